@@ -1,0 +1,1 @@
+"""An agent may change only text it has seen."""

@@ -1,0 +1,1 @@
+"""Everything readfirst knows about the formats and folders of Claude Code."""

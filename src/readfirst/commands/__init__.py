@@ -1,0 +1,1 @@
+"""The `readfirst` command: one module per subcommand."""

@@ -1,0 +1,65 @@
+"""Parses the command line and hands over to one subcommand.
+
+A subcommand's module has a docstring, an `EXAMPLE`, `add_arguments(parser)` and
+`run(args) -> int`. Only the one asked for is imported.
+"""
+
+import argparse
+import importlib
+import io
+import os
+import sys
+
+from readfirst.system.errors import UserError
+from readfirst.system.terminal import warn
+
+COMMANDS = {
+    "dedup": "check memory candidates for duplicates",
+    "memory": "find duplicates and contradictions in existing memory",
+}
+
+
+def main(argv: list[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    argv = sys.argv[1:] if argv is None else argv
+    args = _parser(argv[0] if argv else "").parse_args(argv)
+    try:
+        status: int = args.run(args)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has all it wants. Keep the interpreter's last flush quiet.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (UserError, OSError) as error:
+        warn(error)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return status
+
+
+def _parser(chosen: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="readfirst",
+        description="Claude Code hooks that let an agent change only text it has seen.",
+        epilog="example:\n  readfirst install",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    if chosen not in COMMANDS:
+        from importlib.metadata import version
+
+        parser.add_argument(
+            "--version", action="version", version=f"readfirst {version('readfirst')}"
+        )
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, formatter_class=parser.formatter_class)
+        if name == chosen:
+            module = importlib.import_module(f"readfirst.commands.{name}")
+            command.description = module.__doc__
+            command.epilog = f"example:\n  {module.EXAMPLE}"
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser

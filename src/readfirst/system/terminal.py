@@ -1,0 +1,40 @@
+"""Writing to the user's terminal, where other people's text must stay text."""
+
+import re
+import sys
+from typing import TYPE_CHECKING
+
+import orjson
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+# Control characters, line separators, direction overrides and lone surrogates.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: object) -> str:
+    """One line of text, with anything a terminal would act on written as an escape."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], str(text))
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def warn(message: object) -> None:
+    print(f"readfirst: {printable(message)}", file=sys.stderr)
+
+
+def print_json(value: object) -> None:
+    """UTF-8 whatever the locale."""
+    sys.stdout.flush()
+    options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
+    sys.stdout.buffer.write(orjson.dumps(value, option=options))
+
+
+def console(*, stderr: bool = False) -> "Console":
+    """Styled on a terminal and plain in a pipe. Strings are never read as markup."""
+    from rich.console import Console
+
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
