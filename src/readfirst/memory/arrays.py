@@ -1,0 +1,123 @@
+"""JSON arrays of candidates, in and out.
+
+This uses `json` and not orjson because every field must come out unchanged: orjson turns an
+integer past 64 bits into a float, and refuses a lone surrogate.
+"""
+
+import json
+import math
+import re
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from readfirst.memory.files import MEGABYTE, UnreadableError, Warn, as_text, read_file, read_stream
+
+VERSION = 1
+LARGEST_INPUT = 8 * MEGABYTE
+MOST_CANDIDATES = 10_000
+DEEPEST = 100
+
+# What a terminal would act on, or UTF-8 cannot hold. `json` escapes the rest itself.
+_UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+Fields = dict[str, Any]
+
+
+class InvalidInputError(ValueError):
+    """Its message gives the file, the position and the cause."""
+
+
+class Item(NamedTuple):
+    fields: Fields
+    where: str
+
+
+def read(path: Path | None, warn: Warn, *, pipes: bool = False) -> list[Item]:
+    """The array in a file, or on stdin."""
+    name = str(path or "stdin")
+    try:
+        if path:
+            data = read_file(path, LARGEST_INPUT, pipes=pipes)
+        else:
+            data = read_stream(sys.stdin.buffer, LARGEST_INPUT)
+        value = json.loads(as_text(data, name, warn), object_pairs_hook=_object, parse_int=_integer)
+    except json.JSONDecodeError as error:
+        cause = error.msg.removesuffix(" at") if error.doc.strip() else "empty, expected an array"
+        raise InvalidInputError(
+            f"{name}: line {error.lineno}, column {error.colno}: {cause}"
+        ) from None
+    except RecursionError:
+        raise InvalidInputError(f"{name}: nested deeper than the limit of {DEEPEST}") from None
+    except (UnreadableError, ValueError) as error:
+        raise InvalidInputError(f"{name}: {error}") from None
+    return objects(value, name)
+
+
+def objects(value: object, name: str) -> list[Item]:
+    if not isinstance(value, list):
+        raise InvalidInputError(f"{name}: top level: expected an array, found {_kind(value)}")
+    check_count(len(value), name)
+    items = [Item(fields, f"{name}: item {number}") for number, fields in enumerate(value, 1)]
+    for fields, where in items:
+        if cause := _fault(fields):
+            raise InvalidInputError(f"{where}: {cause}")
+    return items
+
+
+def check_count(count: int, name: str) -> None:
+    if count > MOST_CANDIDATES:
+        raise InvalidInputError(
+            f"{name}: {count:,} candidates, more than the limit of {MOST_CANDIDATES:,}"
+        )
+
+
+def encode(value: object) -> bytes:
+    text = json.dumps(value, ensure_ascii=False, indent=2)
+    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode() + b"\n"
+
+
+def _fault(fields: object) -> str | None:
+    if not isinstance(fields, dict):
+        return f"expected an object, found {_kind(fields)}"
+    if fields.get("dedup_version", VERSION) != VERSION:
+        return f"dedup_version is not {VERSION}; a newer readfirst may read it"
+    for key, value in fields.items():
+        level = [value]
+        for _ in range(DEEPEST):
+            if any(isinstance(each, float) and not math.isfinite(each) for each in level):
+                return f"{key} holds NaN or an infinite number, which JSON does not allow"
+            if not (level := [child for each in level for child in _children(each)]):
+                break
+        else:
+            return f"{key} is nested deeper than the limit of {DEEPEST}"
+    return None
+
+
+def _children(value: object) -> list[object]:
+    if isinstance(value, dict):
+        return list(value.values())
+    return value if isinstance(value, list) else []
+
+
+def _object(pairs: list[tuple[str, Any]]) -> Fields:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        key = Counter(key for key, _ in pairs).most_common(1)[0][0]
+        raise ValueError(f'an object has "{key[:80]}" twice, so one value would be lost')
+    return fields
+
+
+def _integer(digits: str) -> int:
+    try:
+        return int(digits)
+    except ValueError:
+        limit = sys.get_int_max_str_digits()
+        raise ValueError(f"the number {digits[:12]}… has more than {limit:,} digits") from None
+
+
+def _kind(value: object) -> str:
+    kinds = {dict: "an object", list: "an array", str: "a string", bool: "a boolean"}
+    kinds |= {int: "a number", float: "a number", type(None): "null"}
+    return kinds.get(type(value), type(value).__name__)

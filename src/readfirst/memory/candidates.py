@@ -1,0 +1,114 @@
+"""A candidate, as analysers write it."""
+
+import re
+import unicodedata
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    AliasPath,
+    BaseModel,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    ValidationError,
+)
+
+from readfirst.memory.arrays import Fields
+from readfirst.memory.lesson import TEXT_FIELDS, TRACKS, Lesson, file_set, track_named
+from readfirst.memory.words import has_words
+
+LONGEST_TEXT = 50_000
+
+_TURNS = re.compile(r"(?:turns?\s*)?(\d{1,18})(?:\s*(?:[-‐-―−~〜]+|\.\.+|to)\s*(\d{1,18}))?")
+
+
+def _identifier(value: object) -> str:
+    if isinstance(value, str | int) and not isinstance(value, bool) and str(value).strip():
+        return str(value)
+    raise ValueError("must be a name or a whole number")
+
+
+def _track(value: object) -> str:
+    if isinstance(value, str) and (track := track_named(value)):
+        return track
+    raise ValueError(f"must be one of {', '.join(TRACKS)}")
+
+
+def _strings(value: object) -> list[str]:
+    values: list[Any] = [] if value is None else value if isinstance(value, list) else [value]
+    if all(isinstance(each, str) for each in values):
+        return values
+    raise ValueError("must be text")
+
+
+def _text(value: object) -> str:
+    text = "\n".join(_strings(value)).strip()
+    if len(text) > LONGEST_TEXT:
+        raise ValueError(f"is longer than the limit of {LONGEST_TEXT:,} characters")
+    return text
+
+
+def _worded(text: str) -> str:
+    if has_words(text):
+        return text
+    raise ValueError("has no words")
+
+
+def _turns(value: object) -> tuple[int, int] | None:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    text = "-".join(map(str, value)) if isinstance(value, list) else str(value)
+    if value is None or not text.strip():
+        return None
+    if match := _TURNS.fullmatch(unicodedata.normalize("NFKC", text).strip().casefold()):
+        ends = int(match[1]), int(match[2] or match[1])
+        return min(ends), max(ends)
+    raise ValueError('must look like "12" or "12-18"')
+
+
+def _absorbed(value: object) -> list[Fields]:
+    if value is None:
+        return []
+    if isinstance(value, list) and all(isinstance(each, dict) for each in value):
+        return value
+    raise ValueError("must be an array of candidates")
+
+
+Text = Annotated[str, PlainValidator(_text)]
+
+
+class Candidate(BaseModel):
+    """The fields in their normal form. Output is built from the input, which is never respelled."""
+
+    model_config = ConfigDict(extra="allow", frozen=True)
+
+    candidate_id: Annotated[str, PlainValidator(_identifier)]
+    track_hint: Annotated[str, PlainValidator(_track)]
+    content: Annotated[Text, AfterValidator(_worded)]
+    turn_range: Annotated[tuple[int, int] | None, PlainValidator(_turns)] = None
+    rationale: Any = None
+    problem: Text = ""
+    cause: Text = ""
+    solution: Text = ""
+    prevention: Text = ""
+    related_files: Annotated[list[str], PlainValidator(_strings)] = Field(
+        default=[], validation_alias=AliasPath("context", "related_files")
+    )
+    merged_from: Annotated[list[Fields], PlainValidator(_absorbed)] = []
+
+    def lesson(self) -> Lesson:
+        fields = {name: text for name in TEXT_FIELDS if has_words(text := getattr(self, name))}
+        return Lesson(self.content, self.track_hint, fields, file_set(self.related_files))
+
+
+def validate(fields: Fields) -> Candidate | str:
+    """The candidate, or what is wrong with it."""
+    try:
+        return Candidate.model_validate(fields)
+    except ValidationError as error:
+        return "; ".join(
+            f"{'.'.join(map(str, fault['loc']))} "
+            + ("is missing" if fault["type"] == "missing" else fault["msg"])
+            for fault in error.errors()
+        ).replace("Value error, ", "")
