@@ -78,6 +78,10 @@ def generate(folder: Path, size: int) -> None:
     (folder / "candidates.json").write_text(json.dumps(candidates), "utf-8")
 
 
+def arguments(folder: Path) -> list[str]:
+    return ["dedup", str(folder / "candidates.json"), "--memory", str(folder)]
+
+
 def run(command: list[str], output: Path) -> tuple[float, float]:
     """Seconds, and peak megabytes where the system reports them."""
     with output.open("wb") as file:
@@ -106,13 +110,15 @@ def main() -> int:
     bands = {}
     with tempfile.TemporaryDirectory() as scratch:
         output = Path(scratch, "output.json")
+        # An installed package runs from bytecode, so let a first run compile it.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = str(Path(scratch, "bytecode"))
         for size in SIZES:
             generate(Path(scratch, str(size)), size)
+        run([readfirst, *arguments(Path(scratch, str(SIZES[0])))], output)
         for _, size in itertools.product(range(rounds), SIZES):
-            folder = Path(scratch, str(size))
             bare += [run([sys.executable, "-c", "pass"], output)[0] for _ in range(5)]
-            arguments = ["dedup", str(folder / "candidates.json"), "--memory", str(folder)]
-            runs[size].append(run([readfirst, *arguments], output))
+            runs[size].append(run([readfirst, *arguments(Path(scratch, str(size)))], output))
             bands[size] = Counter(item["overlap_band"] for item in json.loads(output.read_bytes()))
 
     baseline = statistics.median(bare)

@@ -13,10 +13,9 @@ from readfirst.memory.diff import Unit, edits, quote, quote_units, units
 from readfirst.memory.lexicon import NEGATION, RESTRICTION, SCALES
 from readfirst.memory.literals import absent_names, numbers
 from readfirst.memory.terms import stem
-from readfirst.memory.words import CJK, fold, tidy
+from readfirst.memory.words import CJK, CLAUSE, fold, tidy
 
 _VERB_LAST = regex.compile(r"[\p{Hangul}\p{Hiragana}]")
-_CLAUSE = regex.compile(r"[,;.!?](?:\s|$)|[。、，；]|\b(?:but|and)\b")
 _SYMMETRIC = {
     "and",
     "or",
@@ -132,7 +131,7 @@ def _negation(ours: str, theirs: str) -> str | None:
 
 def _negated(text: str) -> set[str]:
     """Korean and Japanese negate the words before the mark, and the others those after it."""
-    scopes = (NEGATION.split(clause) for clause in _CLAUSE.split(text))
+    scopes = (NEGATION.split(clause) for clause in CLAUSE.split(text))
     backwards = _VERB_LAST.search(text)
     return _keys(" ".join(part for s in scopes for part in (s[:-1] if backwards else s[1:])))
 

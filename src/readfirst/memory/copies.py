@@ -4,6 +4,7 @@ Letters, digits and symbols must agree. What stands between them may differ, unl
 of a number, a path, a flag or a name.
 """
 
+from functools import lru_cache
 from itertools import zip_longest
 
 import regex
@@ -17,7 +18,7 @@ _MEANT = regex.compile(
     |(?<!\.\.)[.:](?=[a-z0-9]|\.?/|:[a-z])           # app.py, .env, ../up, a::b
     |(?<![a-z0-9-])--?(?=[a-z0-9])                   # -f, --force, -1
     |(?<=[a-z])\#|!(?=[=a-z])|\?\.(?=[a-z])          # C#, !=, !important, a?.b
-    |\[\]|\{\}
+    |\[\]|\{\}|(?<=[a-z0-9])[\[{]                    # [], {}, items[0]
     |(?<=(?<![a-z0-9])[`'"])\p{P}{1,3}(?=[`'"])      # a mark in quotes
     """,
     regex.VERBOSE,
@@ -39,6 +40,7 @@ class _WithoutGaps(dict[int, int | None]):
 _WITHOUT_GAPS = _WithoutGaps()
 
 
+@lru_cache(maxsize=64)
 def letters(text: str) -> str:
     """Equal for any two copies, so it serves to look them up."""
     return fold(tidy(text)).translate(_WITHOUT_GAPS)

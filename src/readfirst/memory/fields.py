@@ -6,7 +6,7 @@ from readfirst.memory.diff import Edit, edits, quote, quote_units, units
 from readfirst.memory.lesson import TEXT_FIELDS, Lesson
 from readfirst.memory.lexicon import is_listed_language
 from readfirst.memory.literals import absent_names, numbers
-from readfirst.memory.words import jaccard, sentences, tidy, tokens
+from readfirst.memory.words import CLAUSE, jaccard, sentences, tidy, tokens
 
 # Fields that share less than this are on different subjects, and the table has counted that.
 _RELATED = 0.2
@@ -19,6 +19,9 @@ def change(ours: Lesson, theirs: Lesson, content: list[tuple[str, str]]) -> str 
     pairs = [(name, ours.dimension(name), theirs.dimension(name)) for name in TEXT_FIELDS]
     pairs += [("content", new, old) for new, old in content]
     known = tidy("\n".join(theirs.parts()))
+    related = jaccard(tokens(ours.text), tokens(theirs.text)) >= _RELATED
+    if related and (found := _addition(tidy(ours.text), known)):
+        return f"its content {found}"
     lone: dict[str, str] = {}
     distinct = set()
     for name, new, old in pairs:
@@ -45,11 +48,12 @@ def _addition(text: str, known: str) -> str | None:
     new = [each for each in numbers(text) if each not in stated]
     new += [name for name in absent_names(text, known) if not name.isalpha()]
     keys = {unit.key for unit in units(known)}
+    whole = letters(text)
     for sentence in sentences(text):
-        for clause in sentence.split("; "):
+        for clause in CLAUSE.split(sentence):
             words = [unit.key for unit in units(clause) if not unit.filler]
             unseen = sum(word not in keys for word in words)
-            if clause != text.strip() and unseen >= max(2, 0.6 * len(words)):
+            if letters(clause) != whole and unseen >= max(2, 0.6 * len(words)):
                 new.append(clause)
     return f"adds {quote(new[0])}" if new else None
 

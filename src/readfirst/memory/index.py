@@ -31,15 +31,17 @@ class Index:
             self._sizes.append(len(found))
             for text in {lesson.text, untitled(lesson.text)}:
                 self._spellings[hash(letters(text))].append(at)
+        scale = math.log(max(len(self._sizes), 30))
+        self._discounts = {
+            term: 1 - math.log(len(holders) / _RARE) / scale
+            for term, holders in self._holders.items()
+            if len(holders) > _RARE
+        }
 
     def weigh(self, text: str) -> Terms:
         """The terms of a text, with those that many notes share counting for less."""
-        found = terms(text)
-        scale = math.log(max(len(self._sizes), 30))
-        for term in found:
-            if (count := len(self._holders.get(term, ()))) > _RARE:
-                found[term] *= 1 - math.log(count / _RARE) / scale
-        return found
+        discount = self._discounts.get
+        return {term: weight * discount(term, 1.0) for term, weight in terms(text).items()}
 
     def shortlist(self, lesson: Lesson, *, share: float, but: int | None) -> list[int]:
         """The notes that may be copies, and those with at least `share` of the best overlap."""

@@ -75,8 +75,9 @@ def _finding(scorer: Scorer, note: Note, match: Match) -> Finding | None:
         right = Side(path=match.note.path, line=match.note.line, text=theirs, differs=those)
         return Finding(kind=kind, reason=reason, left=left, right=right)
 
+    by_fields = note.lesson.fields and match.note.lesson.fields and match.dimensions >= 3
     least = _WITHIN_A_FILE if note.path == match.note.path else _ACROSS_FILES
-    if match.likeness.score < least and not match.copy:
+    if match.likeness.score < least and not match.copy and not by_fields:
         return None
     pairs = scorer.differing(note.lesson, match, least)
     for ours, theirs in pairs:

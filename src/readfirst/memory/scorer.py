@@ -37,7 +37,9 @@ class Scorer:
         ours = outline(lesson, self._index.weigh)
         for at in self._index.shortlist(lesson, share=share, but=but):
             note = self._notes[at]
-            alike = likeness(ours, self._outline(at))
+            # One field in common is for the table to count, and it counts that as Low.
+            in_part = not (lesson.fields and note.lesson.fields)
+            alike = likeness(ours, self._outline(at), in_part=in_part)
             match = Match(at, note, _is_copy(lesson, note), _dimensions(lesson, note.lesson), alike)
             if match.copy or match.dimensions >= 2 or alike.score >= RELATED:
                 yield match

@@ -44,6 +44,8 @@ _SENTENCE_END = re.compile(
     """,
     re.VERBOSE,
 )
+CLAUSE = re.compile(r"[,;.!?](?:\s|$)|[。、，；]|\b(?:but|and)\b")
+_RAISED = re.compile("[⁺⁻]?[⁰¹²³⁴-⁹]+")
 _PIECE = re.compile(r"\S.{0,999}(?=\s|\Z)|\S{1,1000}")
 
 
@@ -54,6 +56,7 @@ def has_words(text: str) -> bool:
 def tidy(text: str) -> str:
     """One spelling for each character, and no Markdown bullets or emphasis."""
     if not text.isascii():
+        text = _RAISED.sub(r"^\g<0>", text)  # Or 10² would become 102.
         text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text))
         text = _DASH.sub("-", text).replace("’", "'")
     text = _unmarked(text)
