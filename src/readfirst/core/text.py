@@ -1,7 +1,48 @@
-"""Text as people save it."""
+"""Text as people save it, and as lines to compare."""
+
+from __future__ import annotations
+
+# Differences that the client blurs when it shows, matches or diffs a file.
+_BLURRED = (("‘", "'"), ("’", "'"), ("“", '"'), ("”", '"'), ("\ufeff", ""))
+UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
 def decode(data: bytes) -> str:
     """UTF-8, or UTF-16 with a BOM. The BOM goes, CRLF becomes LF and bad bytes become U+FFFD."""
-    codec = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8"
+    codec = "utf-16" if data[:2] in UTF16_MARKS else "utf-8"
     return data.decode(codec, "replace").removeprefix("\ufeff").replace("\r\n", "\n")
+
+
+def fold(text: str) -> str:
+    """Straight quotes, LF and two spaces for a tab. No line is added or lost."""
+    if not text.isascii():
+        for written, plain in _BLURRED:
+            text = text.replace(written, plain)
+    return text.replace("\r\n", "\n").replace("\t", "  ")
+
+
+def split(text: str) -> list[str]:
+    """The lines in the form in which they are compared. A blank one is empty."""
+    return list(map(str.rstrip, fold(text).removesuffix("\n").split("\n")))
+
+
+def has_substance(line: str) -> bool:
+    """A lone bracket looks the same in every file, so seeing one proves nothing."""
+    return any(map(str.isalnum, line))
+
+
+class Text:
+    """What a file holds. For a notebook that is the source of its cells, one after another."""
+
+    __slots__ = ("_lines", "cells", "raw")
+
+    def __init__(self, raw: str, cells: list[tuple[set[str], range]] | None = None) -> None:
+        self.raw = raw
+        self.cells = cells  # each cell's names, and the indexes of its lines
+        self._lines: list[str] | None = None
+
+    @property
+    def lines(self) -> list[str]:
+        if self._lines is None:
+            self._lines = split(self.raw)
+        return self._lines

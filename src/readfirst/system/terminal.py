@@ -2,9 +2,8 @@
 
 import re
 import sys
+from datetime import datetime
 from typing import TYPE_CHECKING
-
-import orjson
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -22,12 +21,29 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def when(timestamp: str) -> str:
+    """An ISO time, in the user's own zone."""
+    try:
+        return f"{datetime.fromisoformat(timestamp).astimezone():%Y-%m-%d %H:%M}"
+    except (ValueError, OverflowError, OSError):
+        return timestamp
+
+
+def say(line: object = "", style: str = "") -> None:
+    if style and sys.stdout.isatty():
+        console().print(printable(line), style=style, soft_wrap=True)
+    else:
+        print(printable(line))
+
+
 def warn(message: object) -> None:
     print(f"readfirst: {printable(message)}", file=sys.stderr)
 
 
 def print_json(value: object) -> None:
     """UTF-8 whatever the locale."""
+    import orjson
+
     sys.stdout.flush()
     options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
     sys.stdout.buffer.write(orjson.dumps(value, option=options))

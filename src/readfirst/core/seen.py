@@ -1,0 +1,102 @@
+"""What one agent has seen of one file, and how events add to it."""
+
+from __future__ import annotations
+
+from readfirst.core.events import Copied, Edited, Shown, Wrote
+from readfirst.core.text import split
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+    from typing import Protocol
+
+    from readfirst.core.events import Event
+
+    class Store(Protocol):
+        """One agent's `Seen` for each real path."""
+
+        def __getitem__(self, path: str, /) -> Seen: ...
+        def paths(self) -> Iterable[str]: ...
+
+
+class Seen:
+    """Lines are kept as `mark(line)`, so that a store on disk need not hold their text."""
+
+    def __init__(self, mark: Callable[[str], str] = str) -> None:
+        self.mark = mark
+        self.current: set[str] = set()  # seen since the last compaction
+        self.ever: set[str] = set()
+        self.spans: set[tuple[int, int]] = set()  # the line numbers of current views
+        self.was_full = False
+        self.made = False  # by one of the agent's own commands
+        self.wanted: set[str] = set()  # a denial asked for these, and they are still unseen
+        self.withheld: set[str] = set()  # a Read asked for these, and they did not come
+
+    def sees(self, line: str) -> bool:
+        return not line or self.mark(line) in self.current
+
+    def saw(self, line: str) -> bool:
+        return not line or self.mark(line) in self.ever
+
+    def marks(self, lines: Iterable[str]) -> set[str]:
+        return set(map(self.mark, filter(None, lines)))
+
+    def add(self, marks: set[str], compacted: bool = False) -> None:
+        self.ever |= marks
+        if not compacted:
+            self.current |= marks
+            self.wanted -= marks
+            self.withheld -= marks
+
+    def compare(self, lines: list[str]) -> None:
+        """The file holds these lines at this moment: remember it if that makes the file full."""
+        self.was_full = self.was_full or (any(lines) and all(map(self.saw, lines)))
+
+    def compact(self) -> None:
+        self.current, self.spans = set(), set()
+
+
+def learn(event: Event, store: Store, compacted: bool = False) -> None:
+    """`compacted` says that a compaction has come since the event."""
+    seen = store[event.path]
+    if isinstance(event, Shown):
+        seen.add(seen.marks(event.lines), compacted)
+        seen.was_full |= event.whole and not seen.withheld
+        if event.span and not compacted:
+            seen.spans.add(event.span)
+    elif isinstance(event, Wrote):
+        marks = seen.marks(split(event.text))
+        seen.add(marks, compacted)
+        seen.was_full |= event.whole and bool(marks)
+    elif isinstance(event, Edited):
+        _edited(event, seen, compacted)
+    elif isinstance(event, Copied):
+        for source, copy in copies(event, store.paths):
+            store[copy].add(store[source].ever, compacted=True)
+            store[copy].add(store[source].current, compacted)
+            store[copy].was_full |= event.whole and store[source].was_full
+            store[copy].made |= event.whole and store[source].made
+    else:
+        seen.made = True
+
+
+def copies(event: Copied, paths: Callable[[], Iterable[str]]) -> list[tuple[str, str]]:
+    """Each file's old and new path."""
+    folders = (event.source + "/", event.source + "\\")
+    inside = [path for path in paths() if path.startswith(folders)] if event.folder else []
+    return [(path, event.path + path[len(event.source) :]) for path in (event.source, *inside)]
+
+
+def _edited(event: Edited, seen: Seen, compacted: bool) -> None:
+    from readfirst.core.edits import apply
+
+    text = event.before
+    if event.whole:
+        seen.compare(split(text))
+    for edit in event.edits:
+        if seen.ever != seen.current:
+            seen.add(seen.marks(apply(text, edit, seen.saw)[1]), compacted=True)
+        text, typed = apply(text, edit, seen.sees)
+        seen.add(seen.marks(typed), compacted)
+    if event.whole:
+        seen.compare(split(text))

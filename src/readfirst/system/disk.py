@@ -1,0 +1,78 @@
+"""The user's files as they are now."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+from readfirst.core.files import FILE, FOLDER, MISSING, Files
+from readfirst.core.text import UTF16_MARKS, decode
+
+MAX_BYTES = 16 * 1024 * 1024
+MAX_LINES = 500_000
+BINARY = "is a binary file"
+
+
+class Opaque(Exception):
+    """A file whose text cannot be compared. The message completes "the file ..."."""
+
+
+def home() -> str:
+    return os.environ.get("USERPROFILE" if os.name == "nt" else "HOME", "")
+
+
+def stamp(path: str) -> list[int] | None:
+    """Changes whenever the file does. None for anything but a regular file."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return [status.st_size, status.st_mtime_ns] if stat.S_ISREG(status.st_mode) else None
+
+
+def read_text(path: str) -> str | None:
+    """None where there is no text to lose: nothing, a folder, a FIFO or a device."""
+    if not os.path.isfile(path) or path.startswith(("/proc/", "/sys/")):
+        return None
+    try:
+        with open(path, "rb") as file:
+            data = file.read(8192)
+            if b"\0" in data and data[:2] not in UTF16_MARKS:
+                raise Opaque(BINARY)
+            if os.fstat(file.fileno()).st_size > MAX_BYTES:
+                raise Opaque(f"is larger than {MAX_BYTES >> 20} MB")
+            data += file.read()
+    except OSError as error:
+        raise Opaque(f"cannot be opened ({error.strerror})") from error
+    if data.count(b"\n") > MAX_LINES:
+        raise Opaque(f"has more than {MAX_LINES:,} lines")
+    return decode(data)
+
+
+class Disk(Files):
+    def __init__(self) -> None:
+        self.home = home()
+
+    def real(self, path: str) -> str:
+        try:
+            return os.path.realpath(path)
+        except (OSError, ValueError):  # no file can have such a name
+            return path
+
+    def kind(self, path: str) -> str:
+        try:
+            return FOLDER if stat.S_ISDIR(os.stat(path).st_mode) else FILE
+        except (OSError, ValueError):
+            return MISSING
+
+    def names(self, folder: str) -> list[str]:
+        try:
+            return sorted(os.listdir(folder))
+        except (OSError, ValueError):
+            return []
+
+    def read(self, path: str) -> str | None:
+        try:
+            return read_text(path)
+        except Opaque:
+            return None

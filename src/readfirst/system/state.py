@@ -1,0 +1,122 @@
+"""The state folder, and the append-only logs in it.
+
+A log holds one JSON object a line, each with the format's version. An append is a single write,
+so hooks need no lock, and one that is killed spoils only its own line.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from readfirst.system.disk import home
+from readfirst.system.quick import dumps, fingerprint, loads
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+Record = dict[str, "Any"]
+
+VERSION = 1
+CONFIG = "readfirst.toml"
+_APPEND = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
+
+
+def user_folder(purpose: str) -> str | None:
+    """The "state" or "config" folder that platformdirs would name, at a fraction of its cost."""
+    if os.name == "nt":
+        base = os.environ.get("LOCALAPPDATA", "")
+    elif not os.path.isabs(base := os.environ.get(f"XDG_{purpose.upper()}_HOME", "")):
+        usual = ".local/state" if purpose == "state" else ".config"
+        usual = "Library/Application Support" if sys.platform == "darwin" else usual
+        base = home() and os.path.join(home(), usual)
+    return os.path.join(base, "readfirst") if base else None
+
+
+def state_folder() -> str:
+    if folder := user_folder("state"):
+        return folder
+    import tempfile
+
+    user = os.getuid() if hasattr(os, "getuid") else 0
+    folder = os.path.join(tempfile.gettempdir(), f"readfirst-{user}")
+    make_folder(folder)
+    if os.lstat(folder).st_uid != user:
+        raise PermissionError(f"{folder} belongs to another user")
+    return folder
+
+
+def config_files(project: str) -> list[str]:
+    """Those that exist, the user's first."""
+    folders = filter(None, (user_folder("config"), os.path.join(project, ".claude")))
+    return list(filter(os.path.exists, (os.path.join(folder, CONFIG) for folder in folders)))
+
+
+def file_name(name: str) -> str:
+    """An id from outside, made safe as one part of a path."""
+    plain = name.isascii() and name.replace("-", "").replace("_", "").isalnum()
+    return name if plain and len(name) <= 80 else fingerprint(name)
+
+
+def make_folder(folder: str) -> None:
+    """Unlike with `os.makedirs`, every new level is for its owner alone."""
+    if not os.path.isdir(parent := os.path.dirname(folder)) and parent != folder:
+        make_folder(parent)
+    try:  # noqa: SIM105
+        os.mkdir(folder, 0o700)
+    except FileExistsError:
+        pass
+
+
+def append(path: str, record: Record, restart: bool = False) -> None:
+    """`restart` empties the log first."""
+    flags = _APPEND | (os.O_TRUNC if restart else 0)
+    try:
+        descriptor = os.open(path, flags, 0o600)
+    except FileNotFoundError:
+        make_folder(os.path.dirname(path))
+        descriptor = os.open(path, flags, 0o600)
+    try:
+        # The leading newline ends whatever an interrupted writer left.
+        data = f"\n{dumps({'v': VERSION, **record})}".encode()
+        if os.write(descriptor, data) != len(data):
+            raise OSError(f"no room left for {path}")
+    finally:
+        os.close(descriptor)
+
+
+def read(path: str) -> list[Record | None]:
+    """The records in order, with None for each that is damaged or from a newer version."""
+    try:
+        with open(path, "rb") as file:
+            lines = file.read().decode("ascii", "replace").split("\n")
+    except FileNotFoundError:
+        return []
+    except OSError:
+        return [None]
+    return [_record(line) for line in lines if line] or [None]
+
+
+def records(path: str) -> list[Record]:
+    return [record for record in read(path) if record]
+
+
+def take(path: str) -> list[Record]:
+    """Reads a log and removes it. Of two hooks that try at once, one gets nothing."""
+    taken = f"{path}.{os.getpid()}"
+    try:
+        os.rename(path, taken)
+    except OSError:
+        return []
+    found = records(taken)
+    os.unlink(taken)
+    return found
+
+
+def _record(line: str) -> Record | None:
+    try:
+        record = loads(line)
+    except (ValueError, RecursionError):
+        return None
+    return record if isinstance(record, dict) and record.get("v") == VERSION else None
