@@ -1,0 +1,33 @@
+"""Notebooks, which the client shows and edits cell by cell."""
+
+from __future__ import annotations
+
+from readfirst.core.text import Text
+from readfirst.system.quick import loads
+
+
+def as_text(content: str) -> Text:
+    """The cells of a notebook file. One that does not parse is plain text."""
+    sources, cells, row = [], [], 0
+    try:
+        for index, cell in enumerate(loads(content)["cells"]):
+            source = "".join(cell.get("source") or "").removesuffix("\n") + "\n"
+            names = {f"cell-{index}", str(cell.get("id", f"cell-{index}"))}
+            cells.append((names, range(row, row := row + source.count("\n"))))
+            sources.append(source)
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        return Text(content)
+    return Text("".join(sources), cells)
+
+
+def cells_shown(output: str) -> list[str]:
+    """The source of each cell in a Read's output."""
+    sources = []
+    for cell in output.split('<cell id="')[1:]:
+        name, _, rest = cell.partition('">')
+        source = rest.partition(f'</cell id="{name}">')[0]
+        for tag in ("cell_type", "language"):
+            if source.startswith(f"<{tag}>"):
+                source = source.partition(f"</{tag}>")[2]
+        sources.append(source)
+    return sources

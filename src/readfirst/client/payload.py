@@ -1,0 +1,88 @@
+"""What the client sends to a hook, and the answers that it understands."""
+
+from __future__ import annotations
+
+import os
+
+from readfirst.client.tools import WRITERS, Call, flatten
+from readfirst.core.text import decode
+from readfirst.system.quick import loads
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+Answer = dict[str, "Any"]
+
+BEFORE_TOOL, AFTER_TOOL, AFTER_MESSAGE = "PreToolUse", "PostToolUse", "PostToolBatch"
+SESSION_START, SESSION_END = "SessionStart", "SessionEnd"
+
+
+class BadPayload(Exception):
+    pass
+
+
+class Payload:
+    def __init__(self, data: bytes) -> None:
+        try:
+            self._fields = loads(decode(data))
+        except (ValueError, RecursionError) as error:
+            raise BadPayload(f"it is not JSON ({error})" if data else "it is empty") from None
+        if not isinstance(self._fields, dict) or not self._text("hook_event_name"):
+            raise BadPayload("it names no hook_event_name")
+        self.event = self._text("hook_event_name")
+        self.session = self._text("session_id")
+        self.agent = self._text("agent_id")
+        self.cwd = self._text("cwd") or os.getcwd()
+        self.project = os.environ.get("CLAUDE_PROJECT_DIR") or self.cwd
+        self.compacted = self._text("source") == "compact"
+
+    @property
+    def transcript(self) -> str:
+        """The agent's own. A subagent's payload names its parent's."""
+        path = self._text("transcript_path")
+        name = f"agent-{os.path.basename(self.agent)}.jsonl"
+        if not (path and self.agent) or path.endswith(name):
+            return path
+        return os.path.join(path.removesuffix(".jsonl"), "subagents", name)
+
+    def call(self) -> Call:
+        call = self._call(self._fields)
+        if call.tool in WRITERS and not (call.text("file_path") or call.text("notebook_path")):
+            raise BadPayload(f"its {call.tool} names no file")
+        return call
+
+    def batch(self) -> list[Call]:
+        calls = self._fields.get("tool_calls")
+        if not isinstance(calls, list):
+            raise BadPayload("it has no list of tool_calls")
+        return [self._call(fields) for fields in calls if isinstance(fields, dict)]
+
+    def _call(self, fields: dict[str, Any]) -> Call:
+        arguments, response = fields.get("tool_input"), fields.get("tool_response")
+        call = Call(
+            str(fields.get("tool_name")),
+            arguments if isinstance(arguments, dict) else {},
+            str(fields.get("tool_use_id") or ""),
+            self.cwd,
+        )
+        call.output = flatten(response)
+        call.result = response if isinstance(response, dict) else {}
+        return call
+
+    def _text(self, name: str) -> str:
+        value = self._fields.get(name)
+        return value if isinstance(value, str) else ""
+
+
+def decide(decision: str, reason: str) -> Answer:
+    """The decision is deny, ask or warn. Never allow: that would skip the user's own prompt."""
+    if decision == "warn":
+        fields = {"additionalContext": reason}
+    else:
+        fields = {"permissionDecision": decision, "permissionDecisionReason": reason}
+    return {"hookSpecificOutput": {"hookEventName": BEFORE_TOOL, **fields}}
+
+
+def tell_user(lines: list[str]) -> Answer:
+    return {"systemMessage": "\n".join(lines)} if lines else {}

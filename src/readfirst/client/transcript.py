@@ -1,0 +1,233 @@
+"""Transcripts, from client 1.0 on, as a sequence of steps."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, BinaryIO, NamedTuple, cast
+
+from readfirst.client.attachments import attached, typed_by_user
+from readfirst.client.tools import WRITERS, Call, flatten
+from readfirst.core.text import UTF16_MARKS
+
+MAX_LINE = 16 * 1024 * 1024
+_BLOCK = 1024 * 1024
+TOOLS = frozenset((*WRITERS, "Read", "Bash", "Grep"))
+NAMELESS = "sidechain"
+# The types of record that bear on what an agent saw, and the starts of the others that we know.
+TYPES = frozenset(("user", "assistant", "attachment", "system", "fork-context-ref"))
+_BOOKKEEPING = (
+    *("agent-", "ai-title", "api-request", "atis-", "call-", "cost-", "custom-title"),
+    *("file-history", "last-prompt", "mode", "permission-mode", "pr-link", "progress"),
+    *("queue-", "summary", "tag", "tools-used", "worktree-"),
+)
+# What a record of an unexpected shape raises.
+MALFORMED = (AttributeError, IndexError, KeyError, TypeError, ValueError, RecursionError)
+
+Record = dict[str, Any]
+_loads: Callable[[bytes], Any]
+try:
+    from orjson import loads as _loads
+except ImportError:  # the plugin must guard even where it could not prepare its environment
+    _loads = json.loads
+
+
+class PastCall(Call):
+    """A finished call. `offsets` are those of the records that make it up."""
+
+    offsets: tuple[int, ...] = ()
+    model = time = ""
+    message: object = None  # the id of the message that asked for it
+    content: object = None  # the output before it was flattened
+    notes = ""  # what hooks told the model about the call
+
+    @property
+    def ran(self) -> bool:
+        """A command that failed has still run. One that was refused has not."""
+        return not self.failed or (self.tool == "Bash" and self.output.startswith("Exit code "))
+
+
+class Reply(NamedTuple):
+    """A new message from the model, which has by now received everything before it."""
+
+
+class Compaction(NamedTuple):
+    pass
+
+
+class Fork(NamedTuple):
+    """The agent starts with its parent's context, up to and including one record."""
+
+    last_uuid: str
+
+
+@contextmanager
+def opened(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """One that was saved again as UTF-16 is read from a copy in UTF-8."""
+    with open(path, "rb", buffering=64 * 1024) as file:
+        if file.read(2) not in UTF16_MARKS:
+            yield file
+            return
+    import tempfile
+
+    with open(path, encoding="utf-16", errors="replace") as text, tempfile.TemporaryFile() as copy:
+        while block := text.read(_BLOCK):
+            copy.write(block.encode())
+        yield cast("BinaryIO", copy)
+
+
+def steps(
+    file: BinaryIO, start: int, until: str = "", sidechains: bool = False
+) -> Iterator[tuple[int, Any]]:
+    """Each step with its record's offset, up to and including the record `until`."""
+    conversation = Conversation()
+    for offset, record in read(file, start):
+        if record and (sidechains or not subagent(record)):
+            with suppress(*MALFORMED):
+                yield from [(offset, step) for step in conversation.steps(record, offset)]
+            if until and record.get("uuid") == until:
+                return
+
+
+def read(file: BinaryIO, offset: int = 0) -> Iterator[tuple[int, Record | None]]:
+    """Each record with its offset. None stands for a line that is torn, too long or not JSON."""
+    file.seek(offset)
+    while line := file.readline(MAX_LINE):
+        start, offset = offset, offset + len(line)
+        if len(line) == MAX_LINE and not line.endswith(b"\n"):
+            while not line.endswith(b"\n") and (line := file.readline(1 << 20)):
+                offset += len(line)
+            yield start, None
+            continue
+        try:
+            record = _loads(line)
+        except (ValueError, RecursionError):
+            if line.isspace():
+                continue
+            record = _loads_leniently(line)
+        yield start, record if type(record) is dict else None
+
+
+def _loads_leniently(line: bytes) -> object:
+    """orjson refuses a BOM, and the lone surrogates that JavaScript leaves in cut text."""
+    try:
+        return json.loads(line.decode("utf-8-sig", "replace"))
+    except (ValueError, RecursionError):
+        return None
+
+
+def find(file: BinaryIO, needle: bytes, start: int) -> Iterator[int]:
+    """Where each occurrence ends. This is many times faster than reading records."""
+    while True:
+        file.seek(start)
+        block, at = file.read(_BLOCK + len(needle) - 1), -1
+        while (at := block.find(needle, at + 1)) >= 0:
+            yield start + at + len(needle)
+        if len(block) < _BLOCK:
+            return
+        start += _BLOCK
+
+
+def last_compaction(file: BinaryIO, start: int, until: str = "") -> int:
+    """An offset inside the last compaction's record, before the record `until`. Or else 0."""
+    end = next(find(file, f'"{until}"'.encode(), start), None) if until else None
+    last = 0
+    for at in find(file, b'"compact_boundary"', start):
+        file.seek(max(at - 32, 0))  # the word may as well be something that the agent looked for
+        if b'"subtype"' in file.read(32) and (end is None or at < end):
+            last = at
+    return last
+
+
+def subagent(record: Record) -> str:
+    """Its id. Early clients gave it none, and kept its records in its parent's transcript."""
+    return str(record.get("agentId", NAMELESS)) if record.get("isSidechain") else ""
+
+
+def fork(record: Record) -> Fork | None:
+    return Fork(record["parentLastUuid"]) if record.get("type") == "fork-context-ref" else None
+
+
+def continues(first: Record) -> bool:
+    """Whether a transcript's first record follows others that it does not hold."""
+    return any(first.get(key) for key in ("parentUuid", "logicalParentUuid", "isCompactSummary"))
+
+
+def is_known(kind: str) -> bool:
+    return kind in TYPES or kind.startswith(_BOOKKEEPING)
+
+
+def parent_of(path: str) -> str:
+    """The main transcript, for `<session>/subagents/agent-<id>.jsonl`."""
+    return os.path.dirname(os.path.dirname(path)) + ".jsonl"
+
+
+class Conversation:
+    """Turns one agent's records into steps."""
+
+    def __init__(self) -> None:
+        self.cwd = ""
+        self.unanswered: dict[str, PastCall] = {}
+        self._message: object = None
+
+    def steps(self, record: Record, offset: int) -> list[Any]:
+        """Any of Reply, PastCall, Compaction and Fork, and of the steps in `attachments`."""
+        kind = record.get("type")
+        if kind == "assistant":
+            return self._assistant(record, offset)
+        if kind == "user":
+            return self._user(record, offset)
+        if kind == "attachment":
+            self._hooked(record["attachment"], offset)
+            return attached(record["attachment"], record.get("cwd") or self.cwd)
+        if kind == "system" and record.get("subtype") == "compact_boundary":
+            return [Compaction()]
+        return [step] if (step := fork(record)) else []
+
+    def _assistant(self, record: Record, offset: int) -> list[Any]:
+        message = record["message"]
+        name = message.get("id") or object()
+        starts, self._message = name != self._message, name
+        if starts:
+            self.cwd = record.get("cwd") or self.cwd
+        for block in message["content"]:
+            if type(block) is dict and block["type"] == "tool_use" and block["name"] in TOOLS:
+                call = PastCall(block["name"], {**block["input"]}, block["id"], self.cwd)
+                call.offsets, call.message = (offset,), name
+                call.model, call.time = message.get("model") or "", record.get("timestamp") or ""
+                self.unanswered[call.id] = call
+        return [Reply()] if starts else []
+
+    def _user(self, record: Record, offset: int) -> list[Any]:
+        content, steps = record["message"]["content"], []
+        results = (
+            [b for b in content if b["type"] == "tool_result"] if type(content) is list else []
+        )
+        for block in results:
+            if call := self.unanswered.pop(block["tool_use_id"], None):
+                call.cwd = self.cwd  # an earlier call of the same message may have moved it
+                call.offsets += (offset,)
+                call.content = block.get("content")
+                call.output, call.failed = flatten(call.content), bool(block.get("is_error"))
+                if len(results) == 1 and type(result := record.get("toolUseResult")) is dict:
+                    call.result = result
+                steps.append(call)
+        self.cwd = record.get("cwd") or self.cwd
+        if results:
+            return steps
+        if record.get("isCompactSummary"):  # the only sign of it that early clients left
+            return [Compaction()]
+        return typed_by_user(flatten(content), self.cwd)
+
+    def _hooked(self, attachment: Record, offset: int) -> None:
+        call = self.unanswered.get(attachment.get("toolUseID", ""))
+        if call is None or attachment.get("hookEvent") != "PreToolUse":
+            return
+        call.offsets += (offset,)
+        if attachment["type"] == "hook_additional_context":
+            call.notes += "\n".join(attachment["content"]) + "\n"
+        elif '"updatedInput"' in attachment.get("stdout", ""):
+            answer = json.loads(attachment["stdout"])["hookSpecificOutput"]
+            call.arguments.update(answer["updatedInput"])
