@@ -1,0 +1,132 @@
+"""Words as bash would expand them, as far as the command itself tells.
+
+A word is a string in which a few Unicode noncharacters stand for what is not plain text.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from tree_sitter import Node
+
+from readfirst.core.files import expand_home
+from readfirst.shell.syntax import TooComplex, text
+
+UNRESOLVED = "\ufdd2"
+MAX_WORD = 4 * 1024 * 1024
+_BREAK, _OPEN, _COMMA, _CLOSE = "\ufdd3\ufdd4\ufdd5\ufdd6"
+_WILD = "\ufdd7\ufdd8\ufdd9"  # unquoted * ? [
+_UNQUOTED = str.maketrans("{,}*?[", _OPEN + _COMMA + _CLOSE + _WILD)
+_UNQUOTED_VALUE = str.maketrans(" \t\n*?[", _BREAK * 3 + _WILD)
+_LITERAL_BRACES = str.maketrans(_OPEN + _COMMA + _CLOSE, "{,}")
+_LITERAL_WILD = str.maketrans(_WILD, "*?[")
+_BRACES = re.compile(f"{_OPEN}([^{_OPEN}{_CLOSE}{_COMMA}]*{_COMMA}[^{_OPEN}{_CLOSE}]*){_CLOSE}")
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
+_IN_HEREDOC = re.compile(r"\\([\\$`\n])|\$\{?(\w+)\}?|\$[({]|`")
+
+
+def is_plain(word: str) -> bool:
+    return not any(mark in word for mark in UNRESOLVED + _WILD)
+
+
+def as_typed(word: str) -> str:
+    """With its wildcards as the characters that were typed."""
+    return word.translate(_LITERAL_WILD)
+
+
+def unescape(word: str) -> str:
+    """The backslash escapes of `printf`, `echo -e` and `$'...'`."""
+    return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], UNRESOLVED), word)
+
+
+@dataclass
+class Expander:
+    variables: dict[str, str]
+    substitute: Callable[[Node], str] = field(repr=False)  # what `$(...)` prints
+
+    def words(self, nodes: list[Node]) -> list[str]:
+        found = []
+        for node in nodes:
+            for word in _expand_braces(self._expand(node, split=True)):
+                pieces = self._tilde(node, word).split(_BREAK)
+                found += [p for p in pieces if p or node.type in ("string", "raw_string")]
+        return found
+
+    def value(self, node: Node) -> str:
+        """One word, not split and not globbed, as in an assignment."""
+        word = as_typed(self._expand(node, split=False).translate(_LITERAL_BRACES))
+        return self._tilde(node, word)
+
+    def heredoc(self, body: str) -> str:
+        def replace(match: re.Match[str]) -> str:
+            return match[1].strip("\n") if match[1] else self.variables.get(match[2], UNRESOLVED)
+
+        return _IN_HEREDOC.sub(replace, body)
+
+    def _tilde(self, node: Node, word: str) -> str:
+        if not (word.startswith("~") and text(node).startswith("~")):
+            return word
+        word = expand_home(word, self.variables.get("HOME", ""))
+        return UNRESOLVED + word if word.startswith("~") else word
+
+    def _expand(self, node: Node, split: bool) -> str:
+        kind = node.type
+        if kind in ("concatenation", "command_name"):
+            return _joined([self._expand(child, split) for child in node.children])
+        if kind == "string":
+            return self._string(node)
+        if kind == "raw_string":
+            return text(node)[1:-1]
+        if kind == "ansi_c_string":
+            return unescape(text(node)[2:-1])
+        if kind in ("word", "number", "test_operator", "extglob_pattern") or not node.is_named:
+            parts = re.split(r"\\(.)", text(node))
+            return "".join(p if i % 2 else p.translate(_UNQUOTED) for i, p in enumerate(parts))
+        if kind in ("command_substitution", "process_substitution"):
+            printed = self.substitute(node)
+            value = printed.rstrip("\n") if kind == "command_substitution" else UNRESOLVED
+        else:
+            value = self._variable(node)
+        return value.translate(_UNQUOTED_VALUE) if split else value
+
+    def _variable(self, node: Node) -> str:
+        match = re.fullmatch(r"\s*\$(?:(\w+)|\{(\w+)(:?[-=?].*)?\})", text(node))
+        value = self.variables.get(match[1] or match[2]) if match else None
+        return UNRESOLVED if value is None or (match and match[3] and not value) else value
+
+    def _string(self, node: Node) -> str:
+        """The tree leaves out a string's newlines, so its text is taken from the source."""
+        source, position = node.text or b"", 1
+        parts: list[str] = []
+        for child in node.named_children:
+            if child.type != "string_content":
+                start = child.end_byte - node.start_byte - len((child.text or b"").lstrip())
+                parts += (_in_quotes(source[position:start]), self._expand(child, split=False))
+                position = child.end_byte - node.start_byte
+        return _joined([*parts, _in_quotes(source[position:-1])])
+
+
+def _in_quotes(source: bytes) -> str:
+    typed = source.decode("utf-8", "replace")
+    return re.sub(r'\\([\\$`"\n])', lambda match: match[1].strip("\n"), typed)
+
+
+def _joined(parts: list[str]) -> str:
+    if sum(map(len, parts)) > MAX_WORD:
+        raise TooComplex(f"it has a word of more than {MAX_WORD >> 20} MB")
+    return "".join(parts)
+
+
+def _expand_braces(word: str) -> list[str]:
+    done: list[str] = []
+    pending = [word]
+    while pending:
+        word = pending.pop()
+        if len(done) + len(pending) > 256:
+            return [UNRESOLVED]
+        if match := _BRACES.search(word):
+            head, tail = word[: match.start()], word[match.end() :]
+            pending += [head + choice + tail for choice in reversed(match[1].split(_COMMA))]
+        else:
+            done.append(word.translate(_LITERAL_BRACES))
+    return done

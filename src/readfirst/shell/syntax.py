@@ -1,0 +1,126 @@
+"""A command's syntax tree, from tree-sitter-bash.
+
+The grammar misreads some common forms: a heredoc with `;` after it or a body line that starts
+like its delimiter, a here-string after a redirect, and the line after a three-part pipeline. It
+also nests `&&`, `|` and `>` in ways that bash does not. This module works around all of those.
+"""
+
+import re
+from dataclasses import dataclass, field
+
+import tree_sitter_bash
+from tree_sitter import Language, Node, Parser
+
+# Unicode noncharacters, which no real command holds.
+HEREDOC, HERESTRING = "\ufdd0", "\ufdd1"
+MAX_SOURCE = 64 * 1024  # heredocs and quoted text do not count
+
+_PARSER = Parser(Language(tree_sitter_bash.language()))
+_IN_CODE = re.compile(
+    r"""(?P<quoted>\$'(?:[^'\\]|\\.)*+'|'[^']*'|\$?\(\((?:[^()\n]|\([^()\n]*\))*+\)\))
+      | (?P<continued>\\\n) | \\.
+      | (?P<comment>(?<![^\s;&|(])\#[^\n]*)
+      | (?P<herestring><<<[ \t]*)
+      | <<(?P<dash>-?)[ \t]*(?P<delimiter>(?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|<>()'"\\])++)
+      | \|\| | >\| | [|;"()\n]""",
+    re.VERBOSE | re.DOTALL,
+)
+_IN_STRING = re.compile(r'\\.|"|\$\((?!\()', re.DOTALL)
+
+
+class TooComplex(Exception):
+    pass
+
+
+@dataclass
+class Heredoc:
+    body: str = ""
+    expands: bool = False
+
+
+@dataclass
+class Stage:
+    """One command of a pipeline. `body` is None for a bare redirect."""
+
+    body: Node | None
+    redirects: list[Node] = field(default_factory=list)
+
+
+def parse(command: str, heredocs: list[Heredoc]) -> Node:
+    """Each heredoc is added to `heredocs`, and stands in the tree as `<` HEREDOC index."""
+    return _PARSER.parse(_simplify(command, heredocs).encode("utf-8", "replace")).root_node
+
+
+def text(node: Node) -> str:
+    return (node.text or b"").decode("utf-8", "replace")
+
+
+def pipelines(node: Node) -> list[tuple[str, list[Stage]]]:
+    """A list's pipelines from left to right, each with the `&&` or `||` before it."""
+    found: list[tuple[str, list[Stage]]] = [("", [])]
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        stages = found[-1][1]
+        if node.type in ("list", "pipeline", "redirected_statement"):
+            if node.type == "redirected_statement" and not node.child_by_field_name("body"):
+                stages.append(Stage(None))
+            pending += reversed(node.children)
+        elif node.type in ("&&", "||"):
+            found.append((node.type, []))
+        elif node.type == "file_redirect":
+            stages[-1].redirects.append(node)
+        elif node.is_named and node.type != "comment":
+            stages.append(Stage(node))
+    return found
+
+
+def _simplify(command: str, heredocs: list[Heredoc]) -> str:
+    parts: list[str] = []
+    nesting: list[str] = []
+    waiting: list[tuple[Heredoc, str, bool]] = []
+    position = size = 0
+    piped = False
+    while True:
+        in_string = nesting[-1:] == ['"']
+        match = (_IN_STRING if in_string else _IN_CODE).search(command, position)
+        between = command[position : match.start() if match else None]
+        if (size := size + 1 + (0 if in_string else len(between))) > MAX_SOURCE:
+            raise TooComplex(f"it has more than {MAX_SOURCE >> 10} KB of shell code")
+        if not match:
+            return "".join(parts) + between
+        if between:
+            parts.append(between)
+        token, position = match[0], match.end()
+        if token == '"' and in_string:
+            nesting.pop()
+        elif token in ('"', "(", "$("):
+            nesting.append(token)
+        elif token == ")":
+            piped &= bool(nesting and nesting.pop())  # or it ends a pattern of `case`
+        elif token in ("|", ";"):
+            piped = token == "|"
+        elif token == "\n":
+            last = next((part.rstrip()[-1] for part in reversed(parts) if part.strip()), ";")
+            token = ";\n " if piped and last not in "|&;({" else "\n "
+            piped &= last in "|&"
+            while waiting:
+                position = _take_body(command, position, *waiting.pop(0))
+        elif match.lastgroup in ("continued", "comment"):
+            token = ""
+        elif match.lastgroup == "herestring":
+            token = f"<{HERESTRING}"
+        elif match.lastgroup == "delimiter":
+            delimiter = re.sub(r"""['"\\]""", "", match["delimiter"])
+            heredocs.append(Heredoc(expands=delimiter == match["delimiter"]))
+            waiting.append((heredocs[-1], delimiter, bool(match["dash"])))
+            token = f"<{HEREDOC}{len(heredocs) - 1}"
+        parts.append(token)
+
+
+def _take_body(command: str, start: int, heredoc: Heredoc, delimiter: str, dash: bool) -> int:
+    indent = "\t*" if dash else ""
+    end = re.compile(f"^{indent}{re.escape(delimiter)}$", re.MULTILINE).search(command, start)
+    body = command[start : end.start() if end else None]
+    heredoc.body = re.sub(r"(?m)^\t+", "", body) if dash else body
+    return end.end() + 1 if end else len(command)
