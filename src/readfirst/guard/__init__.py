@@ -1,0 +1,1 @@
+"""The guard: a fast path that records or passes, and a careful path for the rest."""

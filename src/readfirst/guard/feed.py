@@ -1,0 +1,56 @@
+"""From a finished call to events. The live hooks, the catch-up and the audit all come here."""
+
+from __future__ import annotations
+
+from readfirst.client import tools
+from readfirst.core.events import Made, Wrote
+from readfirst.core.files import join
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from readfirst.client.tools import Call
+    from readfirst.core.events import Event, Shown
+    from readfirst.core.files import Files
+    from readfirst.shell.effects import Effects
+
+
+def shown(call: Call, files: Files) -> list[Shown]:
+    """What a call showed to the model, whether it succeeded or failed."""
+    if tools.shows_numbered_lines(call):
+        view = tools.shown(call, call.path(files))
+        return [view] if view else []
+    if call.tool not in ("Bash", "Grep") or not call.output:
+        return []
+    from readfirst.shell.names import named
+    from readfirst.shell.views import views
+
+    if call.tool == "Bash":
+        return views(call.output, *named(call.text("command"), call.cwd, files), files)
+    target = tools.resolve(call.text("path"), call.cwd, files)
+    return views(call.output, [target], [join(call.cwd, "")], files)
+
+
+def shown_on_record(call: Call, files: Files) -> list[Shown]:
+    """For a past call. Its file may have changed, so only the record can say it was whole."""
+    views = shown(call, files)
+    if views and call.tool == "Read" and (extent := tools.extent(call)):
+        views[0].whole = extent[0] == 1 and extent[1] == extent[2]
+    return views
+
+
+def effects(call: Call, files: Files, held: list[str] | None = None) -> Effects | None:
+    """What a Bash call does to files. The parser is loaded only if it might find something."""
+    from readfirst.shell.glance import could_write
+
+    command = call.text("command")
+    if not (held or could_write(command)):
+        return None
+    from readfirst.shell.walk import analyse
+
+    return analyse(command, call.cwd, files, held)
+
+
+def typed_or_made(done: Effects) -> list[Event]:
+    """The events of a past command, whose files can no longer be looked at."""
+    typed = {event.path for event in done.events if isinstance(event, Wrote) and event.whole}
+    return [*done.events, *(Made(path) for path in done.produced if path not in typed)]

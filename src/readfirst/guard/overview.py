@@ -1,0 +1,103 @@
+"""What one session has seen, for people to look at."""
+
+import os
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel
+
+from readfirst.client.tools import as_text
+from readfirst.core.coverage import seen_ranges
+from readfirst.guard.catch_up import catch_up
+from readfirst.guard.ledger import MAIN, Ledger, sessions_folder
+from readfirst.system.disk import Disk
+from readfirst.system.errors import UserError
+from readfirst.system.state import file_name
+
+
+class FileState(BaseModel):
+    path: str
+    agent: str
+    state: Literal["full", "partial"]
+    lines: int
+    seen: list[tuple[int, int]]
+
+
+class Denial(BaseModel):
+    time: datetime
+    agent: str
+    tool: str
+    path: str
+    decision: str
+
+
+class Overview(BaseModel):
+    version: Literal[1] = 1
+    session: str | None = None
+    files: list[FileState] = []
+    denials: list[Denial] = []
+
+
+def overview(project: Path, session: str | None) -> Overview:
+    """Of the named session, or else of the latest in this project."""
+    folder = _named(session) if session else _latest(project)
+    result = Overview(session=folder.name if folder else None)
+    for ledger in _ledgers(folder) if folder else ():
+        agent = str(ledger.context.get("agent") or MAIN)
+        result.session = str(ledger.context.get("session", result.session))
+        catch_up(ledger, str(ledger.context.get("transcript", "")), agent != MAIN)
+        result.files += _files(ledger, agent)
+        # Where the hook is registered twice, each denial is logged twice.
+        notes = ledger.notes("denials")
+        first = {note["call"]: note["by"] for note in reversed(notes)}
+        result.denials += [
+            Denial(**{**note, "agent": agent, "time": datetime.fromtimestamp(note["time"], UTC)})
+            for note in notes
+            if note["by"] == first[note["call"]]
+        ]
+    result.denials.sort(key=lambda denial: denial.time)
+    return result
+
+
+def _files(ledger: Ledger, agent: str) -> Iterator[FileState]:
+    for path in sorted(ledger.paths()):
+        if content := Disk().read(path):
+            text, seen = as_text(path, content), ledger[path]
+            if ranges := seen_ranges(text, seen):
+                full = all(map(seen.sees, text.lines))
+                yield FileState(
+                    path=path,
+                    agent=agent,
+                    state="full" if full else "partial",
+                    lines=len(text.lines),
+                    seen=ranges,
+                )
+
+
+def _sessions() -> list[Path]:
+    folders = [folder for folder in Path(sessions_folder()).glob("*") if folder.is_dir()]
+    return sorted(folders, key=os.path.getmtime, reverse=True)
+
+
+def _ledgers(session: Path) -> list[Ledger]:
+    folders = sorted(session.iterdir(), key=lambda folder: (folder.name != MAIN, folder.name))
+    return [Ledger(str(folder), read_only=True) for folder in folders]
+
+
+def _named(session: str) -> Path:
+    sessions = _sessions()
+    exact = [folder for folder in sessions if folder.name == file_name(session)]
+    found = exact or [folder for folder in sessions if folder.name.startswith(session)]
+    if len(found) != 1:
+        raise UserError(f"{len(found) or 'no'} sessions have an id that starts with {session}")
+    return found[0]
+
+
+def _latest(project: Path) -> Path | None:
+    for session in _sessions():
+        roots = (ledger.context.get("project") for ledger in _ledgers(session))
+        if any(root and Path(root).resolve().is_relative_to(project.resolve()) for root in roots):
+            return session
+    return None

@@ -1,0 +1,85 @@
+"""The fast path after a tool has run: record what the agent wrote, and what the model received."""
+
+from __future__ import annotations
+
+import os
+
+from readfirst.client import tools
+from readfirst.core.events import Made
+from readfirst.core.seen import learn
+from readfirst.guard import feed
+from readfirst.system import state
+from readfirst.system.disk import Disk, stamp
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from readfirst.client.tools import Call
+    from readfirst.core.text import Text
+    from readfirst.guard.ledger import Ledger
+    from readfirst.system.state import Record
+
+_CHANGES_NOTHING = ("Read", "Grep", "Glob")
+
+
+def after_tool(call: Call, ledger: Ledger) -> None:
+    """The agent's own change counts at once, even for the next call of the same message."""
+    path = call.path(Disk())
+    learn(tools.written(call, path), ledger)
+    _note_written(path, ledger)
+
+
+def after_message(calls: list[Call], ledger: Ledger) -> None:
+    """Views count from here on: the model has now received them."""
+    disk = Disk()
+    commands = {call.id for call in calls if call.tool == "Bash"}
+    running = state.take(ledger.log("running")) if commands else []
+    started = [note for note in running if note.get("call") in commands]
+    starts = {note.get("call"): note.get("cwd") for note in started}
+    cwd, undisturbed = None, True
+    for call in reversed(calls):
+        # The payload has the folder that the last command ended in, not where each call began.
+        cwd = call.cwd = starts.get(call.id) or cwd or call.cwd
+        views = feed.shown(call, disk)
+        for view in views:
+            learn(view, ledger)
+        if call.tool == "Read" and (text := _text(path := call.path(disk), disk)):
+            seen = ledger[path]
+            seen.compare(text.lines)
+            if undisturbed:
+                owed = tools.requested(call, views[0] if views else None, text)
+                shown = set(views[0].lines) if views else set()
+                seen.withheld |= seen.marks(set(owed) - shown) - seen.current
+        elif call.tool != "Read":
+            for view in views:
+                _compare(view.path, ledger, disk)
+        undisturbed &= call.tool in _CHANGES_NOTHING
+    settle(started, ledger)
+
+
+def settle(started: list[Record], ledger: Ledger) -> None:
+    """Looks at the files that the agent's commands might have made, now that they have run."""
+    disk = Disk()
+    for note in started:
+        for name, before in note.get("watch", {}).items():
+            if stamp(name) not in (None, before) and not os.path.islink(name):
+                path = disk.real(name)
+                text = _compare(path, ledger, disk)
+                if not (text and any(text.lines) and all(map(ledger[path].sees, text.lines))):
+                    learn(Made(path), ledger)
+                _note_written(path, ledger)
+
+
+def _compare(path: str, ledger: Ledger, disk: Disk) -> Text | None:
+    if text := _text(path, disk):
+        ledger[path].compare(text.lines)
+    return text
+
+
+def _text(path: str, disk: Disk) -> Text | None:
+    content = disk.read(path)
+    return None if content is None else tools.as_text(path, content)
+
+
+def _note_written(path: str, ledger: Ledger) -> None:
+    if path.lower().endswith(".md"):  # it may be memory, which is checked at the session's end
+        ledger.note("written", {"path": path})

@@ -1,0 +1,98 @@
+"""A session's start and end. With nothing to do, both stay on the fast path and say nothing."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from readfirst.client.payload import tell_user
+from readfirst.guard.ledger import Ledger, sessions_folder
+from readfirst.system import state
+from readfirst.system.quick import fingerprint
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from readfirst.client.payload import Answer, Payload
+
+KEEP_DAYS = 30
+_TIDY_AT_ONCE = 64
+
+
+def start(payload: Payload) -> Answer:
+    ledger = Ledger.open(payload)
+    if payload.compacted:
+        ledger.compact(payload)
+        return {}
+    notes = []
+    if ledger.fault:
+        from readfirst.guard.explain import unwritable
+
+        notes.append(unwritable(ledger.fault))
+    else:
+        notes += _take_notices(payload.project)
+    if state.config_files(payload.project) or os.environ.get("READFIRST_MODE"):
+        from readfirst.guard import config
+
+        notes += [f"readfirst: {problem}" for problem in config.load(payload.project)[1]]
+    return tell_user(notes)
+
+
+def end(payload: Payload) -> Answer:
+    folder = os.path.join(sessions_folder(), state.file_name(payload.session))
+    logs = [os.path.join(folder, agent, "written.jsonl") for agent in _names(folder)]
+    written = {str(record.get("path")) for log in logs for record in state.take(log)}
+    memory = sorted(filter(_may_be_memory, written))
+    wrap = os.path.join(payload.project, ".claude", "state", "sessions", payload.session)
+    if memory or os.path.isdir(wrap) or os.path.isfile(f"{wrap}.candidates.raw.json"):
+        from pathlib import Path
+
+        from readfirst.memory.session import wrap_up
+
+        if notice := wrap_up(Path(payload.project), payload.session, map(Path, memory)):
+            state.append(_notices(payload.project), {"text": notice})
+    _tidy_up(keep=folder)
+    return {}
+
+
+def _may_be_memory(path: str) -> bool:
+    """By its name, or by the `type` in its front matter: a memory folder can be anywhere."""
+    from readfirst.system.disk import Disk
+
+    if any(word in path.lower() for word in ("memor", "claude")):
+        return True
+    text = Disk().read(path) or ""
+    return text.startswith("---") and "type:" in text[:2000]
+
+
+def _notices(project: str) -> str:
+    name = fingerprint(os.path.realpath(project))
+    return os.path.join(state.state_folder(), "notices", f"{name}.jsonl")
+
+
+def _take_notices(project: str) -> list[str]:
+    texts = dict.fromkeys(str(record.get("text")) for record in state.take(_notices(project)))
+    return [" ".join(list(texts)[-3:])] if texts else []
+
+
+def _tidy_up(keep: str) -> None:
+    """Every hook call touches its session's folder, so one this old is not live."""
+    parent = os.path.dirname(keep)
+    names = _names(parent)
+    first = int.from_bytes(os.urandom(4)) % max(len(names), 1)
+    for name in (names[first:] + names[:first])[:_TIDY_AT_ONCE]:
+        folder = os.path.join(parent, name)
+        try:
+            idle = time.time() - os.lstat(folder).st_mtime
+        except OSError:
+            continue
+        if idle > KEEP_DAYS * 86400 and folder != keep:
+            import shutil
+
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _names(folder: str) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []
