@@ -14,6 +14,13 @@ from readfirst.system.errors import UserError
 from readfirst.system.terminal import warn
 
 COMMANDS = {
+    "install": "register the hook with Claude Code",
+    "uninstall": "remove the hook from the settings",
+    "doctor": "check that the guard really works here",
+    "status": "show what a session has seen, and its denials",
+    "demo": "show the guard at work in a scratch folder",
+    "audit": "find blind changes and redundant reads in past sessions",
+    "recover": "get back text that a Write replaced",
     "dedup": "check memory candidates for duplicates",
     "memory": "find duplicates and contradictions in existing memory",
 }

@@ -1,0 +1,1 @@
+"""Replays transcripts through the events and the rule of the guard."""

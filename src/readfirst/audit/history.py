@@ -1,0 +1,91 @@
+"""One agent's `Seen` for each file, worked out only when a change needs it.
+
+Most reads never lead to a change, and their text would not fit in memory. So the history keeps
+where each step lies in the transcript, and reads it again on demand.
+"""
+
+from collections import OrderedDict, defaultdict
+from collections.abc import Callable, Iterable
+from typing import Any, BinaryIO, NamedTuple
+
+from readfirst.client import transcript
+from readfirst.core.events import Event
+from readfirst.core.seen import Seen, learn
+
+_KEPT = 32  # files whose `Seen` stays in memory
+
+
+class Place(NamedTuple):
+    file: BinaryIO
+    offsets: tuple[int, ...]
+    cwd: str
+
+    def steps(self) -> list[Any]:
+        """The steps of the last record."""
+        conversation, steps = transcript.Conversation(), []
+        for offset in self.offsets:
+            record = next(transcript.read(self.file, offset))[1] or {}
+            conversation.cwd = self.cwd
+            steps = conversation.steps(record, offset)
+        return steps
+
+
+class History:
+    def __init__(self, events_at: Callable[[Place], Iterable[Event]]) -> None:
+        self.compactions = 0
+        self.whole: dict[str, int] = {}  # files seen whole, and after how many compactions
+        self.length: dict[str, int] = {}
+        self._chunks: dict[str, list[tuple[int, int]]] = defaultdict(list)
+        self._events_at = events_at
+        self._steps: dict[str, list[tuple[Place | Event, int]]] = defaultdict(list)
+        self._kept: OrderedDict[str, tuple[Seen, int]] = OrderedDict()
+
+    def add(self, path: str, step: Place | Event, whole: bool = False) -> None:
+        self._steps[path].append((step, self.compactions))
+        if whole:
+            self.whole[path] = self.compactions
+
+    def add_chunk(self, path: str, first: int, last: int, total: int | None) -> None:
+        """Chunks that leave no gap make a whole view."""
+        if total is not None:
+            self.length[path] = total
+        chunks = sorted([*self._chunks.pop(path, ()), (first, last)])
+        merged = chunks[:1]
+        for start, end in chunks[1:]:
+            if start <= merged[-1][1] + 1:
+                start, end = merged[-1][0], max(end, merged.pop()[1])
+            merged.append((start, end))
+        if merged[0][0] == 1 and merged[0][1] >= self.length.get(path, float("inf")):
+            self.whole[path] = self.compactions
+        else:
+            self._chunks[path] = merged
+
+    def compact(self) -> None:
+        self.compactions += 1
+        self._chunks.clear()
+        for seen, _ in self._kept.values():
+            seen.compact()
+
+    def paths(self) -> list[str]:
+        return list(self._steps)
+
+    def at_least(self, path: str) -> Seen:
+        """What is known without reading anything again."""
+        seen = Seen()
+        seen.was_full = path in self.whole
+        return seen
+
+    def trim(self) -> None:
+        while len(self._kept) > _KEPT:
+            self._kept.popitem(last=False)
+
+    def __getitem__(self, path: str) -> Seen:
+        seen, done = self._kept.pop(path) if path in self._kept else (Seen(), 0)
+        steps = self._steps.get(path, [])
+        self._kept[path] = seen, len(steps)  # first, as `learn` comes back here
+        seen.was_full |= path in self.whole
+        for step, compactions in steps[done:]:
+            for event in self._events_at(step) if isinstance(step, Place) else [step]:
+                if event.path == path:
+                    learn(event, self, compacted=compactions < self.compactions)
+        return seen

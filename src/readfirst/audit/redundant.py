@@ -1,0 +1,43 @@
+"""Reads that told the agent nothing new: the same call, the same output, no compaction between."""
+
+import hashlib
+
+from readfirst.audit.history import Place
+from readfirst.client import tools
+from readfirst.client.transcript import PastCall
+
+_BYTES_PER_TOKEN = 4
+_TOKENS_PER_IMAGE = 1500
+
+
+class Reads:
+    """One agent's reads since its last compaction."""
+
+    def __init__(self) -> None:
+        self._first: dict[tuple[str, int], Place | None] = {}
+        self._digests: set[tuple[str, bytes]] = set()
+
+    def wasted_tokens(self, call: PastCall, path: str, place: Place) -> int | None:
+        """None for a read that is not redundant."""
+        arguments = ascii([path, *sorted(call.arguments.items())])
+        key = arguments, len(call.output)
+        if self._first.setdefault(key, place) is place:
+            return None  # nothing to compare it with, so it is not hashed yet
+        if first := self._first[key]:
+            self._first[key] = None
+            self._digests.update((arguments, _digest(step)) for step in first.steps())
+        if (digest := (arguments, _digest(call))) not in self._digests:
+            self._digests.add(digest)
+            return None
+        blocks = call.content if isinstance(call.content, list) else []
+        images = sum(block.get("type") != "text" for block in blocks)
+        if not (blocks or tools.extent(call)):
+            return None  # a notice, such as that the file is empty or unchanged
+        size = len(call.output.encode(errors="replace"))
+        return -(-size // _BYTES_PER_TOKEN) + images * _TOKENS_PER_IMAGE
+
+
+def _digest(call: PastCall) -> bytes:
+    if isinstance(call.content, str):
+        return hashlib.sha256(call.content.encode(errors="surrogatepass")).digest()
+    return hashlib.sha256(ascii(call.content).encode()).digest()

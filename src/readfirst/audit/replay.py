@@ -1,0 +1,127 @@
+"""From transcripts to a report."""
+
+import os
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import BinaryIO
+
+from readfirst.audit.agent import Agent
+from readfirst.audit.recorded import home_of
+from readfirst.audit.recovery import command_for
+from readfirst.audit.report import BlindChange, Item, RedundantRead, Report
+from readfirst.audit.verdict import Verdict
+from readfirst.client import transcript
+from readfirst.client.transcript import Fork, PastCall, Record
+
+_TICK = 4 * 1024 * 1024  # bytes between calls of `progress`
+
+
+def audit(paths: list[Path], progress: Callable[[int], None]) -> Report:
+    """`progress` is told how many more bytes have been read."""
+    report, reported = Report(), set[object]()
+    for path in paths:
+        try:
+            with ExitStack() as stack:
+                usable = path.is_file() and _Replay(path, report, reported, stack).run(progress)
+        except OSError:
+            usable = False
+        report.totals.transcripts += usable
+        report.totals.skipped_files += not usable
+    changes, reads, totals = report.blind_changes, report.redundant_reads, report.totals
+    changes.sort(key=lambda change: (change.verdict, -(change.lines_lost or 0), change.time))
+    reads.sort(key=lambda read: (-read.tokens, read.time))
+    totals.blind_changes = sum(change.verdict == "blind" for change in changes)
+    totals.unknown_changes = len(changes) - totals.blind_changes
+    totals.redundant_reads, totals.wasted_tokens = len(reads), sum(read.tokens for read in reads)
+    return report
+
+
+class _Replay:
+    def __init__(self, path: Path, report: Report, reported: set[object], stack: ExitStack) -> None:
+        self.path, self.report, self.reported, self.stack = path, report, reported, stack
+        self.session = path.stem
+        self.agents: dict[str, Agent] = {}
+        self.fork: Fork | None = None
+
+    def run(self, progress: Callable[[int], None]) -> bool:
+        """Whether the file holds a conversation."""
+        again, totals = self._open(self.path), self.report.totals
+        uuids: set[int] = set()
+        told = skipped = 0
+        for offset, record in transcript.read(self._open(self.path)):
+            if offset - told > _TICK:
+                progress(offset - told)
+                told = offset
+            try:
+                if record is None or record["type"] not in transcript.TYPES:
+                    skipped += record is None or not transcript.is_known(record["type"])
+                    continue
+                if uuid := record.get("uuid"):
+                    if hash(uuid) in uuids:
+                        totals.repeated_records += 1
+                        continue
+                    uuids.add(hash(uuid))
+                self._take(record, again, offset)
+            except transcript.MALFORMED:
+                skipped += 1
+        progress(os.path.getsize(self.path) - told)
+        totals.skipped_lines += skipped
+        totals.reads += sum(agent.reads for agent in self.agents.values())
+        totals.changes += sum(agent.changes for agent in self.agents.values())
+        return bool(self.agents)
+
+    def _take(self, record: Record, file: BinaryIO, offset: int) -> None:
+        if fork := transcript.fork(record):
+            self.fork = fork
+            return
+        name = transcript.subagent(record)
+        agent = self.agents.get(name)
+        if agent is None or (name == transcript.NAMELESS and not record.get("parentUuid")):
+            agent = self.agents[name] = self._start(record)
+        for step in agent.conversation.steps(record, offset):
+            agent.take(step, file, offset)
+        while agent.findings:
+            self._report(name or "main", *agent.findings.pop(0))
+
+    def _start(self, record: Record) -> Agent:
+        self.session = str(record.get("sessionId") or self.session)
+        cwd = str(record.get("cwd") or "/")
+        agent = Agent(cwd, home_of(str(self.path), cwd))
+        parent = Path(transcript.parent_of(str(self.path)))
+        if self.fork and parent.is_file():
+            again = self._open(parent)
+            for offset, step in transcript.steps(self._open(parent), 0, until=self.fork.last_uuid):
+                agent.take(step, again, offset)
+            agent.findings, agent.reads, agent.changes = [], 0, 0
+        else:
+            agent.witness.lacks_start = bool(self.fork) or transcript.continues(record)
+        return agent
+
+    def _report(self, agent: str, call: PastCall, path: str, found: Verdict | int) -> None:
+        # A forked session copies its parent's history, and that happened only once.
+        if (key := (call.id, call.time, path)) in self.reported:
+            return
+        self.reported.add(key)
+        where = {"session": self.session, "agent": agent, "transcript": self.path}
+        fields = {**where, "time": call.time, "path": path, "call": call.id}
+        item = Item(**{name: _encodable(value) for name, value in fields.items()}).model_dump()
+        if isinstance(found, int):
+            self.report.redundant_reads.append(RedundantRead(**item, tokens=found))
+            return
+        recover = command_for(call, path, self.path)
+        change = BlindChange(
+            **item,
+            **found._asdict(),
+            tool=call.tool,
+            model=_encodable(call.model),
+            recover=recover and _encodable(recover),
+        )
+        self.report.blind_changes.append(change)
+
+    def _open(self, path: Path) -> BinaryIO:
+        return self.stack.enter_context(transcript.opened(path))
+
+
+def _encodable(value: object) -> str:
+    return str(value).encode(errors="backslashreplace").decode()

@@ -1,0 +1,170 @@
+"""Puts a past change to the rule, and says how sure the transcript lets us be."""
+
+import re
+from collections import Counter, deque
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from readfirst.audit.history import History
+from readfirst.audit.recorded import OneFile, Recorded
+from readfirst.client import patches, tools
+from readfirst.client.transcript import PastCall
+from readfirst.core.changes import CELL, IN_PLACE, REPLACE, Change
+from readfirst.core.files import FILE, basename
+from readfirst.core.rule import lines_to_read
+from readfirst.core.seen import Seen, learn
+from readfirst.core.text import Text, split
+from readfirst.guard import feed
+
+_RECENT_COMMANDS = 1000
+_UNSEEN = "a line that nobody has seen\0"
+_PLAIN_CAT = re.compile(r"(?:^|[;&(\s])(?:cat|nl) [^|>]*$")
+_LOADED_BY_CLIENT = ("CLAUDE.md", "CLAUDE.local.md", "MEMORY.md")
+
+
+class Verdict(NamedTuple):
+    verdict: Literal["blind", "unknown"]
+    reason: str
+    lines_lost: int | None = None
+
+
+@dataclass
+class Witness:
+    """All that one agent's transcript has told so far."""
+
+    history: History
+    files: Recorded = field(default_factory=Recorded)
+    commands: deque[tuple[PastCall, str, int]] = field(default_factory=deque)
+    old_names: set[str] = field(default_factory=set)  # from commands that are no longer kept
+    mentions: set[str] = field(default_factory=set)  # with no record of what they showed
+    unanswered: dict[str, PastCall] = field(default_factory=dict)
+    lacks_start: bool = False
+    records_attachments: bool = False
+
+    def add_command(self, call: PastCall) -> None:
+        call.result, call.content = {}, None
+        words = call.text("command") or call.text("path")
+        self.commands.append((call, words, self.history.compactions))
+        if len(self.commands) > _RECENT_COMMANDS:
+            words = self.commands.popleft()[1][:1000]
+            self.old_names.update(re.findall(r"[\w-]+\.\w+", words))
+
+    def mentioned(self, path: str) -> bool:
+        path = path.replace("\\", "/")
+        return any(path == name or path.endswith(f"/{name}") for name in self.mentions)
+
+
+def judge(change: Change, call: PastCall, witness: Witness) -> Verdict | None:
+    """None where the rule passes the change."""
+    history, path = witness.history, change.path
+    if change.edits and not lines_to_read(change, Text(_UNSEEN), history.at_least(path)):
+        return None  # it passes whatever the file holds, so nothing need be read again
+    if patches.created(call) or (change.edits and not change.edits[0].old):
+        return None
+    if (text := _text_before(change, call)) is None:
+        return _judge_without_text(change, call, witness)
+    if not lines_to_read(change, text, history[path]):
+        return None
+    name, world = basename(path), OneFile(path, text.raw, witness.files.home)
+    for command, words, compactions in witness.commands:
+        if name in words or name in command.output or "*" in words or "$" in words:
+            for view in feed.shown(command, world):
+                view.whole &= tools.original(call) is not None or change.kind == REPLACE
+                learn(view, history, compacted=compactions < history.compactions)
+    if not lines_to_read(change, text, history[path]):
+        return None
+    lost = _lines_lost(change, call, text)
+    if doubt := _doubt(change, call, witness):
+        return Verdict("unknown", doubt, lost)
+    if change.kind != REPLACE and _printed_whole(name, witness):
+        return Verdict("unknown", "the file may have changed since the shell showed it", lost)
+    return Verdict("blind", _how_much(history[path]), lost)
+
+
+def _judge_without_text(change: Change, call: PastCall, witness: Witness) -> Verdict | None:
+    """Shell commands and subagents leave no record of the old text, so a stand-in is judged."""
+    history, path, name = witness.history, change.path, basename(change.path)
+    lost = _lines_lost(change, call, None) if change.edits else history.length.get(path)
+    if "readfirst: " in call.notes and name in call.notes:
+        return Verdict("blind", "the guard warned of it", lost)
+    seen = history[path]
+    if change.kind == CELL:
+        change = Change(IN_PLACE, path)
+    if not lines_to_read(change, _stand_in(change, seen, history), seen):
+        return None
+    if _printed_whole(name, witness, since_compaction=change.kind == REPLACE):
+        return None
+    doubt = _doubt(change, call, witness)
+    if any(name in words or name in c.output for c, words, _ in witness.commands):
+        doubt = doubt or "an earlier command may have shown or made the file"
+    if change.by_shell and witness.files.kind(path) != FILE:
+        doubt = doubt or "the file may have been new"
+    if change.kind == REPLACE and seen.current and path not in history.length:
+        doubt = doubt or "the lines that were read may have been all"
+    return Verdict("unknown" if doubt else "blind", doubt or _how_much(seen), lost)
+
+
+def _how_much(seen: Seen) -> str:
+    if seen.current:
+        return "partly seen"
+    return "not read since the last compaction" if seen.ever else "never read"
+
+
+def _stand_in(change: Change, seen: Seen, history: History) -> Text:
+    if change.edits:  # the old strings, as parts of seen lines where they fit one
+        pieces = [piece for edit in change.edits for piece in split(edit.old)]
+        return Text("\n".join(_line_with(piece, seen) for piece in pieces) + "\n")
+    if history.whole.get(change.path) == history.compactions:
+        return Text("\n".join(seen.current))
+    return Text("\n".join([*seen.ever, _UNSEEN]))
+
+
+def _line_with(piece: str, seen: Seen) -> str:
+    return piece if seen.saw(piece) else next((line for line in seen.ever if piece in line), piece)
+
+
+def _text_before(change: Change, call: PastCall) -> Text | None:
+    if change.by_shell:
+        return None
+    if change.kind == REPLACE:
+        old = patches.replaced(call)
+        text = old.text if old else None
+    else:
+        text = tools.original(call) or tools.patched_lines(call) or None
+    return None if text is None else tools.as_text(change.path, text)
+
+
+def _printed_whole(name: str, witness: Witness, since_compaction: bool = False) -> bool:
+    return any(
+        name in words
+        and not (since_compaction and compactions < witness.history.compactions)
+        and not (call.failed or call.output.startswith("<persisted-output>"))
+        and any(name in part and _PLAIN_CAT.search(part) for part in re.split("[;\n]|&&", words))
+        for call, words, compactions in witness.commands
+    )
+
+
+def _doubt(change: Change, call: PastCall, witness: Witness) -> str:
+    name = basename(change.path)
+    if witness.mentioned(change.path):
+        return "the user @-mentioned the file, and what that showed is not on record"
+    if witness.lacks_start and not (change.kind == REPLACE and witness.history.compactions):
+        return "the transcript lacks the session's start"
+    if name in _LOADED_BY_CLIENT and not witness.records_attachments:
+        return "the client may have loaded the file by itself"
+    earlier = (c for c in witness.unanswered.values() if c.offsets[0] < call.offsets[0])
+    if any(c.message != call.message and name in str(c.arguments) for c in earlier):
+        return "the result of an earlier call on the file is missing"
+    return "an earlier command may have shown the file" if name in witness.old_names else ""
+
+
+def _lines_lost(change: Change, call: PastCall, text: Text | None) -> int:
+    if change.edits or text is None:
+        old = [line for edit in change.edits for line in split(edit.old)]
+        new = [line for edit in change.edits for line in split(edit.new)]
+    elif change.kind == CELL:
+        cell = next((rows for names, rows in text.cells or () if change.cell in names), ())
+        old, new = [text.lines[row] for row in cell], split(call.text("new_source"))
+    else:
+        old, new = text.lines, tools.as_text(change.path, call.text("content")).lines
+    return (Counter(old) - Counter(new)).total()

@@ -1,0 +1,99 @@
+"""Find blind changes and redundant reads in past sessions.
+
+Transcripts are replayed through the guard's own rule. The exit status is 0 whatever is found.
+"""
+
+import argparse
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from readfirst.audit.replay import audit
+from readfirst.audit.report import BlindChange, Report
+from readfirst.audit.sources import transcripts
+from readfirst.system.terminal import console, count, print_json, say, when
+
+EXAMPLE = "readfirst audit ~/.claude/projects --json"
+_LONG_RUN = 32 * 1024 * 1024  # bytes
+_LISTED = 20  # of the lesser findings
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    about = "transcripts, or folders of them (default: this project's)"
+    parser.add_argument("paths", metavar="PATH", nargs="*", type=Path, help=about)
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def run(args: argparse.Namespace) -> int:
+    paths = transcripts(args.paths)
+    with _progress(sum(path.stat().st_size for path in paths if path.is_file())) as advance:
+        report = audit(paths, advance)
+    if args.json:
+        print_json(report.model_dump())
+    elif not paths:
+        say("No transcripts were found. Name a transcript or a folder of them.")
+    else:
+        _print(report)
+    return 0
+
+
+@contextmanager
+def _progress(total: int) -> Iterator[Callable[[int], None]]:
+    if total < _LONG_RUN or not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    from rich.progress import Progress
+
+    with Progress(console=console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Reading transcripts", total=total)
+        yield lambda size: bar.advance(task, size)
+
+
+def _print(report: Report) -> None:
+    totals = report.totals
+    say(f"Blind changes: {totals.blind_changes}", "bold red" if totals.blind_changes else "bold")
+    for change in report.blind_changes[: totals.blind_changes]:
+        _print_change(change)
+    if unknown := report.blind_changes[totals.blind_changes :]:
+        say()
+        say(f"Unknown, as the transcript cannot tell: {len(unknown)}", "bold")
+        for change in unknown[:_LISTED]:
+            _print_change(change)
+        _print_rest(len(unknown))
+    say()
+    tokens = f", about {count(totals.wasted_tokens, 'token')}" if totals.wasted_tokens else ""
+    say(f"Redundant reads: {totals.redundant_reads}{tokens}", "bold")
+    times, wasted = Counter[str](), Counter[str]()
+    for read in report.redundant_reads:
+        times[read.path] += 1
+        wasted[read.path] += read.tokens
+    for path, amount in wasted.most_common(_LISTED):
+        say(f"  {path}: {count(times[path], 'read')}, about {count(amount, 'token')}")
+    _print_rest(len(wasted))
+    say()
+    seen = f"{count(totals.reads, 'read')} and {count(totals.changes, 'change')}"
+    say(f"Replayed {seen} in {count(totals.transcripts, 'transcript')}.")
+    skipped = {
+        "unusable line": totals.skipped_lines,
+        "repeated record": totals.repeated_records,
+        "empty or foreign file": totals.skipped_files,
+    }
+    if any(skipped.values()):
+        say(f"Skipped {', '.join(count(n, noun) for noun, n in skipped.items() if n)}.")
+
+
+def _print_change(change: BlindChange) -> None:
+    lost = "" if change.lines_lost is None else f", {count(change.lines_lost, 'line')} lost"
+    say(f"  {change.path}: {change.tool}{lost} ({change.reason})")
+    say(f"    {when(change.time)}  {change.model}  session {change.session}", "dim")
+    if change.recover:
+        say(f"    {change.recover}")
+    elif change.tool == "Write":
+        say("    The client did not record the old text.")
+
+
+def _print_rest(total: int) -> None:
+    if total > _LISTED:
+        say(f"  and {total - _LISTED:,} more, which --json lists")

@@ -1,0 +1,46 @@
+"""Register readfirst-hook with Claude Code, or bring an earlier registration up to date.
+
+Every other setting and hook stays as it is.
+"""
+
+import argparse
+import shutil
+from pathlib import Path
+
+from readfirst.client.folders import project_root
+from readfirst.client.settings import HOOK, launching, settings_path
+from readfirst.commands.scope import add_arguments as add_arguments
+from readfirst.guard import config
+from readfirst.setup import settings_file, trial
+from readfirst.system.errors import UserError
+from readfirst.system.terminal import say, warn
+
+EXAMPLE = "readfirst install --user"
+
+
+def run(args: argparse.Namespace) -> int:
+    project = project_root()
+    path = settings_path(args.scope, project)
+    settings_file.read(path)  # a file that cannot be parsed is the first thing to report
+    command = _working_command(project, shared=args.scope == "project")
+    changed = settings_file.register(path, launching(command))
+    say(f"readfirst is {'now' if changed else 'already'} installed in {path}")
+    say(f"Checked: {command} denies a blind Write.")
+    if args.scope == "project" and command != HOOK:
+        say(
+            f"No working {HOOK} is on PATH, so that absolute path was written. It will not work "
+            "on a teammate's machine: put it on PATH and install again, or use --local."
+        )
+    for problem in config.load(str(project))[1]:
+        warn(problem)
+    return 0
+
+
+def _working_command(project: Path, shared: bool) -> str:
+    """Your own files get an absolute path, which works whatever PATH the client starts with."""
+    if shared and shutil.which(HOOK) and not trial.fault(launching(HOOK), project):
+        return HOOK
+    command = trial.own_hook()
+    if fault := trial.fault(launching(command), project):
+        raise UserError(f"{command} does not work: {fault}. The settings are unchanged.")
+    return command

@@ -1,0 +1,18 @@
+"""Remove readfirst-hook from the settings, and leave the rest as it was."""
+
+import argparse
+
+from readfirst.client.folders import project_root
+from readfirst.client.settings import settings_path
+from readfirst.commands.scope import add_arguments as add_arguments
+from readfirst.setup import settings_file
+from readfirst.system.terminal import say
+
+EXAMPLE = "readfirst uninstall --user"
+
+
+def run(args: argparse.Namespace) -> int:
+    path = settings_path(args.scope, project_root())
+    removed = settings_file.unregister(path)
+    say(f"readfirst is {'no longer' if removed else 'not'} installed in {path}")
+    return 0

@@ -1,0 +1,1 @@
+"""Getting the hook into the client's settings, and proving that it works there."""
