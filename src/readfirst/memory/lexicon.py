@@ -29,6 +29,10 @@ che di gli nel per
 """
 FILLER = frozenset(_FILLER.split())
 
+# Stems that turn up in notes on any subject.
+_COMMONPLACE = "user prefer want lik run project repo repositor cod new 사용자 선호 프로젝트 코드"
+COMMONPLACE = frozenset(_COMMONPLACE.split())
+
 NEGATION = re.compile(
     r"""\b(?:not|no|never|none|nothing|nor|neither|cannot|\w+n't|dont|without|instead\ of
     |rather\ than|avoid\w*|stop|forbid\w*|prohibit\w*|disallow\w*|banned|unnecessary
@@ -38,6 +42,7 @@ NEGATION = re.compile(
     |않|없|아니|금지|대신|불필요|불가|\b안[되돼된됨]|못[하한해함]|\b말[고아것라자]?\b|\b마(?:세요|라|십시오)?\b
     |지(?:말|마세요)|(?<!少|危)な(?:い|かった|く(?!て|な))|ません|(?<![必ま])ず|禁止|避け|代わり
     |不(?![同断过仅久足])|没|沒|(?<![区分特类级识性個特区識種])[别別](?![的人名の])|勿|[无無]|未|避免|严禁
+    |非(?!常)|否(?![则則])|莫|停止|取消|やめ|控え|중단|삼가|피한다
     """,
     re.VERBOSE,
 )

@@ -58,7 +58,7 @@ def likeness(ours: Outline, theirs: Outline, *, in_part: bool) -> Likeness:
         return Likeness(0.0)
     our_lines, their_lines = _closest(ours.sentences, shared), _closest(theirs.sentences, shared)
     a, b = max(product(our_lines, their_lines), key=lambda pair: _score(*pair))
-    scores = [_score(ours.whole, theirs.whole), _score(ours.main[0], theirs.main[0])]
+    scores = [_score(ours.whole, theirs.whole), _score(ours.main[0], theirs.main[0], brief=True)]
     if in_part:
         # One sentence in common says less about two long texts than about a short one.
         scores.append(0.75 * _score(a, b))
@@ -84,13 +84,16 @@ def _shared(ours: Outline, theirs: Outline) -> Terms:
     return {term: weight for term, weight in ours.whole.terms.items() if term in theirs.whole.terms}
 
 
-def _score(one: Passage, other: Passage) -> float:
+def _score(one: Passage, other: Passage, *, brief: bool = False) -> float:
+    """With `brief`, a text of one word can match without a second word in common."""
     shared = math.fsum(map(one.terms.__getitem__, one.terms.keys() & other.terms.keys()))
     if not shared:
         return 0.0
     shorter, longer = sorted((one.weight, other.weight))
     overlap = shared / (0.7 * shorter + 0.3 * min(longer, 3 * shorter))
-    return min(1.0, overlap) * min(1.0, shared / min(_EVIDENCE, longer))
+    return min(1.0, overlap) * min(
+        1.0, shared / min(_EVIDENCE, longer, shorter + (0.5 if brief else _EVIDENCE))
+    )
 
 
 def _closest(passages: list[Passage], shared: Terms, most: int = _CLOSEST) -> list[Passage]:

@@ -7,7 +7,7 @@ that carries meaning weighs about 1 in every script.
 import re
 from functools import lru_cache
 
-from readfirst.memory.lexicon import FILLER, NEGATION, NUMBER_WORDS
+from readfirst.memory.lexicon import COMMONPLACE, FILLER, NEGATION, NUMBER_WORDS
 from readfirst.memory.words import WORD, fold, pairs, tidy
 
 Terms = dict[str, float]
@@ -63,6 +63,8 @@ def _word_terms(word: str, kind: str | None) -> Terms:
     base = stem(word)
     if base in FILLER or NEGATION.fullmatch(base if kind == "hangul" else word):
         return {base: _FAINT}
+    if base in COMMONPLACE:
+        return {base[:4]: 0.4}
     if kind == "hangul":
         return dict.fromkeys(pairs(base), 0.5) | {f"{base[0]}-": 0.4}
     return {f"{base[:4]}-": 0.6, base[:7]: 0.4} if len(base) > 2 else {base: 0.7}
