@@ -57,6 +57,8 @@ def test_every_field_comes_out_unchanged_and_safe_for_a_terminal(readfirst):
     [
         (b"", "line 1, column 1: empty"),
         (b'[\n{"a" 1}]', "line 2, column 6: Expecting ':'"),
+        (b"[{},]", "comma"),
+        (b"```json\n[]\n```", "Markdown fences"),
         (b"{}", "top level: expected an array, found an object"),
         (b"[{}, 3]", "item 2: expected an object, found a number"),
         (b'[{"a": [NaN]}]', "item 1: a holds NaN"),
@@ -165,6 +167,11 @@ def test_malformed_front_matter_is_compared_as_text_with_a_warning(project, read
     outcome = readfirst("dedup", stdin=[candidate(FACT)])
     assert verdicts(outcome) == ["skip"]
     assert PATH in outcome.err
+
+
+def test_no_break_spaces_and_a_stray_nul_leave_a_note_as_it_is(project):
+    project.put(PATH, NOTE.replace(" ", "\xa0") + "\0")
+    assert project.hint(FACT) == ("High", PATH)
 
 
 def test_yaml_aliases_are_never_expanded(project):

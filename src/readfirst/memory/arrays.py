@@ -44,10 +44,8 @@ def read(path: Path | None, warn: Warn, *, pipes: bool = False) -> list[Item]:
             data = read_stream(sys.stdin.buffer, LARGEST_INPUT)
         value = json.loads(as_text(data, name, warn), object_pairs_hook=_object, parse_int=_integer)
     except json.JSONDecodeError as error:
-        cause = error.msg.removesuffix(" at") if error.doc.strip() else "empty, expected an array"
-        raise InvalidInputError(
-            f"{name}: line {error.lineno}, column {error.colno}: {cause}"
-        ) from None
+        position = f"line {error.lineno}, column {error.colno}"
+        raise InvalidInputError(f"{name}: {position}: {_syntax_fault(error)}") from None
     except RecursionError:
         raise InvalidInputError(f"{name}: nested deeper than the limit of {DEEPEST}") from None
     except (UnreadableError, ValueError) as error:
@@ -76,6 +74,17 @@ def check_count(count: int, name: str) -> None:
 def encode(value: object) -> bytes:
     text = json.dumps(value, ensure_ascii=False, indent=2)
     return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode() + b"\n"
+
+
+def _syntax_fault(error: json.JSONDecodeError) -> str:
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos : error.pos + 20]
+    if not before and not after:
+        return "empty, expected an array"
+    if before.endswith(",") and after.startswith(("]", "}")):
+        return "JSON allows no comma after the last value"
+    if after.startswith(("```", "//", "/*")):
+        return "JSON allows no comments or Markdown fences"
+    return f"{error.msg.removesuffix(' at')}, found {repr(after) if after else 'the end'}"
 
 
 def _fault(fields: object) -> str | None:

@@ -70,7 +70,8 @@ def difference(ours: str, theirs: str) -> str | None:
     found = edits(units(ours), units(theirs))
     if not found:
         return None
-    if len(found) > 2:
+    changed = sum(len(edit.ours) + len(edit.theirs) for edit in found)
+    if len(found) > (1 if 2 * changed > len(units(ours)) + len(units(theirs)) else 2):
         return "is worded differently"
     new, old = max(found, key=lambda edit: sum(not u.filler for u in edit.ours + edit.theirs))
     if new and old:

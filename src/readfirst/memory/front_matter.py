@@ -30,6 +30,7 @@ def parse(text: str) -> Parsed:
     header, body = split(text)
     if header is None:
         return Parsed({}, body, "no front matter; compared as plain text")
+    header = header.replace("\xa0", " ")  # From a web page. YAML does not take it for a space.
     fields = _load(header)
     if isinstance(fields, dict):
         return Parsed(fields, body)

@@ -48,7 +48,7 @@ class Hint(NamedTuple):
 
 def track_named(name: str) -> str | None:
     """`Tacit` and `corrections` name tracks too."""
-    track = name.strip().casefold().removesuffix("s")
+    track = unicodedata.normalize("NFKC", name).strip().casefold().removesuffix("s")
     return track if track in TRACKS else None
 
 

@@ -15,7 +15,7 @@ from readfirst.memory.notes import untitled
 from readfirst.memory.words import fold, jaccard, tidy, tokens
 
 MATCHING = 0.5  # The Jaccard score at which a dimension matches.
-RELATED = 0.4  # The likeness that lifts Low to Moderate.
+RELATED = 1 / 3  # The likeness that lifts Low to Moderate.
 
 
 class Match(NamedTuple):

@@ -132,7 +132,7 @@ def _notes_in(source: Source, warn: Warn) -> list[Note]:
     name = source.name
     try:
         text = as_text(read_file(source.path, LARGEST_FILE), name, warn)
-        if "\0" in text:
+        if text.count("\0") > 1 + len(text) // 100:
             raise UnreadableError("not a text file")
     except UnreadableError as error:
         warn(f"{name}: {error}; left out")
