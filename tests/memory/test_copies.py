@@ -51,6 +51,7 @@ LOOKALIKES = [
     ("An empty result is returned as [].", "An empty result is returned as {}."),
     ("Index the buffer as items[0].", "Index the buffer as items(0)."),
     ("The array holds 10² items.", "The array holds 102 items."),
+    ("브랜치는 -d 옵션으로 지운다.", "브랜치는 -D 옵션으로 지운다."),
     ("Friday deploys ✅", "Friday deploys ❌"),
     ("Uruchamiaj testy przed wysłaniem.", "Nie uruchamiaj testy przed wysłaniem."),
     ("कोड की समीक्षा दिन में करें", "कोड की समीक्षा दान में करें"),

@@ -87,11 +87,9 @@ def _agree(one: tuple[str, str], other: tuple[str, str]) -> bool:
 
 def _flags_differ(one: str, other: str) -> bool:
     """`-d` is not `-D`, unless a whole text has had its case changed."""
-    if any(text.isupper() or text.istitle() for text in (one, other)):
-        return False
-    if any(
-        this == that.lower() and that[0].isupper() for this, that in ((one, other), (other, one))
-    ):
+    this, that = (sum(map(str.isupper, _SHORT_FLAG.sub("", text))) for text in (one, other))
+    recased = one.isupper() or other.isupper() or one == other.lower() or other == one.lower()
+    if recased and this != that:
         return False
     flags = zip_longest(_SHORT_FLAG.findall(one), _SHORT_FLAG.findall(other), fillvalue="")
-    return any(this != that and this.lower() == that.lower() for this, that in flags)
+    return any(a != b and a.lower() == b.lower() for a, b in flags)
