@@ -30,12 +30,12 @@ example:
   readfirst install"""
 
 
-def main() -> NoReturn:
+def main(plugin_root: str = "") -> NoReturn:
     if {"-h", "--help"} & set(sys.argv[1:]) or os.isatty(0):
         print(_USAGE)
         leave(0)
     try:
-        if answer := respond(_read_stdin()):
+        if answer := respond(_read_stdin(), plugin_root):
             print(dumps(answer))
     except Exception as error:
         cause = f"bad payload: {error}" if isinstance(error, BadPayload) else repr(error)
@@ -44,7 +44,7 @@ def main() -> NoReturn:
     leave(0)
 
 
-def respond(data: bytes) -> Answer:
+def respond(data: bytes, plugin_root: str = "") -> Answer:
     if len(data) > MAX_PAYLOAD:
         cause = f"it is larger than {MAX_PAYLOAD >> 20} MB"
         if events.BEFORE_TOOL.encode() not in data[:8192] + data[-8192:]:
@@ -54,7 +54,8 @@ def respond(data: bytes) -> Answer:
     if payload.event in (events.SESSION_START, events.SESSION_END):
         from readfirst import session
 
-        return (session.start if payload.event == events.SESSION_START else session.end)(payload)
+        starts = payload.event == events.SESSION_START
+        return session.start(payload, plugin_root) if starts else session.end(payload)
     if os.environ.get("READFIRST_MODE") == "off":
         return {}
     if payload.event == events.BEFORE_TOOL:

@@ -18,12 +18,16 @@ KEEP_DAYS = 30
 _TIDY_AT_ONCE = 64
 
 
-def start(payload: Payload) -> Answer:
+def start(payload: Payload, plugin_root: str) -> Answer:
     ledger = Ledger.open(payload)
     if payload.compacted:
         ledger.compact(payload)
         return {}
     notes = []
+    if plugin_root:
+        from readfirst.setup import plugin
+
+        notes += plugin.prepare(plugin_root)
     if ledger.fault:
         from readfirst.guard.explain import unwritable
 

@@ -5,7 +5,7 @@ from typing import Any, BinaryIO
 
 from readfirst.audit.history import History, Place
 from readfirst.audit.redundant import Reads
-from readfirst.audit.verdict import Verdict, Witness, judge
+from readfirst.audit.verdict import Verdict, Witness, edited_lines, judge
 from readfirst.client import tools
 from readfirst.client.attachments import Attached, Mention
 from readfirst.client.transcript import Compaction, Conversation, PastCall, Reply
@@ -131,5 +131,7 @@ class Agent:
                 yield from (e for e in (effects.events if effects else ()) if isinstance(e, Wrote))
             elif isinstance(step, PastCall):
                 if step.tool in tools.WRITERS:
-                    yield tools.written(step, step.path(self.files))
+                    change = tools.change(step, path := step.path(self.files))
+                    guess = change and not step.result and edited_lines(change, self.history[path])
+                    yield tools.written(step, path, before=guess or None)
                 yield from feed.shown_on_record(step, self.files)

@@ -111,16 +111,21 @@ def _how_much(seen: Seen) -> str:
 
 
 def _stand_in(change: Change, seen: Seen, history: History) -> Text:
-    if change.edits:  # the old strings, as parts of seen lines where they fit one
-        pieces = [piece for edit in change.edits for piece in split(edit.old)]
-        return Text("\n".join(_line_with(piece, seen) for piece in pieces) + "\n")
+    if change.edits:
+        return Text(edited_lines(change, seen))
     if history.whole.get(change.path) == history.compactions:
         return Text("\n".join(seen.current))
     return Text("\n".join([*seen.ever, _UNSEEN]))
 
 
-def _line_with(piece: str, seen: Seen) -> str:
-    return piece if seen.saw(piece) else next((line for line in seen.ever if piece in line), piece)
+def edited_lines(change: Change, seen: Seen) -> str:
+    """Its old strings, each grown to a whole line where a seen line has it as a part."""
+    return "".join(
+        (piece if seen.saw(piece) else min((s for s in seen.ever if piece in s), default=piece))
+        + "\n"
+        for edit in change.edits
+        for piece in split(edit.old)
+    )
 
 
 def _text_before(change: Change, call: PastCall) -> Text | None:

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
-from readfirst.core.text import Text
+from readfirst.core.text import Text, split
 from readfirst.system.quick import loads
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
 
 
 def as_text(content: str) -> Text:
@@ -31,3 +35,16 @@ def cells_shown(output: str) -> list[str]:
                 source = source.partition(f"</{tag}>")[2]
         sources.append(source)
     return sources
+
+
+def source_lines(shown: Sequence[str], whole: str | None) -> list[str]:
+    """The cells' lines among lines of a notebook's JSON. `whole` is the file, if all was shown."""
+    if whole is not None:
+        return as_text(whole).lines
+    lines = []
+    for line in shown:
+        try:
+            lines += split(loads(line.strip(" ,").removeprefix('"source":')))
+        except (ValueError, AttributeError, RecursionError):
+            continue
+    return lines

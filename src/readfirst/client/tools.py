@@ -18,6 +18,8 @@ WRITERS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 # A Read returns 25,000 tokens at most unless it sets allow_large. No token is under a byte.
 READ_CAP = 25_000
 _OLD_LINE_CAP = 2000
+# The client adds these to the front matter of a memory note whenever the agent changes it.
+_MEMORY_STAMPS = ("metadata:", "node_type:", "originSessionId:", "modified:")
 _ASK_AGAIN = ("exceeds maximum allowed", "InputValidationError", "does not exist", "Cancelled")
 
 
@@ -60,9 +62,13 @@ def flatten(content: object) -> str:
     return content if isinstance(content, str) else ""
 
 
+def is_notebook(path: str) -> bool:
+    return path.lower().endswith(".ipynb")
+
+
 def as_text(path: str, content: str) -> Text:
     """A file's content as the model can see it."""
-    if path.lower().endswith(".ipynb"):
+    if is_notebook(path):
         from readfirst.client import notebook
 
         return notebook.as_text(content)
@@ -84,14 +90,20 @@ def written(call: Call, path: str, before: str | None = None) -> Wrote | Edited:
     if call.tool == "NotebookEdit":
         return Wrote(path, "" if call.text("edit_mode") == "delete" else call.text("new_source"))
     if call.tool == "Write":
-        return Wrote(path, as_text(path, call.text("content")).raw, whole=True)
+        stamped = call.result.get("memdirStamped") and call.result.get("content")
+        return Wrote(path, as_text(path, stamped or call.text("content")).raw, whole=True)
     edits = _edits(call)
     if edits and not edits[0].old:  # an empty old_string creates the file
         return Edited(path, [Edit(" ", edits[0].new), *edits[1:]], " ", whole=True)
     if (text := original(call)) is not None:
-        return Edited(path, edits, text, whole=True)
-    excerpt = patched_lines(call) or before or "\n".join(edit.old for edit in edits)
-    return Edited(path, edits, excerpt, whole=False)
+        event = Edited(path, edits, text, whole=True)
+    else:
+        excerpt = patched_lines(call) or before or "\n".join(edit.old for edit in edits)
+        event = Edited(path, edits, excerpt, whole=False)
+    if path.endswith(".md"):
+        added = split(patched_lines(call, signs="+"))
+        event.stamps = [line for line in added if line.lstrip().startswith(_MEMORY_STAMPS)]
+    return event
 
 
 def original(call: Call) -> str | None:
@@ -102,10 +114,10 @@ def original(call: Call) -> str | None:
     return None
 
 
-def patched_lines(call: Call) -> str:
-    """The old lines that the call's patch touches, with their context."""
+def patched_lines(call: Call, signs: str = " -") -> str:
+    """By default, the old lines that the call's patch touches, with their context."""
     hunks = call.result.get("structuredPatch") or ()
-    return "\n".join(line[1:] for hunk in hunks for line in hunk["lines"] if line[:1] in " -")
+    return "\n".join(line[1:] for hunk in hunks for line in hunk["lines"] if line[:1] in signs)
 
 
 def shows_numbered_lines(call: Call) -> bool:

@@ -10,6 +10,7 @@ import io
 import os
 import sys
 
+from readfirst import __version__
 from readfirst.system.errors import UserError
 from readfirst.system.terminal import warn
 
@@ -54,12 +55,7 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
         epilog="example:\n  readfirst install",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    if chosen not in COMMANDS:
-        from importlib.metadata import version
-
-        parser.add_argument(
-            "--version", action="version", version=f"readfirst {version('readfirst')}"
-        )
+    parser.add_argument("--version", action="version", version=f"readfirst {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, formatter_class=parser.formatter_class)

@@ -35,6 +35,8 @@ class Wrote:
 class Edited:
     """The agent made these edits to `before`: the file's text or, unless `whole`, an excerpt."""
 
+    stamps: Sequence[str] = ()  # lines that the client wrote along with them
+
     def __init__(self, path: str, edits: Sequence[Edit], before: str, whole: bool) -> None:
         self.path, self.edits, self.before, self.whole = path, edits, before, whole
 

@@ -91,6 +91,7 @@ def _edited(event: Edited, seen: Seen, compacted: bool) -> None:
     from readfirst.core.edits import apply
 
     text = event.before
+    seen.add(seen.marks(event.stamps), compacted)
     if event.whole:
         seen.compare(split(text))
     for edit in event.edits:

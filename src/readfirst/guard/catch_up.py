@@ -88,7 +88,11 @@ class _Replay:
         if call.tool not in tools.WRITERS:
             return []
         event = tools.written(call, path := call.path(self.disk))
-        if isinstance(event, Edited) and not call.result and (text := self.disk.read(path)):
+        if not isinstance(event, Edited):
+            return [event]
+        # The ledger holds later views too, so it cannot tell whether the file was full then.
+        event.whole = False
+        if not call.result and (text := self.disk.read(path)):
             # A subagent's transcript has no old text. Undoing the edits gives its lines back.
             for edit in reversed(event.edits):
                 text = text.replace(edit.new, edit.old) if edit.new else text

@@ -30,8 +30,8 @@ def load(project: str) -> tuple[Config, list[str]]:
     for source, fields in _sources(project, problems):
         for key, value in fields.items():
             try:
-                values[key] = _validate(key, value)
-            except ValueError as error:
+                values[key.lower()] = _validate(key.lower(), value)
+            except (ValueError, ImportError) as error:
                 problems.append(f"{source}: {error}. It is ignored.")
     return Config(**values), list(map(printable, problems))
 

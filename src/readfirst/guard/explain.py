@@ -13,7 +13,7 @@ from readfirst.core.files import short_name
 from readfirst.core.seen import Seen
 from readfirst.core.text import Text
 from readfirst.guard.check import Objection
-from readfirst.system.terminal import count, printable
+from readfirst.system.terminal import printable
 
 MAX_FILES = 25
 MAX_READ = 600_000  # bytes. More than this will not fit in a model's context.
@@ -66,13 +66,14 @@ def unwritable(fault: str) -> str:
 
 def _state(name: str, text: Text, seen: Seen, ranges: list[tuple[int, int]]) -> str:
     total = len(text.lines)
+    length = f"{total} line{'s' * (total != 1)}"
     if ranges:
         return f"you have seen {size(ranges)} of the {total} lines of {name}"
     if seen.ever and not seen.current:
-        return f"you have not read {name} ({count(total, 'line')}) since the last compaction"
+        return f"you have not read {name} ({length}) since the last compaction"
     if seen.was_full:
-        return f"{name} ({count(total, 'line')}) has changed since you saw it"
-    return f"you have not read {name} ({count(total, 'line')})"
+        return f"{name} ({length}) has changed since you saw it"
+    return f"you have not read {name} ({length})"
 
 
 def _harm(objection: Objection, subject: str, ranges: list[tuple[int, int]]) -> str:

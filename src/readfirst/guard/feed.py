@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from readfirst.client import tools
 from readfirst.core.events import Made, Wrote
-from readfirst.core.files import join
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,9 +24,16 @@ def shown(call: Call, files: Files) -> list[Shown]:
     from readfirst.shell.views import views
 
     if call.tool == "Bash":
-        return views(call.output, *named(call.text("command"), call.cwd, files), files)
-    target = tools.resolve(call.text("path"), call.cwd, files)
-    return views(call.output, [target], [join(call.cwd, "")], files)
+        names, folders = named(call.text("command"), call.cwd, files)
+    else:
+        names, folders = [tools.resolve(call.text("path"), call.cwd, files)], [call.cwd]
+    found = views(call.output, names, folders, files)
+    for view in found:
+        if tools.is_notebook(view.path):
+            from readfirst.client.notebook import source_lines
+
+            view.lines = source_lines(view.lines, files.read(view.path) if view.whole else None)
+    return found
 
 
 def shown_on_record(call: Call, files: Files) -> list[Shown]:

@@ -116,7 +116,10 @@ class Ledger:
 
     def _first_context(self) -> Record:
         """Hooks that start a ledger at once each append a context. All of them use the first."""
-        return next((record for record in self.notes("context") if "id" in record), {})
+        for record in self.notes("context"):
+            if isinstance(record.get("id"), str) and isinstance(record.get("offset", 0), int):
+                return record
+        return {}
 
     def _restore(self, seen: Seen, path: str, record: Record) -> None:
         if record["path"] != path and not _same_file(record["path"], path):

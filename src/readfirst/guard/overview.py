@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from readfirst.client.tools import as_text
 from readfirst.core.coverage import seen_ranges
@@ -49,14 +50,7 @@ def overview(project: Path, session: str | None) -> Overview:
         result.session = str(ledger.context.get("session", result.session))
         catch_up(ledger, str(ledger.context.get("transcript", "")), agent != MAIN)
         result.files += _files(ledger, agent)
-        # Where the hook is registered twice, each denial is logged twice.
-        notes = ledger.notes("denials")
-        first = {note["call"]: note["by"] for note in reversed(notes)}
-        result.denials += [
-            Denial(**{**note, "agent": agent, "time": datetime.fromtimestamp(note["time"], UTC)})
-            for note in notes
-            if note["by"] == first[note["call"]]
-        ]
+        result.denials += _denials(ledger, agent)
     result.denials.sort(key=lambda denial: denial.time)
     return result
 
@@ -74,6 +68,16 @@ def _files(ledger: Ledger, agent: str) -> Iterator[FileState]:
                     lines=len(text.lines),
                     seen=ranges,
                 )
+
+
+def _denials(ledger: Ledger, agent: str) -> list[Denial]:
+    """Where the hook is registered twice, each denial is logged twice."""
+    denials = {}
+    for number, note in enumerate(ledger.notes("denials")):
+        with suppress(ValidationError):
+            denial = Denial.model_validate({**note, "agent": agent})
+            denials[str(note.get("call") or number), denial.path] = denial
+    return list(denials.values())
 
 
 def _sessions() -> list[Path]:

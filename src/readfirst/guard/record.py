@@ -60,7 +60,8 @@ def settle(started: list[Record], ledger: Ledger) -> None:
     """Looks at the files that the agent's commands might have made, now that they have run."""
     disk = Disk()
     for note in started:
-        for name, before in note.get("watch", {}).items():
+        watch = note.get("watch")
+        for name, before in watch.items() if isinstance(watch, dict) else ():
             if stamp(name) not in (None, before) and not os.path.islink(name):
                 path = disk.real(name)
                 text = _compare(path, ledger, disk)

@@ -18,6 +18,9 @@ _CHANGING_CODE = re.compile(
     re.VERBOSE,
 )
 _CHANGING_PROGRAMS = re.compile(r"\b(?:rm|unlink|shred|mv|truncate|tee|(?:sed|perl) -\w*i)\b")
+_MAKE_NO_FILES = frozenset(
+    ("cut", "date", "diff", "grep", "head", "jq", "ls", "rg", "sed", "seq", "sleep", "sort")
+) | {"tail", "tr", "uniq", "wc"}
 _INTERPRETER = re.compile(r"python[\d.]*|py|node|deno|bun|php")
 
 
@@ -28,7 +31,7 @@ def run_program(command: Command) -> Status:
     for path in filter(None, map(command.path, command.arguments[-50:])):
         inputs |= effects.inputs(path)
     command.stdout.add(Stream(inputs=inputs, computed=True))
-    effects.ran_program = True
+    effects.ran_program |= command.name not in _MAKE_NO_FILES
     return None
 
 

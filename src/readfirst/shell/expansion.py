@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
-from readfirst.core.files import expand_home
 from readfirst.shell.syntax import TooComplex, text
 
 UNRESOLVED = "\ufdd2"
@@ -48,26 +47,19 @@ class Expander:
         found = []
         for node in nodes:
             for word in _expand_braces(self._expand(node, split=True)):
-                pieces = self._tilde(node, word).split(_BREAK)
+                pieces = word.split(_BREAK)
                 found += [p for p in pieces if p or node.type in ("string", "raw_string")]
         return found
 
     def value(self, node: Node) -> str:
         """One word, not split and not globbed, as in an assignment."""
-        word = as_typed(self._expand(node, split=False).translate(_LITERAL_BRACES))
-        return self._tilde(node, word)
+        return as_typed(self._expand(node, split=False).translate(_LITERAL_BRACES))
 
     def heredoc(self, body: str) -> str:
         def replace(match: re.Match[str]) -> str:
             return match[1].strip("\n") if match[1] else self.variables.get(match[2], UNRESOLVED)
 
         return _IN_HEREDOC.sub(replace, body)
-
-    def _tilde(self, node: Node, word: str) -> str:
-        if not (word.startswith("~") and text(node).startswith("~")):
-            return word
-        word = expand_home(word, self.variables.get("HOME", ""))
-        return UNRESOLVED + word if word.startswith("~") else word
 
     def _expand(self, node: Node, split: bool) -> str:
         kind = node.type

@@ -10,7 +10,7 @@ _WRITE_FLAGS = {
     **dict.fromkeys(("sed", "gsed", "perl", "ruby", "awk", "gawk", "yq"), ("i", "--in")),
     "sort": ("o", "--out"),
 }
-_REMOVERS = frozenset(("rm", "unlink", "shred", "-delete", "-exec", "xargs"))
+_REMOVERS = frozenset(("rm", "mv", "unlink", "shred", "-delete", "-exec", "xargs"))
 _HEAD, _TAIL = 3000, 1000
 
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from readfirst.core.changes import DISTURB, REPLACE
+from readfirst.core.changes import DISTURB, IN_PLACE, REPLACE
 from readfirst.core.files import MISSING
 from readfirst.shell import detours
 from readfirst.shell.builtins import BUILTINS
-from readfirst.shell.effects import Stream
+from readfirst.shell.effects import Effects, Stream
 from readfirst.shell.expansion import UNRESOLVED, Expander, as_typed
 from readfirst.shell.scope import Command, Status
 from readfirst.shell.syntax import HEREDOC, HERESTRING, Heredoc, text
@@ -73,9 +73,16 @@ def write_to(target: Redirect, path: str, command: Command, stream: Stream) -> N
     if target.operator.endswith(">>"):
         effects.append(path, stream)
     elif not command.scope.noclobber or target.operator == ">|" or effects.kind(path) == MISSING:
-        # In `sort f > f` the file is emptied before the program can read it.
-        saves_output = stream.computed and path not in stream.inputs
-        effects.write(path, stream, DISTURB if saves_output else REPLACE)
+        effects.write(path, stream, _kind_of_write(path, stream, effects))
+
+
+def _kind_of_write(path: str, stream: Stream, effects: Effects) -> str:
+    if path not in stream.inputs:
+        return DISTURB if stream.computed else REPLACE
+    # In `sort f > f` the file is emptied before it can be read. Through a copy, it is not.
+    copied_first = any(path in effects.inputs(other) for other in stream.inputs - {path})
+    read_now = path in stream.copied or (stream.computed and not copied_first)
+    return REPLACE if read_now else IN_PLACE
 
 
 def unwrap(command: Command, environment: dict[str, str]) -> None:

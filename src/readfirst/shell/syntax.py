@@ -1,8 +1,9 @@
 """A command's syntax tree, from tree-sitter-bash.
 
 The grammar misreads some common forms: a heredoc with `;` after it or a body line that starts
-like its delimiter, a here-string after a redirect, and the line after a three-part pipeline. It
-also nests `&&`, `|` and `>` in ways that bash does not. This module works around all of those.
+like its delimiter, a here-string after a redirect, `~` in a test, and the line after a three-part
+pipeline. It also nests `&&`, `|` and `>` in ways that bash does not. This module works around all
+of those.
 """
 
 import re
@@ -13,13 +14,14 @@ from tree_sitter import Language, Node, Parser
 
 # Unicode noncharacters, which no real command holds.
 HEREDOC, HERESTRING = "\ufdd0", "\ufdd1"
-MAX_SOURCE = 64 * 1024  # heredocs and quoted text do not count
+MAX_WORDS = 20_000  # a heredoc or a quoted text counts as one
 
 _PARSER = Parser(Language(tree_sitter_bash.language()))
 _IN_CODE = re.compile(
     r"""(?P<quoted>\$'(?:[^'\\]|\\.)*+'|'[^']*'|\$?\(\((?:[^()\n]|\([^()\n]*\))*+\)\))
       | (?P<continued>\\\n) | \\.
       | (?P<comment>(?<![^\s;&|(])\#[^\n]*)
+      | (?P<home>(?<![^\s;&|(<>])~(?![^/\s;&|)]) | (?<=\w=)~(?=/))
       | (?P<herestring><<<[ \t]*)
       | <<(?P<dash>-?)[ \t]*(?P<delimiter>(?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|<>()'"\\])++)
       | \|\| | >\| | [|;"()\n]""",
@@ -46,9 +48,13 @@ class Stage:
     redirects: list[Node] = field(default_factory=list)
 
 
-def parse(command: str, heredocs: list[Heredoc]) -> Node:
-    """Each heredoc is added to `heredocs`, and stands in the tree as `<` HEREDOC index."""
-    return _PARSER.parse(_simplify(command, heredocs).encode("utf-8", "replace")).root_node
+def parse(command: str, heredocs: list[Heredoc]) -> tuple[Node, bool]:
+    """The tree, and whether it is of the whole command and not just of its start.
+
+    Each heredoc is added to `heredocs`, and stands in the tree as `<` HEREDOC index.
+    """
+    source, complete = _simplify(command, heredocs)
+    return _PARSER.parse(source.encode("utf-8", "replace")).root_node, complete
 
 
 def text(node: Node) -> str:
@@ -75,20 +81,21 @@ def pipelines(node: Node) -> list[tuple[str, list[Stage]]]:
     return found
 
 
-def _simplify(command: str, heredocs: list[Heredoc]) -> str:
+def _simplify(command: str, heredocs: list[Heredoc]) -> tuple[str, bool]:
     parts: list[str] = []
     nesting: list[str] = []
     waiting: list[tuple[Heredoc, str, bool]] = []
-    position = size = 0
+    position = size = last_end = 0
     piped = False
     while True:
         in_string = nesting[-1:] == ['"']
         match = (_IN_STRING if in_string else _IN_CODE).search(command, position)
         between = command[position : match.start() if match else None]
-        if (size := size + 1 + (0 if in_string else len(between))) > MAX_SOURCE:
-            raise TooComplex(f"it has more than {MAX_SOURCE >> 10} KB of shell code")
+        size += 1 + sum(map(between.count, "$`" if in_string else "$` \t&<>{="))
+        if size > MAX_WORDS:
+            return "".join(parts[:last_end]), False
         if not match:
-            return "".join(parts) + between
+            return "".join(parts) + between, True
         if between:
             parts.append(between)
         token, position = match[0], match.end()
@@ -108,6 +115,8 @@ def _simplify(command: str, heredocs: list[Heredoc]) -> str:
                 position = _take_body(command, position, *waiting.pop(0))
         elif match.lastgroup in ("continued", "comment"):
             token = ""
+        elif match.lastgroup == "home":
+            token = '"$HOME"'
         elif match.lastgroup == "herestring":
             token = f"<{HERESTRING}"
         elif match.lastgroup == "delimiter":
@@ -116,6 +125,8 @@ def _simplify(command: str, heredocs: list[Heredoc]) -> str:
             waiting.append((heredocs[-1], delimiter, bool(match["dash"])))
             token = f"<{HEREDOC}{len(heredocs) - 1}"
         parts.append(token)
+        if match[0] in (";", "\n") and not nesting:
+            last_end = len(parts)
 
 
 def _take_body(command: str, start: int, heredoc: Heredoc, delimiter: str, dash: bool) -> int:

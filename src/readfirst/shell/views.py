@@ -28,7 +28,9 @@ def views(output: str, names: Iterable[str], folders: list[str], files: Files) -
     found = _of_named_files(fold(output), lines, names, held)
     explained = {"", *(line for shown in found.values() for line in shown)}
     for path, section in _sections(lines, explained, folders, files).items():
-        found.setdefault(path, set()).update(held[path] & _readings(section))
+        shown = held[path] & _readings(section)
+        if shown == held[path] or shown - explained:  # or else the heading was a mere mention
+            found.setdefault(path, set()).update(shown)
     return [
         Shown(path, list(shown), whole=shown == held[path])
         for path, shown in found.items()

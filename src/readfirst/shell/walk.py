@@ -10,7 +10,7 @@ from readfirst.shell.effects import Effects, Stream
 from readfirst.shell.expansion import UNRESOLVED, Expander, as_typed
 from readfirst.shell.names import fits
 from readfirst.shell.scope import Command, Scope, Status
-from readfirst.shell.syntax import Heredoc, Stage, TooComplex, parse, pipelines, text
+from readfirst.shell.syntax import MAX_WORDS, Heredoc, Stage, TooComplex, parse, pipelines, text
 
 _CLAUSES = ("elif_clause", "else_clause")
 
@@ -44,7 +44,11 @@ class _Walk:
         return replace(self, scope=self.scope.fork())
 
     def script(self, source: str) -> Status:
-        return self.sequence(parse(source, self.heredocs).children)
+        tree, complete = parse(source, self.heredocs)
+        status = self.sequence(tree.children)
+        if not complete:
+            raise TooComplex(f"it has more than {MAX_WORDS:,} words")
+        return status
 
     def substitute(self, node: Node) -> str:
         inner = replace(self.fork(), stdout=Stream())
