@@ -1,0 +1,48 @@
+"""Every story, on the real client. To add one, add it to a list in tests/stories."""
+
+import json
+
+import pytest
+
+from tests.harness.client import Run, prepare
+from tests.stories import life, rule, shell
+
+pytestmark = pytest.mark.client
+STORIES = [*rule.STORIES, *shell.STORIES, *life.STORIES]
+AUDITABLE = [story for story in STORIES if not story.beyond_audit]
+
+
+def play(sandbox, story, **env):
+    prepare(sandbox, story)
+    if not (sandbox.base / "not-installed").exists():
+        sandbox.readfirst("install")
+    return Run(sandbox, story, env)
+
+
+@pytest.mark.parametrize("story", STORIES, ids=lambda story: story.name)
+def test_the_guard(sandbox, story):
+    play(sandbox, story).check()
+
+
+@pytest.mark.parametrize("story", AUDITABLE, ids=lambda story: story.name)
+def test_the_audit_agrees_with_the_live_warnings(sandbox, story):
+    run = play(sandbox, story, READFIRST_MODE="warn")
+    transcripts = sandbox.home / ".claude" / "projects"
+    attachments = [
+        json.loads(line).get("attachment", {})
+        for path in transcripts.rglob("*.jsonl")
+        for line in path.read_bytes().splitlines()
+    ]
+    warned = {
+        attachment["toolUseID"]
+        for attachment in attachments
+        if attachment.get("type") == "hook_additional_context"
+        and attachment["content"][0].startswith("readfirst: ")
+    }
+    found = sandbox.json("audit", transcripts)["blind_changes"]
+    blind = {change["call"] for change in found if change["verdict"] == "blind"}
+
+    made = {o.id: (n, o.use.arguments) for n, o in enumerate(run.outcomes, 1) if not o.failed}
+    assert sorted(map(made.get, blind)) == sorted(map(made.get, warned & made.keys())), found
+    first = next((o for o in run.outcomes if o.use.expect in ("denied", "asked")), None)
+    assert first is None or first.id in warned

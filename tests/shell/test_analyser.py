@@ -1,0 +1,173 @@
+"""Forms that the grammar in test_against_bash.py does not build."""
+
+import pytest
+
+from readfirst.core.files import Files
+from readfirst.shell.glance import could_touch, could_write
+from readfirst.shell.walk import analyse
+from readfirst.system.disk import Disk
+from tests.harness.steps import bash
+
+pytestmark = pytest.mark.posix
+
+
+@pytest.fixture
+def changes(sandbox):
+    for name in ("a", "b", "sub/a", "sub/c", "new/sub/a"):
+        sandbox.put(name, "text\n")
+    (sandbox / "link").symlink_to("a")
+
+    def of(command, held=()):
+        held = [str(sandbox / name) for name in held if could_touch(command, name.split("/")[-1])]
+        if not (held or could_write(command)):
+            return ""
+        found = analyse(command, str(sandbox.project), Disk(), held).changes
+        names = (f"{c.kind} {c.path.removeprefix(f'{sandbox.project}/')}" for c in found)
+        return ", ".join(dict.fromkeys(names))
+
+    return of
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("echo x > link", "replace a"),
+        ("mv b link", ""),
+        ("sort a > a", "replace a"),
+        ("cp a t; sort t > a", "in place a"),
+        ('echo "$(jq . a)" > a', "in place a"),
+        ("sort -o a a", "in place a"),
+        ("sort -o a b", ""),
+        ("grep x a | sponge a", "in place a"),
+        ("gawk -i inplace '{print}' a b", "in place a, in place b"),
+        ("sed -i '' s/x/y/ a", "in place a"),
+        ("sed --in-place -n -f script a", "in place a"),
+        ("yq -i '.x = 1' a", "in place a"),
+        ("dd if=b of=a", "replace a"),
+        ("install -m 644 b a", "replace a"),
+        ("ln -sf b a", "replace a"),
+        ("ln -s b a", ""),
+        ("rsync -a b a", "replace a"),
+        ("cp -r new/sub .", "replace sub/a"),
+        ("cp -r new/. .", "replace sub/a"),
+        ("cp new/sub .", ""),
+        ("cp -i b a; cp -u b a; cp --backup b a; mv -fn b a", ""),
+        ("mv -nf b a", "replace a"),
+        ("cp {b,a}", "replace a"),
+        ("cp sub/* .", ""),
+        ('cp "$unknown" a', "replace a"),
+        ("mv a a.old && echo x > a", ""),
+        ("mv a moved; echo x > moved", "replace a"),
+        ("rm a; echo x > a", "replace a"),
+        ("rm -rf sub; mkdir sub; echo x > sub/a", ""),
+        ("make && cp built a", "replace a"),
+        ("git clone x y && cd y && echo x > a", ""),
+        ("cd nowhere; echo x > a", "replace a"),
+        ('cd "$dir"; echo x > a', ""),
+        ("cd sub | true; cd sub & echo x > a", "replace a"),
+        ("pushd sub; : > c; popd; : > b", "replace sub/c, replace b"),
+        ("cd sub; cd -; : > a", "replace a"),
+        ("if make; then cd sub; fi; : > a", ""),
+        ("f=a; read f; : > $f", ""),
+        ("f=a; bash -c ': > $f'", ""),
+        ("export f=a; bash -c ': > $f'", "replace a"),
+        ("f=a sh -c ': > $f'; sh -c ': > $1' _ b", "replace a, replace b"),
+        ("f=b; f=a : > $f", "replace b"),
+        ("bash <<EOF\necho x > a\nEOF", "replace a"),
+        ("save() { echo x > $1; }; save a", "replace a"),
+        ("for f in a b; do sed -i s/x/y/ $f; done", "in place a, in place b"),
+        ("for f in *; do : > $f; done", ""),
+        ("echo $(echo x > a)", "replace a"),
+        ('echo "$(date)" > a', "replace a"),
+        ("make 2> a; make | tee b", ""),
+        ("echo x >&2; echo x >& a", "replace a"),
+        ("sudo -u me tee a < b", "replace a"),
+        ("git mv -f b a; git show HEAD:b > b", ""),
+        ("ssh host 'echo x > a'; docker exec c sh -c ': > a'", ""),
+        ("echo 'unclosed > a", ""),
+    ],
+)
+def test_what_is_judged(changes, command, expected):
+    assert changes(command) == expected
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        *(
+            "rm -r sub",
+            "cd sub && rm *",
+            "unlink sub/c",
+            "git rm sub/c",
+            "git -C sub checkout -- c",
+        ),
+        *("echo x >> sub/c", "mv sub old", "echo sub/c | xargs rm", "find . -name 'c*' | xargs rm"),
+        *("find sub -exec rm {} +", "curl -o sub/c example.com", "sed -i s/x/y/ sub/*"),
+        "node -e \"require('fs').writeFileSync('sub/c', '')\"",
+        "uv run python - <<EOF\nfrom pathlib import Path\nPath('sub', 'c').write_text('')\nEOF",
+        "perl -e 'unlink \"sub/c\"'",
+    ],
+)
+def test_ways_around_a_denial(changes, command):
+    assert changes(command, held=["sub/c"]) == "disturb sub/c"
+    assert changes(command) == ""
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        *("cat sub/c", "rm sub/a", "cp sub/c copy", "git add sub/c", "git rm --cached sub/c"),
+        *("find . -name a -delete", "python sub/c", "python -c \"print(open('sub/c').read())\""),
+        "python -c \"open('sub/c.out', 'w')\"",
+    ],
+)
+def test_what_a_denial_leaves_alone(changes, command):
+    assert changes(command, held=["sub/c"]) == ""
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cat > a.py <<EOF\n" + "x $y `z` 'w\n" * 90_000 + "EOF",
+        "echo '" + "x" * 1_000_000 + "' > a.py",
+        "echo " + "x" * 1_000_000 + " > a.py",
+        ": > a.py; " + "echo x > b; " * 90_000,
+        "true && " * 1000 + ": > a.py",
+    ],
+    ids=range(5),
+)
+def test_a_huge_command_is_still_judged(session, command):
+    assert session.do(bash(command), output="not run") == "deny"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "( " * 1000 + ": > b" + " )" * 1000,
+        "echo " + "$(echo " * 1000 + "> b" + ")" * 1000,
+        "f() { f; }; f > b",
+        "x=ab; " + "x=$x$x; " * 60 + ": > b",
+        "for a in {1,2}{1,2}{1,2}{1,2}{1,2}{1,2}; do " * 4 + ": > b; " + "done; " * 4,
+    ],
+    ids=range(5),
+)
+def test_a_command_past_the_limits_passes_with_a_note(session, command):
+    assert session.do(bash(command), output="not run") == "passes"
+    assert "not fully checked" in session.answer["systemMessage"]
+
+
+def test_nothing_is_run_to_find_out(changes, sandbox):
+    assert changes("echo x > $(touch ran; python -c 'print(1)')") == ""
+    assert not (sandbox / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("command", "path"),
+    [
+        ("echo x > src/a.py", r"C:\work\src\a.py"),
+        ("echo x > /d/other/a.py", r"D:\other\a.py"),
+        (r"cd 'c:\work\src' && echo x > ../a.py", r"C:\work\a.py"),
+    ],
+)
+def test_windows_paths(command, path):
+    assert [change.path for change in analyse(command, r"C:\work", Files()).changes] == [path]

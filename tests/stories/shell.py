@@ -1,0 +1,224 @@
+"""The shell's table, and views from Bash and Grep."""
+
+from tests.harness.steps import (
+    FOLLOW,
+    Story,
+    asked,
+    bash,
+    denied,
+    edit,
+    fails,
+    grep,
+    lines,
+    read,
+    write,
+)
+
+FILES = {"a.py": lines(40), "b.py": lines(9, "b"), "sub/a.py": lines(12, "sub")}
+GIT = "git init -q && git add -A && git -c user.name=t -c user.email=t@example.com commit -qm start"
+
+REPLACES = [
+    "cat > a.py <<EOF\nnew\nEOF",
+    "echo new > a.py",
+    "printf '%s\\n' new > a.py",
+    ": > a.py",
+    "echo new | tee a.py",
+    "truncate -s 0 a.py",
+    "cp b.py a.py",
+    "mv b.py a.py",
+    "cat b.py > a.py",
+    "cp sub/a.py .",
+    "(cd sub && echo new > ../a.py)",
+    "bash -c 'f=a.py; echo new > \"$f\"'",
+    "echo new > ~/../project/a.py",
+]
+IN_PLACE = [
+    "sed -i.bak s/line/row/ a.py",
+    "perl -pi -e s/line/row/ a.py",
+    "sort a.py > tmp && mv tmp a.py",
+]
+PASSES = {
+    "appends": "echo more >> a.py; echo more | tee -a b.py",
+    "a program's output": "seq 3 > a.py; seq 3 | tee b.py",
+    "formatters and generators": "python3 -c \"open('a.py', 'w').write('new')\"",
+    "git": "git checkout -- a.py && git show HEAD:b.py > a.py",
+    "globs and xargs": "sed -i.bak s/line/row/ *.py; echo b.py | xargs truncate -s 0",
+    "no-clobber copies": "cp -n b.py a.py; [ -f a.py ] || cp b.py a.py",
+    "a > that is text": "echo 'x > a.py' \"> a.py\" # > a.py\ncat <<'EOF'\necho > a.py\nEOF",
+    "what cannot be resolved": 'echo new > "$(basename x/a.py)"',
+}
+SHOW_ALL = [
+    "cat a.py",
+    "cat -n a.py",
+    "nl a.py",
+    "sed -n 1,20p a.py; tail -n 20 a.py",
+    "grep -n '' a.py",
+    "rg -n --heading ends -g /a.py .",
+    'for f in a*.py; do echo "== $f"; cat "$f"; done',
+    "cd sub && cat ../a.py && cd ..",
+]
+SHOW_LINE_3 = [
+    bash("head -5 a.py"),
+    bash("sed -n 2,4p a.py"),
+    bash("cat a.py | head -4"),
+    bash("grep -rn 'line 3 ' ."),
+    bash("rg -n -A1 'line 2 ' ."),
+    grep("line 3 "),
+    grep("line 4 ", path="a.py", **{"-C": 1}),
+    grep("line 2 ", **{"-A": 1}),
+]
+DETOURS = [
+    "rm a.py",
+    "rm -f *.py",
+    "mv a.py old.py",
+    "seq 3 > a.py",
+    "python3 -c \"open('a.py', 'w').close()\"",
+    "find . -maxdepth 1 -name a.py -delete",
+]
+
+STORIES = [
+    *(
+        Story(
+            f"`{command}` needs a full view",
+            [read(limit=5), denied(bash(command), "seen 5 of the 40"), FOLLOW, bash(command)],
+            FILES,
+        )
+        for command in REPLACES
+    ),
+    *(
+        Story(
+            f"`{command}` needs some view",
+            [
+                *(read("sub/a.py", limit=2), bash(command.replace("a.py", "sub/a.py"))),
+                *(denied(bash(command)), FOLLOW, bash(command)),
+            ],
+            FILES,
+        )
+        for command in IN_PLACE
+    ),
+    *(
+        Story(f"{name} pass", [bash(command), denied(bash(": > sub/a.py"))], FILES, setup=GIT)
+        for name, command in PASSES.items()
+    ),
+    Story(
+        "a binary file passes",
+        [bash("echo x > data"), denied(bash(": > a.py"))],
+        {**FILES, "data": b"\0\1"},
+    ),
+    Story(
+        "a temp file outside the project passes, and a file at home does not",
+        [bash("echo x > ../scratch"), denied(bash("echo x > ~/notes"))],
+        setup="seq 3 | tee ../scratch > ~/notes",
+    ),
+    Story(
+        "files that the agent's own commands made pass",
+        [
+            *(bash("seq 9 > out"), bash("echo x > out"), denied(bash("echo x > a.py"))),
+            *(bash("python3 -c \"open('gen.txt', 'w').write('x')\""), bash("echo y > gen.txt")),
+            [bash("seq 9 > both"), bash("sed -i.bak s/1/2/ both")],
+        ],
+        FILES,
+    ),
+    *(
+        Story(
+            f"`{command}` is no way around a denial",
+            [denied(write()), denied(bash(command), "was denied"), FOLLOW, bash(command)],
+            FILES,
+        )
+        for command in DETOURS
+    ),
+    Story(
+        "a denial leaves reading and other files alone",
+        [
+            *(denied(write()), bash("wc a.py; rm b.py; cp a.py c.py")),
+            bash("python3 -c \"print(len(open('a.py').read()))\""),
+        ],
+        FILES,
+    ),
+    Story(
+        "a file whose Read is refused is for the user to decide",
+        [fails(read(".env")), asked(bash("echo KEY=1 > .env"), "user must decide")],
+        {".env": "KEY=secret\n"},
+        flags=("--disallowedTools", "Read(./.env)"),
+    ),
+    *(
+        Story(
+            f"`{command}` is a full view",
+            [bash(command), write(), denied(write("sub/a.py"))],
+            FILES,
+        )
+        for command in SHOW_ALL
+    ),
+    *(
+        Story(
+            f"{use.tool} {' '.join(map(str, use.arguments.values()))} is a partial view",
+            [use, edit("line 3 ends"), denied(edit("line 30 ends")), denied(write())],
+            FILES,
+        )
+        for use in SHOW_LINE_3
+    ),
+    Story(
+        "a command that then fails has still shown the file",
+        [fails(bash("cat a.py; cat nope")), write(), denied(write("b.py"))],
+        FILES,
+    ),
+    Story(
+        "output that is piped on or sent elsewhere shows nothing",
+        [bash("cat a.py | wc -l; cat a.py > /dev/null; cat a.py > c"), denied(edit("line 3 ends"))],
+        FILES,
+    ),
+    Story(
+        "output that was cut to a preview counts for the preview",
+        [bash("cat a.py"), edit("line 3 ends"), denied(edit("line 900 ends")), denied(write())],
+        {"a.py": lines(4000)},
+    ),
+    Story(
+        "a cat in the same message does not count yet",
+        [[bash("cat a.py"), denied(write())], write()],
+        FILES,
+    ),
+    Story(
+        "a view belongs to the folder that the command ran in",
+        [bash("cat a.py; cd sub"), denied(write("sub/a.py")), write()],
+        FILES,
+    ),
+    Story(
+        "text typed through the shell is seen",
+        [
+            *(bash("cat > new.py <<'EOF'\none = 1\ntwo = 2\nEOF"), edit("one", path="new.py")),
+            *(bash("echo 'three = 3' >> new.py"), write("new.py")),
+            *(bash("echo 'last = 1' >> a.py"), edit("last = 1"), denied(write())),
+        ],
+        FILES,
+    ),
+    *(
+        Story(
+            f"views follow `{move}`",
+            [
+                *(read(), read("b.py", limit=2), bash(f"{move} a.py c.py; {move} b.py d.py")),
+                *(write("c.py"), edit("b 1 ends", path="d.py"), denied(write("d.py"))),
+            ],
+            FILES,
+            setup=GIT,
+        )
+        for move in ("mv", "git mv", "cp")
+    ),
+    Story(
+        "views follow a folder",
+        [read("sub/a.py"), bash("mv sub lib"), write("lib/a.py"), denied(write("lib/b.py"))],
+        {**FILES, "sub/b.py": lines(3)},
+    ),
+    Story(
+        "an @-mention follows a copy",
+        [bash("cp a.py c.py"), edit("line 3 ends", path="c.py")],
+        FILES,
+        prompt="Copy @a.py",
+    ),
+    Story(
+        "shell = false leaves commands alone",
+        [bash("echo x > a.py"), denied(write("b.py"))],
+        FILES,
+        config="shell = false",
+        beyond_audit="the audit applies the default config",
+    ),
+]
