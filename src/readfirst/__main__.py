@@ -1,0 +1,7 @@
+"""`python -m readfirst`."""
+
+import sys
+
+from readfirst.commands.main import main
+
+sys.exit(main())
