@@ -1,25 +1,18 @@
 """Time and peak memory of `readfirst dedup` on generated memory.
 
-    python benchmarks/dedup.py [--rounds N]
-
-Runs the command that is installed beside this interpreter, in turn with `python -c pass`, and
-prints medians. Exits 1 if a target is missed.
+python -m benchmarks.dedup
 """
 
-import argparse
 import itertools
 import json
-import os
 import random
-import shutil
-import statistics
-import subprocess
 import sys
-import sysconfig
 import tempfile
-import time
 from collections import Counter
+from functools import partial
 from pathlib import Path
+
+from benchmarks.timing import BARE, Run, Table, in_turn, installed, run
 
 CANDIDATES = 200
 SIZES = (2_000, 20_000)
@@ -78,64 +71,32 @@ def generate(folder: Path, size: int) -> None:
     (folder / "candidates.json").write_text(json.dumps(candidates), "utf-8")
 
 
-def arguments(folder: Path) -> list[str]:
-    return ["dedup", str(folder / "candidates.json"), "--memory", str(folder)]
+def dedup(folder: Path) -> Run:
+    candidates = str(folder / "candidates.json")
+    return run([installed("readfirst"), "dedup", candidates, "--memory", str(folder)])
 
 
-def run(command: list[str], output: Path) -> tuple[float, float]:
-    """Seconds, and peak megabytes where the system reports them."""
-    with output.open("wb") as file:
-        start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=file)
-        megabytes = float("nan")
-        if hasattr(os, "wait4"):
-            _, status, usage = os.wait4(process.pid, 0)
-            process.returncode = os.waitstatus_to_exitcode(status)
-            megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-        if process.wait():
-            raise SystemExit(f"{command[0]} exited with {process.returncode}")
-        return time.perf_counter() - start, megabytes
+def bands(done: Run) -> str:
+    found = Counter(item["overlap_band"] for item in json.loads(done.output))
+    return ", ".join(f"{count} {band}" for band, count in sorted(found.items()))
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description="Time and peak memory of `readfirst dedup`.")
-    parser.add_argument("--rounds", type=int, default=5)
-    rounds = parser.parse_args().rounds
-    readfirst = shutil.which("readfirst", path=sysconfig.get_path("scripts"))
-    if not readfirst:
-        raise SystemExit(f"readfirst is not installed beside {sys.executable}")
-
-    bare: list[float] = []
-    runs: dict[int, list[tuple[float, float]]] = {size: [] for size in SIZES}
-    bands = {}
     with tempfile.TemporaryDirectory() as scratch:
-        output = Path(scratch, "output.json")
-        # An installed package runs from bytecode, so let a first run compile it.
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        os.environ["PYTHONPYCACHEPREFIX"] = str(Path(scratch, "bytecode"))
-        for size in SIZES:
-            generate(Path(scratch, str(size)), size)
-        run([readfirst, *arguments(Path(scratch, str(SIZES[0])))], output)
-        for _, size in itertools.product(range(rounds), SIZES):
-            bare += [run([sys.executable, "-c", "pass"], output)[0] for _ in range(5)]
-            runs[size].append(run([readfirst, *arguments(Path(scratch, str(size)))], output))
-            bands[size] = Counter(item["overlap_band"] for item in json.loads(output.read_bytes()))
-
-    baseline = statistics.median(bare)
-    seconds = {size: statistics.median(each for each, _ in runs[size]) for size in SIZES}
-    peak = {size: max(each for _, each in runs[size]) for size in SIZES}
-    print(f"python -c pass: {baseline * 1000:.1f} ms")
-    for size in SIZES:
-        tally = ", ".join(f"{count} {band}" for band, count in sorted(bands[size].items()))
-        print(
-            f"{CANDIDATES} candidates, {size:,} notes: {seconds[size]:.2f} s, "
-            f"{seconds[size] / baseline:.0f} x python -c pass, {peak[size]:.0f} MB ({tally})"
-        )
-    small, large = SIZES
-    growth = seconds[large] / seconds[small]
-    print(f"ten times the notes: {growth:.1f} x the time")
-    print("targets: 200 x python -c pass; then 12 x the time and 500 MB")
-    return int(seconds[small] > 200 * baseline or growth > 12 or peak[large] > 500)
+        folders = [Path(scratch, str(size)) for size in SIZES]
+        for folder, size in zip(folders, SIZES, strict=True):
+            generate(folder, size)
+        dedup(folders[0])  # lets an installer that compiled no bytecode catch up
+        jobs = (partial(dedup, folder) for folder in folders)
+        bare, small, large = in_turn(7, partial(run, BARE), *jobs)
+    table = Table()
+    name = f"{CANDIDATES} candidates, {SIZES[0]:,} notes, against `python -c pass`"
+    table.row(name, small.seconds / bare.seconds, "x", 200, f"{small.seconds:.2f} s")
+    table.row("its memory", small.megabytes, "MB", note=bands(small))
+    name = f"{SIZES[1]:,} notes, against {SIZES[0]:,}"
+    table.row(name, large.seconds / small.seconds, "x", 12, f"{large.seconds:.2f} s")
+    table.row("its memory", large.megabytes, "MB", 500, bands(large))
+    return table.missed
 
 
 if __name__ == "__main__":

@@ -1,0 +1,47 @@
+"""Time and peak memory of `readfirst audit`, against parsing the same lines and nothing more.
+
+python -m benchmarks.audit
+"""
+
+import json
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from benchmarks.timing import Table, in_turn, installed, run
+from benchmarks.transcripts import Generator
+
+MB = 2**20
+SHAPES = {"200 sessions of 5 MB": (200, 5 * MB), "one session of 1 GB": (1, 1024 * MB)}
+PARSE = """
+import orjson, pathlib, sys
+for path in pathlib.Path(sys.argv[1]).iterdir():
+    with open(path, "rb", buffering=65536) as file:
+        for line in file:
+            orjson.loads(line)
+"""
+
+
+def main() -> int:
+    table = Table()
+    for name, (sessions, size) in SHAPES.items():
+        with tempfile.TemporaryDirectory() as folder:
+            generator = Generator("/home/user/project")
+            for number in range(sessions):
+                generator.write(Path(folder, f"session-{number}.jsonl"), size)
+            bare, audit = in_turn(
+                3,
+                partial(run, [sys.executable, "-c", PARSE, folder]),
+                partial(run, [installed("readfirst"), "audit", folder, "--json"]),
+            )
+        totals = json.loads(audit.output)["totals"]
+        found = f"{totals['blind_changes']:,} blind, {totals['redundant_reads']:,} redundant"
+        times = f"{audit.seconds:.1f} s against {bare.seconds:.1f} s"
+        table.row(f"{name}: time", audit.seconds / bare.seconds, "x", 3, times)
+        table.row(f"{name}: memory", audit.megabytes, "MB", 200, found)
+    return table.missed
+
+
+if __name__ == "__main__":
+    sys.exit(main())
