@@ -16,7 +16,7 @@ from tests.harness.sandbox import Sandbox
 from tests.harness.session import Session
 from tests.harness.steps import Use, bash, edit, read, write
 
-ROUNDS = 200
+ROUNDS = 400
 TEXT = "".join(f"    total_{n} = add(total_{n - 1}, weight * {n})\n" for n in range(1, 501))
 EVERYDAY = ("ls", "git status", "pytest -q 2>&1 | tail", "make >/dev/null")
 MEMORY_CAP = 512  # MB of address space

@@ -1,27 +1,13 @@
 """`readfirst-hook`: the one command that the client runs, for every event.
 
-Every call is a new process, so each branch imports only what it needs. The exit status is never
-2, which would block the call whatever the reason.
+The exit status is never 2, which would block the call whatever the reason.
 """
-
-from __future__ import annotations
 
 import os
 import sys
 
-from readfirst.client import payload as events
-from readfirst.client.payload import BadPayload, Payload
-from readfirst.client.tools import WRITERS
-from readfirst.guard.ledger import Ledger
-from readfirst.system.quick import dumps, leave
+from readfirst.system.quick import dumps, hurry, leave
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import NoReturn
-
-    from readfirst.client.payload import Answer
-
-MAX_PAYLOAD = 32 * 1024 * 1024
 _USAGE = """usage: readfirst-hook < PAYLOAD
 
 Claude Code runs this command for each hook event. `readfirst install` registers it.
@@ -30,88 +16,21 @@ example:
   readfirst install"""
 
 
-def main(plugin_root: str = "") -> NoReturn:
+def main(plugin_root: str = "") -> None:
     if {"-h", "--help"} & set(sys.argv[1:]) or os.isatty(0):
         print(_USAGE)
         leave(0)
+    hurry()
+    from readfirst.client.payload import BadPayload
+    from readfirst.dispatch import MAX_PAYLOAD, complain, respond
+
     try:
-        if answer := respond(_read_stdin(), plugin_root):
+        data = sys.stdin.buffer.read(MAX_PAYLOAD + 1)
+        while len(data) > MAX_PAYLOAD and sys.stdin.buffer.read(1 << 20):
+            pass  # the client must be able to finish writing
+        if answer := respond(data, plugin_root):
             print(dumps(answer))
     except Exception as error:
-        cause = f"bad payload: {error}" if isinstance(error, BadPayload) else repr(error)
-        _complain(cause)
+        complain(f"bad payload: {error}" if isinstance(error, BadPayload) else repr(error))
         leave(1)
     leave(0)
-
-
-def respond(data: bytes, plugin_root: str = "") -> Answer:
-    if len(data) > MAX_PAYLOAD:
-        cause = f"it is larger than {MAX_PAYLOAD >> 20} MB"
-        if events.BEFORE_TOOL.encode() not in data[:8192] + data[-8192:]:
-            raise BadPayload(cause)
-        return _unchecked(cause)
-    payload = Payload(data)
-    if payload.event in (events.SESSION_START, events.SESSION_END):
-        from readfirst import session
-
-        starts = payload.event == events.SESSION_START
-        return session.start(payload, plugin_root) if starts else session.end(payload)
-    if os.environ.get("READFIRST_MODE") == "off":
-        return {}
-    if payload.event == events.BEFORE_TOOL:
-        return _before_tool(payload)
-    if payload.event in (events.AFTER_TOOL, events.AFTER_MESSAGE):
-        _record(payload)
-    return {}
-
-
-def _before_tool(payload: Payload) -> Answer:
-    call = payload.call()
-    if call.tool not in (*WRITERS, "Bash"):
-        return {}
-    try:
-        from readfirst.guard.check import before_tool
-
-        ledger = Ledger.open(payload)
-        answer = before_tool(payload, call, ledger)
-        ledger.save()
-    except Exception as error:  # the client would let the call through, and tell nobody
-        named = os.path.expanduser(call.text("file_path") or call.text("notebook_path"))
-        if call.tool != "Bash" and not os.path.exists(os.path.join(call.cwd, named)):
-            raise
-        return _unchecked(repr(error))
-    return answer
-
-
-def _record(payload: Payload) -> None:
-    from readfirst.guard import record
-
-    if payload.event == events.AFTER_MESSAGE:
-        calls = payload.batch()
-        if not any(call.tool in ("Read", "Grep", "Bash") for call in calls):
-            return
-        record.after_message(calls, ledger := Ledger.open(payload))
-    elif (call := payload.call()).tool in WRITERS:
-        record.after_tool(call, ledger := Ledger.open(payload))
-    else:
-        return
-    ledger.save()
-    if ledger.fault:
-        _complain(f"cannot keep its ledger: {ledger.fault}")
-
-
-def _unchecked(cause: str) -> Answer:
-    reason = f"readfirst could not check this call: {cause[:300]}. Run `readfirst doctor`."
-    return events.decide("warn" if os.environ.get("READFIRST_MODE") == "warn" else "ask", reason)
-
-
-def _read_stdin() -> bytes:
-    """One byte past the limit at most. The rest is drained, so that the client can finish."""
-    data = sys.stdin.buffer.read(MAX_PAYLOAD + 1)
-    while len(data) > MAX_PAYLOAD and sys.stdin.buffer.read(1 << 20):
-        pass
-    return data
-
-
-def _complain(message: str) -> None:
-    print(f"readfirst-hook: {ascii(message[:500])[1:-1]}", file=sys.stderr)

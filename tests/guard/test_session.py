@@ -107,10 +107,10 @@ def test_the_fast_path_imports_next_to_nothing(session, sandbox):
         session.payload("SessionEnd"),
     ]
     code = (
-        "import os, sys; before = set(sys.modules); from readfirst import hook\n"
-        "assert not any(hook.respond(line) for line in sys.stdin.buffer)\n"
+        "import os, sys; before = set(sys.modules); from readfirst import dispatch\n"
+        "assert not any(dispatch.respond(line) for line in sys.stdin.buffer)\n"
         "os.remove('.claude/readfirst.toml')\n"
-        'assert not hook.respond(b\'{"hook_event_name": "SessionStart"}\')\n'
+        'assert not dispatch.respond(b\'{"hook_event_name": "SessionStart"}\')\n'
         "print(*(name for name in set(sys.modules) - before if name[:9] != 'readfirst'))"
     )
     done = sandbox.run(sys.executable, "-c", code, stdin=b"\n".join(payloads))

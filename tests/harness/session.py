@@ -8,7 +8,7 @@ import os
 import uuid
 from unittest import mock
 
-from readfirst import hook
+from readfirst import dispatch
 from readfirst.core.text import decode
 from tests.harness.sandbox import SCRIPTS
 
@@ -47,7 +47,7 @@ class Session:
             return json.loads(done.stdout or "{}")
         env = {k: v for k, v in {**self.sandbox.env, **self.env}.items() if v is not None}
         with mock.patch.dict(os.environ, env, clear=True):
-            return hook.respond(self.payload(event, **fields))
+            return dispatch.respond(self.payload(event, **fields))
 
     def log(self, kind, **fields):
         if self.keeps_transcript:

@@ -6,7 +6,7 @@ from typing import Any, BinaryIO
 from readfirst.audit.history import History, Place
 from readfirst.audit.redundant import Reads
 from readfirst.audit.verdict import Verdict, Witness, edited_lines, judge
-from readfirst.client import tools
+from readfirst.client import reads, tools, writes
 from readfirst.client.attachments import Attached, Mention
 from readfirst.client.transcript import Compaction, Conversation, PastCall, Reply
 from readfirst.core.changes import Change
@@ -66,7 +66,7 @@ class Agent:
                 self.witness.add_command(call)
                 continue
             self.history.add(path, place)
-            if call.tool == "Read" and (extent := tools.extent(call)):
+            if call.tool == "Read" and (extent := reads.extent(call)):
                 self.history.add_chunk(path, *extent)
 
     def _call(self, call: PastCall, place: Place) -> None:
@@ -84,7 +84,7 @@ class Agent:
             if (tokens := self._reads.wasted_tokens(call, path, place)) is not None:
                 self.findings.append((call, path, tokens))
         else:
-            if change := tools.change(call, path):
+            if change := writes.change(call, path):
                 self._judge(change, call)
             creates = call.tool == "Edit" and not call.text("old_string")
             self.history.add(path, place, whole=call.tool == "Write" or creates)
@@ -131,7 +131,7 @@ class Agent:
                 yield from (e for e in (effects.events if effects else ()) if isinstance(e, Wrote))
             elif isinstance(step, PastCall):
                 if step.tool in tools.WRITERS:
-                    change = tools.change(step, path := step.path(self.files))
+                    change = writes.change(step, path := step.path(self.files))
                     guess = change and not step.result and edited_lines(change, self.history[path])
-                    yield tools.written(step, path, before=guess or None)
+                    yield writes.written(step, path, before=guess or None)
                 yield from feed.shown_on_record(step, self.files)

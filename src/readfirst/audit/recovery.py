@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from readfirst.client import patches, tools, transcript
+from readfirst.client import patches, transcript, writes
 from readfirst.client.patches import Replaced
 from readfirst.client.transcript import PastCall
 from readfirst.core.files import Files
@@ -21,7 +21,7 @@ class Version(NamedTuple):
 
 def command_for(call: PastCall, path: str, source: Path) -> str | None:
     """The command that prints what this call replaced, if the transcript has it."""
-    has_text = tools.original(call) or call.result.get("structuredPatch")
+    has_text = writes.original(call) or call.result.get("structuredPatch")
     if call.tool != "Write" or not has_text:
         return None
     # The call's id is enough by itself, so a name that a terminal would mangle is left out.

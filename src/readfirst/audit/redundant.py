@@ -3,7 +3,7 @@
 import hashlib
 
 from readfirst.audit.history import Place
-from readfirst.client import tools
+from readfirst.client import reads
 from readfirst.client.transcript import PastCall
 
 _BYTES_PER_TOKEN = 4
@@ -31,7 +31,7 @@ class Reads:
             return None
         blocks = call.content if isinstance(call.content, list) else []
         images = sum(block.get("type") != "text" for block in blocks)
-        if not (blocks or tools.extent(call)):
+        if not (blocks or reads.extent(call)):
             return None  # a notice, such as that the file is empty or unchanged
         size = len(call.output.encode(errors="replace"))
         return -(-size // _BYTES_PER_TOKEN) + images * _TOKENS_PER_IMAGE

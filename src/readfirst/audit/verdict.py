@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from readfirst.audit.history import History
 from readfirst.audit.recorded import OneFile, Recorded
-from readfirst.client import patches, tools
+from readfirst.client import patches, tools, writes
 from readfirst.client.transcript import PastCall
 from readfirst.core.changes import CELL, IN_PLACE, REPLACE, Change
 from readfirst.core.files import FILE, basename
@@ -69,7 +69,7 @@ def judge(change: Change, call: PastCall, witness: Witness) -> Verdict | None:
     for command, words, compactions in witness.commands:
         if name in words or name in command.output or "*" in words or "$" in words:
             for view in feed.shown(command, world):
-                view.whole &= tools.original(call) is not None or change.kind == REPLACE
+                view.whole &= writes.original(call) is not None or change.kind == REPLACE
                 learn(view, history, compacted=compactions < history.compactions)
     if not lines_to_read(change, text, history[path]):
         return None
@@ -135,7 +135,7 @@ def _text_before(change: Change, call: PastCall) -> Text | None:
         old = patches.replaced(call)
         text = old.text if old else None
     else:
-        text = tools.original(call) or tools.patched_lines(call) or None
+        text = writes.original(call) or writes.patched_lines(call) or None
     return None if text is None else tools.as_text(change.path, text)
 
 

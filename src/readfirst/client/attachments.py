@@ -3,7 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
-from readfirst.client.tools import numbered
+from readfirst.client.reads import numbered
 from readfirst.core.events import Shown
 from readfirst.core.files import join
 from readfirst.core.text import split

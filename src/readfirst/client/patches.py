@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from readfirst.client.tools import Call, original
+from readfirst.client.tools import Call
+from readfirst.client.writes import original
 
 
 class Replaced(NamedTuple):

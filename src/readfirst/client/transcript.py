@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, BinaryIO, NamedTuple, cast
@@ -27,11 +28,6 @@ _BOOKKEEPING = (
 MALFORMED = (AttributeError, IndexError, KeyError, TypeError, ValueError, RecursionError)
 
 Record = dict[str, Any]
-_loads: Callable[[bytes], Any]
-try:
-    from orjson import loads as _loads
-except ImportError:  # the plugin must guard even where it could not prepare its environment
-    _loads = json.loads
 
 
 class PastCall(Call):
@@ -93,6 +89,7 @@ def steps(
 
 def read(file: BinaryIO, offset: int = 0) -> Iterator[tuple[int, Record | None]]:
     """Each record with its offset. None stands for a line that is torn, too long or not JSON."""
+    loads = _parser(file, offset)
     file.seek(offset)
     while line := file.readline(MAX_LINE):
         start, offset = offset, offset + len(line)
@@ -102,12 +99,22 @@ def read(file: BinaryIO, offset: int = 0) -> Iterator[tuple[int, Record | None]]
             yield start, None
             continue
         try:
-            record = _loads(line)
+            record = loads(line)
         except (ValueError, RecursionError):
             if line.isspace():
                 continue
             record = _loads_leniently(line)
         yield start, record if type(record) is dict else None
+
+
+def _parser(file: BinaryIO, offset: int) -> Callable[[bytes], Any]:
+    """Importing orjson takes a quarter of a denial's time, which only a long read wins back."""
+    if "orjson" in sys.modules or file.seek(0, os.SEEK_END) - offset > _BLOCK:
+        with suppress(ImportError):  # the plugin guards even without its environment
+            import orjson
+
+            return orjson.loads
+    return json.loads
 
 
 def _loads_leniently(line: bytes) -> object:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from readfirst.core.text import fold, split
+from readfirst.core.text import fold
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Collection
 
 
 class Edit:
@@ -33,7 +33,6 @@ def apply(text: str, edit: Edit, knows: Callable[[str], bool]) -> tuple[str, lis
     """The edited text, and those of its new lines that hold only typed or known text."""
     parts, old = _around(text, edit)
     after = edit.new.join(parts)
-    old_lines, new_lines = split(text + "\n"), split(after + "\n")
     old_height, new_height = old.count("\n"), edit.new.count("\n")
     touched: set[int] = set()
     kept_from: set[tuple[int, int]] = set()
@@ -48,8 +47,15 @@ def apply(text: str, edit: Edit, knows: Callable[[str], bool]) -> tuple[str, lis
         new_row += new_height
         if right.partition("\n")[0].strip():
             kept_from.add((new_row, old_row))
-    touched -= {row for row, source in kept_from if not knows(old_lines[source])}
-    return after, [new_lines[row] for row in touched]
+    sources = _pick(text, [source for _, source in kept_from])
+    touched -= {row for (row, _), line in zip(kept_from, sources, strict=True) if not knows(line)}
+    return after, _pick(after, touched)
+
+
+def _pick(text: str, rows: Collection[int]) -> list[str]:
+    """Only these lines are put in the form for comparing, which is quicker in a long file."""
+    lines = text.split("\n") if rows else []
+    return [fold(lines[row]).rstrip() for row in rows]
 
 
 def _around(text: str, edit: Edit) -> tuple[list[str], str]:

@@ -50,7 +50,7 @@ class Seen:
 
     def compare(self, lines: list[str]) -> None:
         """The file holds these lines at this moment: remember it if that makes the file full."""
-        self.was_full = self.was_full or (any(lines) and all(map(self.saw, lines)))
+        self.was_full = self.was_full or (any(lines) and all(map(self.saw, reversed(lines))))
 
     def compact(self) -> None:
         self.current, self.spans = set(), set()
@@ -92,12 +92,12 @@ def _edited(event: Edited, seen: Seen, compacted: bool) -> None:
 
     text = event.before
     seen.add(seen.marks(event.stamps), compacted)
-    if event.whole:
+    if event.whole and not seen.was_full:
         seen.compare(split(text))
     for edit in event.edits:
         if seen.ever != seen.current:
             seen.add(seen.marks(apply(text, edit, seen.saw)[1]), compacted=True)
         text, typed = apply(text, edit, seen.sees)
         seen.add(seen.marks(typed), compacted)
-    if event.whole:
+    if event.whole and not seen.was_full:
         seen.compare(split(text))

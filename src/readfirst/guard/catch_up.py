@@ -8,7 +8,7 @@ import os
 import time
 from contextlib import suppress
 
-from readfirst.client import tools, transcript
+from readfirst.client import tools, transcript, writes
 from readfirst.client.attachments import Attached
 from readfirst.client.transcript import Fork, PastCall, Reply
 from readfirst.core.events import Edited, Event, Shown
@@ -87,7 +87,7 @@ class _Replay:
             return feed.typed_or_made(done) if done else []
         if call.tool not in tools.WRITERS:
             return []
-        event = tools.written(call, path := call.path(self.disk))
+        event = writes.written(call, path := call.path(self.disk))
         if not isinstance(event, Edited):
             return [event]
         # The ledger holds later views too, so it cannot tell whether the file was full then.
@@ -96,7 +96,7 @@ class _Replay:
             # A subagent's transcript has no old text. Undoing the edits gives its lines back.
             for edit in reversed(event.edits):
                 text = text.replace(edit.new, edit.old) if edit.new else text
-            return [event, tools.written(call, path, before=text)]
+            return [event, writes.written(call, path, before=text)]
         return [event]
 
 

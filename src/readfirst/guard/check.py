@@ -10,7 +10,6 @@ from readfirst.core.changes import DISTURB
 from readfirst.core.events import Wrote
 from readfirst.core.files import basename, inside
 from readfirst.core.seen import learn
-from readfirst.guard import feed
 from readfirst.system import state
 from readfirst.system.disk import BINARY, Disk, Opaque, read_text, stamp
 
@@ -38,7 +37,9 @@ class Objection:
 def before_tool(payload: Payload, call: Call, ledger: Ledger) -> Answer:
     if call.tool == "Bash":
         return _before_command(payload, call, ledger)
-    change = tools.change(call, call.path(Disk()))
+    from readfirst.client import writes
+
+    change = writes.change(call, call.path(Disk()))
     return _judge(payload, call, [change] if change else [], ledger)[0]
 
 
@@ -90,6 +91,7 @@ def _may_be_strict(project: str) -> bool:
 
 
 def _before_command(payload: Payload, call: Call, ledger: Ledger) -> Answer:
+    from readfirst.guard import feed
     from readfirst.shell.glance import could_touch, words
     from readfirst.shell.names import named
 

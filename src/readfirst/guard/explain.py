@@ -6,7 +6,7 @@ A denial never quotes the file, which may be a secret.
 import os
 from typing import NamedTuple
 
-from readfirst.client.tools import READ_CAP
+from readfirst.client.reads import READ_CAP
 from readfirst.core.changes import CELL, DISTURB, EDIT, IN_PLACE, REPLACE
 from readfirst.core.coverage import seen_ranges, size
 from readfirst.core.files import short_name

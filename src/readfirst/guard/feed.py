@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from readfirst.client import tools
+from readfirst.client import reads, tools
 from readfirst.core.events import Made, Wrote
 
 TYPE_CHECKING = False
@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
 def shown(call: Call, files: Files) -> list[Shown]:
     """What a call showed to the model, whether it succeeded or failed."""
-    if tools.shows_numbered_lines(call):
-        view = tools.shown(call, call.path(files))
+    if reads.shows_numbered_lines(call):
+        view = reads.shown(call, call.path(files))
         return [view] if view else []
     if call.tool not in ("Bash", "Grep") or not call.output:
         return []
@@ -39,7 +39,7 @@ def shown(call: Call, files: Files) -> list[Shown]:
 def shown_on_record(call: Call, files: Files) -> list[Shown]:
     """For a past call. Its file may have changed, so only the record can say it was whole."""
     views = shown(call, files)
-    if views and call.tool == "Read" and (extent := tools.extent(call)):
+    if views and call.tool == "Read" and (extent := reads.extent(call)):
         views[0].whole = extent[0] == 1 and extent[1] == extent[2]
     return views
 

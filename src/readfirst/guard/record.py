@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from readfirst.client import tools
+from readfirst.client import reads, tools
 from readfirst.core.events import Made
 from readfirst.core.seen import learn
 from readfirst.guard import feed
@@ -14,6 +14,7 @@ from readfirst.system.disk import Disk, stamp
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from readfirst.client.tools import Call
+    from readfirst.core.events import Shown
     from readfirst.core.text import Text
     from readfirst.guard.ledger import Ledger
     from readfirst.system.state import Record
@@ -23,8 +24,10 @@ _CHANGES_NOTHING = ("Read", "Grep", "Glob")
 
 def after_tool(call: Call, ledger: Ledger) -> None:
     """The agent's own change counts at once, even for the next call of the same message."""
+    from readfirst.client.writes import written
+
     path = call.path(Disk())
-    learn(tools.written(call, path), ledger)
+    learn(written(call, path), ledger)
     _note_written(path, ledger)
 
 
@@ -42,14 +45,9 @@ def after_message(calls: list[Call], ledger: Ledger) -> None:
         views = feed.shown(call, disk)
         for view in views:
             learn(view, ledger)
-        if call.tool == "Read" and (text := _text(path := call.path(disk), disk)):
-            seen = ledger[path]
-            seen.compare(text.lines)
-            if undisturbed:
-                owed = tools.requested(call, views[0] if views else None, text)
-                shown = set(views[0].lines) if views else set()
-                seen.withheld |= seen.marks(set(owed) - shown) - seen.current
-        elif call.tool != "Read":
+        if call.tool == "Read":
+            _after_read(call, views[0] if views else None, ledger, disk, undisturbed)
+        else:
             for view in views:
                 _compare(view.path, ledger, disk)
         undisturbed &= call.tool in _CHANGES_NOTHING
@@ -68,6 +66,22 @@ def settle(started: list[Record], ledger: Ledger) -> None:
                 if not (text and any(text.lines) and all(map(ledger[path].sees, text.lines))):
                     learn(Made(path), ledger)
                 _note_written(path, ledger)
+
+
+def _after_read(
+    call: Call, view: Shown | None, ledger: Ledger, disk: Disk, undisturbed: bool
+) -> None:
+    """`undisturbed` says that no later call of the message can have changed the file."""
+    if not (text := _text(path := call.path(disk), disk)):
+        return
+    seen, shown = ledger[path], view.lines if view else []
+    if shown == text.lines:
+        seen.was_full |= any(shown)
+        return
+    seen.compare(text.lines)
+    if undisturbed:
+        missing = set(reads.requested(call, view, text)).difference(shown)
+        seen.withheld |= seen.marks(missing) - seen.current
 
 
 def _compare(path: str, ledger: Ledger, disk: Disk) -> Text | None:

@@ -52,10 +52,13 @@ def read_text(path: str) -> str | None:
 class Disk(Files):
     def __init__(self) -> None:
         self.home = home()
+        self._real: dict[str, str] = {}
 
     def real(self, path: str) -> str:
         try:
-            return os.path.realpath(path)
+            if path not in self._real:
+                self._real[path] = os.path.realpath(path)
+            return self._real[path]
         except (OSError, ValueError):  # no file can have such a name
             return path
 
