@@ -4,6 +4,7 @@ python -m benchmarks.audit
 """
 
 import json
+import os
 import sys
 import tempfile
 from functools import partial
@@ -11,6 +12,7 @@ from pathlib import Path
 
 from benchmarks.timing import Table, in_turn, installed, run
 from benchmarks.transcripts import Generator
+from readfirst.audit.survey import MAX_WORKERS
 
 MB = 2**20
 SHAPES = {"200 sessions of 5 MB": (200, 5 * MB), "one session of 1 GB": (1, 1024 * MB)}
@@ -39,7 +41,9 @@ def main() -> int:
         found = f"{totals['blind_changes']:,} blind, {totals['redundant_reads']:,} redundant"
         times = f"{audit.seconds:.1f} s against {bare.seconds:.1f} s"
         table.row(f"{name}: time", audit.seconds / bare.seconds, "x", 3, times)
-        table.row(f"{name}: memory", audit.megabytes, "MB", 200, found)
+        # The system reports the peak of the largest process, so this is an upper bound.
+        processes = 1 + min(os.cpu_count() or 1, MAX_WORKERS) * (sessions > 1)
+        table.row(f"{name}: memory", audit.megabytes * processes, "MB", 200, found)
     return table.missed
 
 

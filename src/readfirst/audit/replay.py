@@ -1,4 +1,4 @@
-"""From transcripts to a report."""
+"""From one transcript to its findings."""
 
 import os
 from collections.abc import Callable
@@ -17,29 +17,21 @@ from readfirst.client.transcript import Fork, PastCall, Record
 _TICK = 4 * 1024 * 1024  # bytes between calls of `progress`
 
 
-def audit(paths: list[Path], progress: Callable[[int], None]) -> Report:
+def replay(path: Path, progress: Callable[[int], None] = lambda _: None) -> Report:
     """`progress` is told how many more bytes have been read."""
-    report, reported = Report(), set[object]()
-    for path in paths:
-        try:
-            with ExitStack() as stack:
-                usable = path.is_file() and _Replay(path, report, reported, stack).run(progress)
-        except OSError:
-            usable = False
-        report.totals.transcripts += usable
-        report.totals.skipped_files += not usable
-    changes, reads, totals = report.blind_changes, report.redundant_reads, report.totals
-    changes.sort(key=lambda change: (change.verdict, -(change.lines_lost or 0), change.time))
-    reads.sort(key=lambda read: (-read.tokens, read.time))
-    totals.blind_changes = sum(change.verdict == "blind" for change in changes)
-    totals.unknown_changes = len(changes) - totals.blind_changes
-    totals.redundant_reads, totals.wasted_tokens = len(reads), sum(read.tokens for read in reads)
+    report = Report()
+    try:
+        with ExitStack() as stack:
+            usable = path.is_file() and _Replay(path, report, stack).run(progress)
+    except OSError:
+        usable = False
+    report.totals.transcripts, report.totals.skipped_files = int(usable), int(not usable)
     return report
 
 
 class _Replay:
-    def __init__(self, path: Path, report: Report, reported: set[object], stack: ExitStack) -> None:
-        self.path, self.report, self.reported, self.stack = path, report, reported, stack
+    def __init__(self, path: Path, report: Report, stack: ExitStack) -> None:
+        self.path, self.report, self.stack = path, report, stack
         self.session = path.stem
         self.agents: dict[str, Agent] = {}
         self.fork: Fork | None = None
@@ -99,10 +91,6 @@ class _Replay:
         return agent
 
     def _report(self, agent: str, call: PastCall, path: str, found: Verdict | int) -> None:
-        # A forked session copies its parent's history, and that happened only once.
-        if (key := (call.id, call.time, path)) in self.reported:
-            return
-        self.reported.add(key)
         where = {"session": self.session, "agent": agent, "transcript": self.path}
         fields = {**where, "time": call.time, "path": path, "call": call.id}
         item = Item(**{name: _encodable(value) for name, value in fields.items()}).model_dump()

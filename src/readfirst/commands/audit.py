@@ -4,19 +4,19 @@ Transcripts are replayed through the guard's own rule. The exit status is 0 what
 """
 
 import argparse
+import gc
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from readfirst.audit.replay import audit
 from readfirst.audit.report import BlindChange, Report
 from readfirst.audit.sources import transcripts
+from readfirst.audit.survey import LONG_RUN, audit, size
 from readfirst.system.terminal import console, count, print_json, say, when
 
 EXAMPLE = "readfirst audit ~/.claude/projects --json"
-_LONG_RUN = 32 * 1024 * 1024  # bytes
 _LISTED = 20  # of the lesser findings
 
 
@@ -28,7 +28,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     paths = transcripts(args.paths)
-    with _progress(sum(path.stat().st_size for path in paths if path.is_file())) as advance:
+    gc.set_threshold(50_000)  # a replay makes many objects, and hardly any cycles
+    with _progress(sum(map(size, paths))) as advance:
         report = audit(paths, advance)
     if args.json:
         print_json(report.model_dump())
@@ -41,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
 
 @contextmanager
 def _progress(total: int) -> Iterator[Callable[[int], None]]:
-    if total < _LONG_RUN or not sys.stderr.isatty():
+    if total < LONG_RUN or not sys.stderr.isatty():
         yield lambda _: None
         return
     from rich.progress import Progress

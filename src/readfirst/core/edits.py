@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from readfirst.core.text import fold
+from readfirst.core.text import fold, pick
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection
+    from collections.abc import Callable
 
 
 class Edit:
@@ -47,15 +47,9 @@ def apply(text: str, edit: Edit, knows: Callable[[str], bool]) -> tuple[str, lis
         new_row += new_height
         if right.partition("\n")[0].strip():
             kept_from.add((new_row, old_row))
-    sources = _pick(text, [source for _, source in kept_from])
-    touched -= {row for (row, _), line in zip(kept_from, sources, strict=True) if not knows(line)}
-    return after, _pick(after, touched)
-
-
-def _pick(text: str, rows: Collection[int]) -> list[str]:
-    """Only these lines are put in the form for comparing, which is quicker in a long file."""
-    lines = text.split("\n") if rows else []
-    return [fold(lines[row]).rstrip() for row in rows]
+    sources = pick(text, [source for _, source in kept_from])
+    touched -= {row for row, source in kept_from if not knows(sources[source])}
+    return after, list(pick(after, touched).values())
 
 
 def _around(text: str, edit: Edit) -> tuple[list[str], str]:

@@ -33,6 +33,8 @@ class Files:
 
 def join(folder: str, path: str) -> str:
     """An absolute path. A transcript from one system may be read on another."""
+    if path[:1] == "/" == folder[:1]:
+        return path
     flavour = _flavour(folder)
     if flavour is not posixpath and path[:1] == "/" and path[2:3] == "/" and path[1].isalpha():
         path = f"{path[1].upper()}:{path[2:]}"  # Git Bash writes C:\ as /c/
@@ -40,6 +42,8 @@ def join(folder: str, path: str) -> str:
 
 
 def tidy(path: str) -> str:
+    if path[:1] == "/" != path[-1] and "/." not in path and "//" not in path:
+        return path
     flavour = _flavour(path)
     path = str(flavour.normpath(path))
     return path if flavour is posixpath else path[:1].upper() + path[1:]

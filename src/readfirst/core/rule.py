@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from readfirst.core.changes import CELL, DISTURB, EDIT, REPLACE
 from readfirst.core.edits import apply, matches
-from readfirst.core.text import Text, has_substance
+from readfirst.core.text import Text, has_substance, pick
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ def lines_to_read(change: Change, text: Text, seen: Seen, strict_edit: bool = Fa
         if seen.made or change.kind == DISTURB:
             return []
     if change.kind == REPLACE or (change.kind == EDIT and strict_edit):
-        return _unseen(text, seen.sees)
+        return [] if seen.sees_all(text.lines) else _unseen(text, seen.sees)
     if change.kind == CELL:
         cell = next((rows for names, rows in text.cells or () if change.cell in names), ())
         return [row for row in cell if not seen.saw(text.lines[row])]
@@ -65,13 +65,12 @@ def _before_edits(edits: Sequence[Edit], text: Text, seen: Seen) -> list[int]:
 
 
 def _before_edit(edit: Edit, text: Text, knows: Callable[[str], bool]) -> list[int]:
-    lines = text.lines
-    rows = sorted({row for match in matches(text.raw, edit) for row in match if row < len(lines)})
-    if not rows:  # the client matched in a way of its own, or is about to refuse the call
+    lines = pick(text.raw, sorted({row for match in matches(text.raw, edit) for row in match}))
+    if not lines:  # the client matched in a way of its own, or is about to refuse the call
         return _before_any_change(text, knows)
     if edit.everywhere:
-        return [row for row in rows if not knows(lines[row])]
-    telling = [row for row in rows if has_substance(lines[row])]
+        return [row for row, line in lines.items() if not knows(line)]
+    telling = [row for row, line in lines.items() if has_substance(line)]
     if any(knows(lines[row]) for row in telling):
         return []
     return telling or _unseen(text, knows)

@@ -35,6 +35,9 @@ class Seen:
     def sees(self, line: str) -> bool:
         return not line or self.mark(line) in self.current
 
+    def sees_all(self, lines: Iterable[str]) -> bool:
+        return all(map(self.current.__contains__, map(self.mark, filter(None, lines))))
+
     def saw(self, line: str) -> bool:
         return not line or self.mark(line) in self.ever
 
@@ -92,12 +95,18 @@ def _edited(event: Edited, seen: Seen, compacted: bool) -> None:
 
     text = event.before
     seen.add(seen.marks(event.stamps), compacted)
-    if event.whole and not seen.was_full:
-        seen.compare(split(text))
+    if event.whole:
+        _compare(seen, text)
     for edit in event.edits:
         if seen.ever != seen.current:
             seen.add(seen.marks(apply(text, edit, seen.saw)[1]), compacted=True)
         text, typed = apply(text, edit, seen.sees)
         seen.add(seen.marks(typed), compacted)
-    if event.whole and not seen.was_full:
+    if event.whole:
+        _compare(seen, text)
+
+
+def _compare(seen: Seen, text: str) -> None:
+    """A look at its last lines mostly spares us splitting a long text."""
+    if not seen.was_full and all(map(seen.saw, split(text[-500:])[1:])):
         seen.compare(split(text))

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection
+
 # Differences that the client blurs when it shows, matches or diffs a file.
 _BLURRED = (("‘", "'"), ("’", "'"), ("“", '"'), ("”", '"'), ("\ufeff", ""))
 UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
@@ -24,6 +28,12 @@ def fold(text: str) -> str:
 def split(text: str) -> list[str]:
     """The lines in the form in which they are compared. A blank one is empty."""
     return list(map(str.rstrip, fold(text).removesuffix("\n").split("\n")))
+
+
+def pick(text: str, rows: Collection[int]) -> dict[int, str]:
+    """Some of the lines that `split` gives, by index. In a long text this is much quicker."""
+    lines = text.split("\n", max(rows, default=-1) + 1)
+    return {row: fold(lines[row]).rstrip() for row in rows}
 
 
 def has_substance(line: str) -> bool:

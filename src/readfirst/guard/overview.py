@@ -60,7 +60,7 @@ def _files(ledger: Ledger, agent: str) -> Iterator[FileState]:
         if content := Disk().read(path):
             text, seen = as_text(path, content), ledger[path]
             if ranges := seen_ranges(text, seen):
-                full = all(map(seen.sees, text.lines))
+                full = seen.sees_all(text.lines)
                 yield FileState(
                     path=path,
                     agent=agent,

@@ -63,7 +63,7 @@ def settle(started: list[Record], ledger: Ledger) -> None:
             if stamp(name) not in (None, before) and not os.path.islink(name):
                 path = disk.real(name)
                 text = _compare(path, ledger, disk)
-                if not (text and any(text.lines) and all(map(ledger[path].sees, text.lines))):
+                if not (text and any(text.lines) and ledger[path].sees_all(text.lines)):
                     learn(Made(path), ledger)
                 _note_written(path, ledger)
 

@@ -83,7 +83,8 @@ def _write_command(path: str, python: str, root: str) -> None:
     import shlex
 
     source = os.path.join(root, "src")
-    code = f"import sys; sys.path.insert(0, {source!r}); import readfirst.__main__"
+    start = "from readfirst.commands.main import main; sys.exit(main())"
+    code = f"import sys; sys.path.insert(0, {source!r}); {start}"
     os.makedirs(os.path.dirname(path), exist_ok=True)
     with open(path, "w", encoding="utf-8", newline="\n") as file:
         file.write(f'#!/bin/sh\nexec {shlex.join([python, "-I", "-c", code])} "$@"\n')

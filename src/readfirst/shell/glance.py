@@ -10,6 +10,7 @@ _WRITE_FLAGS = {
     **dict.fromkeys(("sed", "gsed", "perl", "ruby", "awk", "gawk", "yq"), ("i", "--in")),
     "sort": ("o", "--out"),
 }
+_PROGRAMS = (*_WRITERS, *_WRITE_FLAGS, "install")
 _REMOVERS = frozenset(("rm", "mv", "unlink", "shred", "-delete", "-exec", "xargs"))
 _HEAD, _TAIL = 3000, 1000
 
@@ -21,6 +22,8 @@ def could_write(command: str) -> bool:
         rest = rest.replace(redirect, " ")
     if ">" in rest:
         return True
+    if not any(map(command.__contains__, _PROGRAMS)):
+        return False
     found = _bare_words(command)
     if found & _WRITERS:
         return True
