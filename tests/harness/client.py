@@ -23,6 +23,19 @@ def missing():
     return None
 
 
+def command(sandbox, *arguments, env=None):
+    quiet = dict.fromkeys(("DISABLE_AUTOUPDATER", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"), "1")
+    own = {"ANTHROPIC_API_KEY": "dummy", **quiet, **(env or {})}
+    return sandbox.run(EXECUTABLE, *arguments, env=own)
+
+
+def play(sandbox, story, env=None):
+    prepare(sandbox, story)
+    run = Run(sandbox, story, env)
+    run.check()
+    return run
+
+
 def prepare(sandbox, story):
     for name, content in story.files.items():
         sandbox.put(name, content)
@@ -54,11 +67,9 @@ class Run:
     def _play(self, sandbox, story, start, steps, env):
         resume = ("--resume", self.session) if self.session else ()
         with Model(sandbox, steps) as model:
-            quiet = ("DISABLE_AUTOUPDATER", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC")
-            env |= {"ANTHROPIC_BASE_URL": model.url, "ANTHROPIC_API_KEY": "dummy"}
             options = ("--model", story.model, *FLAGS, "--allowedTools", TOOLS, *story.flags)
-            argv = (EXECUTABLE, "-p", start.prompt, *options, *resume, *start.flags)
-            done = sandbox.run(*argv, env=env | dict.fromkeys(quiet, "1"))
+            arguments = ("-p", start.prompt, *options, *resume, *start.flags)
+            done = command(sandbox, *arguments, env={**env, "ANTHROPIC_BASE_URL": model.url})
         assert done.returncode == 0, done.out[-2000:] + done.err
         assert not any(model.scripts.values()), "the client stopped before the script's end"
         self.session = json.loads(done.out.rstrip().rpartition("\n")[2])["session_id"]

@@ -21,7 +21,7 @@ class Session:
         self.in_process, self.keeps_transcript = in_process, keeps_transcript
         self.transcript = sandbox.home / f"{name}.jsonl"
         self.env = {"CLAUDE_PROJECT_DIR": str(sandbox.project)}
-        self.version = "2.1.358"
+        self.extra = {}  # fields for every record
         self.answer = {}
         self._last = None
 
@@ -57,8 +57,9 @@ class Session:
                 "uuid": str(uuid.uuid4()),
                 "sessionId": self.name,
                 "cwd": str(self.sandbox.project),
-                "version": self.version,
+                "version": "2.1.358",
                 "timestamp": "2026-03-04T05:06:07.000Z",
+                **self.extra,
                 **fields,
             }
             self._last = record["uuid"]

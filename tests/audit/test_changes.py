@@ -1,0 +1,95 @@
+"""Which changes the audit calls blind. tests/e2e holds it to the live guard in every story."""
+
+import shutil
+
+import pytest
+
+from tests.harness.steps import bash, edit, lines, read, write
+
+
+def verdicts(report):
+    return [(change["verdict"], change["reason"]) for change in report["blind_changes"]]
+
+
+def test_blind_changes_come_worst_first_with_their_details(past, sandbox, audit):
+    sandbox.put("b.py", lines(90))
+    past.all(edit("line 3 ends"), read("b.py", limit=5), write("b.py"), read(), write())
+    shutil.rmtree(sandbox.project)  # today's files play no part
+    sandbox.project.mkdir()
+    report = audit()
+    worst, least = report["blind_changes"]
+    assert (report["version"], least["tool"], least["lines_lost"]) == (1, "Edit", 1)
+    assert (
+        worst.items()
+        >= {
+            "session": "session-1",
+            "path": str(sandbox / "b.py"),
+            "tool": "Write",
+            "verdict": "blind",
+            "reason": "partly seen",
+            "lines_lost": 90,
+            "model": "claude-opus-5",
+            "time": "2026-03-04T05:06:07.000Z",
+        }.items()
+    )
+
+
+def test_a_write_needs_a_new_view_after_a_compaction(past, audit):
+    past.do(read())
+    past.compact()
+    past.all(edit("line 3 ends"), write())
+    assert [change["tool"] for change in audit()["blind_changes"]] == ["Write"]
+
+
+@pytest.mark.posix
+def test_the_shell_s_overwrite_is_blind_only_of_a_file_known_to_exist(past, audit):
+    past.all(read(limit=5), bash("echo x > a.py"), bash("echo x > maybe.py"))
+    assert verdicts(audit()) == [
+        ("blind", "partly seen"),
+        ("unknown", "the file may have been new"),
+    ]
+
+
+def test_a_mention_whose_view_is_not_on_record_is_unknown(past, sandbox, audit):
+    sandbox.put("b.py", lines(3))
+    past.log("user", message={"content": "Please tidy @a.py, and mail me@b.py"})
+    past.all(write(), write("b.py"))
+    found = {c["path"]: c["verdict"] for c in audit()["blind_changes"]}
+    assert found == {str(sandbox / "a.py"): "unknown", str(sandbox / "b.py"): "blind"}
+
+
+def test_a_session_that_lacks_its_start_is_unknown(past, audit):
+    past.do(read())
+    past.transcript.unlink()
+    past.do(write())
+    assert verdicts(audit()) == [("unknown", "the transcript lacks the session's start")]
+
+
+def test_a_read_whose_result_was_lost_makes_the_change_unknown(past, audit):
+    past.all(read(), write())
+    call, result, *rest = past.transcript.read_bytes().splitlines(keepends=True)
+    past.transcript.write_bytes(b"".join([call, result[:90] + b"\n", *rest]))
+    assert [verdict for verdict, _ in verdicts(audit())] == ["unknown"]
+
+
+def test_a_denied_change_did_not_go_through(session, audit):
+    assert session.do(write()) == "deny"
+    assert audit(session.transcript)["blind_changes"] == []
+
+
+def test_what_a_forked_session_copied_is_reported_once(past, sandbox, audit):
+    past.do(write())
+    shutil.copy(past.transcript, sandbox.home / "fork.jsonl")
+    totals = audit(sandbox.home)["totals"]
+    assert (totals["transcripts"], totals["blind_changes"]) == (2, 1)
+
+
+def test_a_transcript_from_windows_is_read_anywhere(past, audit):
+    past.all(read(), write(), write("b.py"))
+    text = past.transcript.read_text().replace('"originalFile": null', '"originalFile": "old"')
+    project = str(past.sandbox.project).replace("\\", "\\\\")
+    for separator in ("/", "\\\\"):
+        text = text.replace(f"{project}{separator}a.py", "c:/Work/a.py", 1)
+        text = text.replace(project + separator, "C:\\\\Work\\\\")
+    past.transcript.write_text(text.replace(project, "C:\\\\Work").replace('"create"', '"update"'))
+    assert [change["path"] for change in audit()["blind_changes"]] == ["C:\\Work\\b.py"]

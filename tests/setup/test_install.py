@@ -1,0 +1,162 @@
+"""`install` and `uninstall` change their own entries, and not a byte else."""
+
+import json
+import os
+import subprocess
+
+import pytest
+
+from readfirst.client.settings import launching, registration
+from tests.harness.sandbox import SCRIPTS, SYSTEM_PATH
+
+SHARED = ".claude/settings.json"
+THEIRS = {"matcher": "Bash", "hooks": [{"type": "command", "command": "echo readfirst-hook é"}]}
+SETTINGS = {"model": "opus", "hooks": {"PreToolUse": [THEIRS], "Stop": []}, "env": {"N": "1.10"}}
+PRETTY = json.dumps(SETTINGS, indent=4, ensure_ascii=False) + "\n"
+AS_SAVED = {
+    "indented": PRETTY.encode(),
+    "tabs": json.dumps(SETTINGS, indent="\t").encode(),
+    "one line": json.dumps(SETTINGS, separators=(",", ":")).encode(),
+    "CRLF": PRETTY.replace("\n", "\r\n").encode(),
+    "BOM": PRETTY.encode("utf-8-sig"),
+    "UTF-16": PRETTY.encode("utf-16"),
+    "odd numbers": b'{"a": 1.50, "b": 1e3, "c": "\\u00e9"}',
+    "empty": b"",
+    "empty object": b"{ }\n",
+    "empty hooks": b'{"hooks": {}}',
+    "empty event": b'{"hooks": {"SessionEnd": []}}',
+}
+
+
+def commands(path):
+    events = json.loads(path.read_bytes())["hooks"].values()
+    return [hook["command"] for groups in events for group in groups for hook in group["hooks"]]
+
+
+@pytest.mark.parametrize(
+    ("flags", "name"),
+    [
+        ((), SHARED),
+        (("--project",), SHARED),
+        (("--local",), ".claude/settings.local.json"),
+        (("--user",), "../home/.claude/settings.json"),
+    ],
+)
+def test_each_scope_has_its_file(sandbox, flags, name):
+    assert "denies a blind Write" in sandbox.readfirst("install", *flags).out
+    assert len(commands(sandbox / name)) == 5
+    assert "no longer installed" in sandbox.readfirst("uninstall", *flags).out
+    assert not (sandbox / name).parent.exists()
+    assert "not installed" in sandbox.readfirst("uninstall", *flags).out
+
+
+@pytest.mark.parametrize("content", AS_SAVED.values(), ids=AS_SAVED)
+def test_uninstall_restores_every_byte(sandbox, content):
+    path = sandbox.put(SHARED, content)
+    sandbox.readfirst("install")
+    assert commands(path).count("readfirst-hook") == 5
+    sandbox.readfirst("uninstall")
+    assert path.read_bytes() == content
+
+
+def test_other_settings_and_hooks_are_kept_and_a_second_run_changes_nothing(sandbox):
+    path = sandbox.put(SHARED, PRETTY)
+    sandbox.readfirst("install")
+    ours = registration(launching("readfirst-hook"))
+    hooks = {**ours, "PreToolUse": [THEIRS, *ours["PreToolUse"]], "Stop": []}
+    assert json.loads(path.read_bytes()) == {**SETTINGS, "hooks": hooks}
+    before = path.read_bytes(), path.stat().st_mtime_ns
+    assert "already installed" in sandbox.readfirst("install").out
+    assert (path.read_bytes(), path.stat().st_mtime_ns) == before
+
+
+def test_an_earlier_registration_is_upgraded_in_place(sandbox):
+    old = {"type": "command", "command": "'/old env/bin/readfirst-hook'"}
+    hooks = {
+        "PreToolUse": [{"matcher": "Write|Edit", "hooks": [old]}, THEIRS],
+        "PostToolUse": [{"hooks": [old, *THEIRS["hooks"]]}],
+        "PreCompact": [{"hooks": [old]}],
+    }
+    path = sandbox.put(SHARED, json.dumps({"hooks": hooks}))
+    sandbox.readfirst("install")
+    ours = registration(launching("readfirst-hook"))
+    assert json.loads(path.read_bytes())["hooks"] == {
+        **ours,
+        "PreToolUse": [*ours["PreToolUse"], THEIRS],
+        "PostToolUse": [{"hooks": THEIRS["hooks"]}, *ours["PostToolUse"]],
+    }
+
+
+def test_off_the_path_it_writes_an_absolute_command_and_says_so(sandbox):
+    said = sandbox.readfirst("install", env={"PATH": SYSTEM_PATH.replace(str(SCRIPTS), "")}).out
+    assert "will not work on a teammate's machine" in said
+    assert all(os.path.isabs(command.strip("'")) for command in commands(sandbox / SHARED))
+
+
+@pytest.mark.posix
+def test_a_command_on_the_path_that_does_not_work_is_not_written(sandbox):
+    sandbox.put("bin/readfirst-hook", "#!/bin/sh\n").chmod(0o755)
+    sandbox.readfirst("install", env={"PATH": str(sandbox / "bin")})
+    assert set(commands(sandbox / SHARED)) == {str(SCRIPTS / "readfirst-hook")}
+
+
+@pytest.mark.posix
+def test_a_folder_s_name_stays_text_in_the_command(sandbox):
+    link = sandbox / "it's $(touch oops)" / "readfirst-hook"
+    link.parent.mkdir()
+    link.symlink_to(SCRIPTS / "readfirst-hook")
+    sandbox.readfirst("install", "--local", env={"PATH": str(link.parent)})
+    command = commands(sandbox / ".claude/settings.local.json")[0]
+    assert "usage: readfirst-hook" in sandbox.shell(f"{command} --help").out
+    assert not (sandbox / "oops").exists()
+    assert "no longer" in sandbox.readfirst("uninstall", "--local").out
+
+
+@pytest.mark.posix
+def test_a_link_stays_a_link_and_a_file_keeps_its_mode(sandbox):
+    target = sandbox.put("../home/dotfiles/claude.json", PRETTY)
+    target.chmod(0o600)
+    (sandbox / ".claude").mkdir()
+    (sandbox / SHARED).symlink_to(target)
+    for command, count in (("install", 6), ("uninstall", 1)):
+        sandbox.readfirst(command)
+        assert (sandbox / SHARED).is_symlink()
+        assert (len(commands(target)), target.stat().st_mode & 0o777) == (count, 0o600)
+
+
+@pytest.mark.parametrize("command", ["install", "uninstall"])
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b'{\n  "a": 1\n  "b": 2\n}', "line 3, column 3"),
+        (b'{\n  // a comment\n  "a": 1\n}', "line 2, column 3"),
+        (b'{"a": "\xe9"}', "byte 7 is not valid UTF-8"),
+        (b"[]", "the top level is not an object"),
+        (b'{"hooks": []}', "`hooks` is not an object"),
+        (b'{"hooks": {"PreToolUse": {}}}', "`hooks.PreToolUse` is not a list"),
+        pytest.param(b" " * (5 << 20), "at most 4 MB", id="too large"),
+    ],
+)
+def test_settings_that_cannot_be_parsed_stay_untouched(sandbox, command, content, cause):
+    path = sandbox.put(SHARED, content)
+    assert cause in sandbox.readfirst(command, status=1).err
+    assert path.read_bytes() == content
+
+
+def test_installs_at_once_register_once(sandbox):
+    path = sandbox.put(SHARED, PRETTY)
+    options = {"env": sandbox.env, "cwd": sandbox.project, "stdout": subprocess.PIPE}
+    runs = [subprocess.Popen([SCRIPTS / "readfirst", "install"], **options) for _ in range(6)]
+    assert sum(b"now installed" in run.communicate()[0] for run in runs) == 1
+    assert (len(commands(path)), os.listdir(path.parent)) == (6, ["settings.json"])
+
+
+def test_from_a_subfolder_it_installs_at_the_project_s_root(sandbox):
+    sandbox.put(".git/HEAD", "")
+    sandbox.readfirst("install", cwd=sandbox.put("src/a.py", "").parent)
+    assert (sandbox / SHARED).exists()
+
+
+def test_the_user_s_file_follows_claude_config_dir(sandbox):
+    sandbox.readfirst("install", "--user", env={"CLAUDE_CONFIG_DIR": str(sandbox.home / "other")})
+    assert (sandbox.home / "other/settings.json").exists()

@@ -1,0 +1,87 @@
+"""The package as a whole: its layers, its commands' help, and the files that repeat a fact."""
+
+import ast
+import json
+import re
+import sys
+
+import pytest
+
+from readfirst import __version__
+from readfirst.client.settings import registration
+from readfirst.commands.main import COMMANDS
+from tests.harness.sandbox import ROOT, SCRIPTS
+
+SOURCE = ROOT / "src" / "readfirst"
+# Each part may import only from the parts before it.
+LAYERS = (
+    *("core", "system", "client", "shell", "guard", "memory", "audit", "setup"),
+    *("session", "dispatch", "hook", "commands", "__main__"),
+)
+POSIX_ONLY = {"fcntl", "grp", "posix", "pty", "pwd", "resource", "syslog", "termios", "tty"}
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def test_imports_point_one_way():
+    upward = [
+        (path.relative_to(SOURCE).as_posix(), name)
+        for rank, layer in enumerate(LAYERS)
+        for path in (*SOURCE.glob(f"{layer}/*.py"), *SOURCE.glob(f"{layer}.py"))
+        for name in imports(path)
+        if name.startswith("readfirst.") and name.split(".")[1] in LAYERS[rank + 1 :]
+    ]
+    assert upward == []
+    assert {path.stem for path in SOURCE.iterdir()} - {*LAYERS, "__pycache__"} == {"__init__", "py"}
+
+
+def test_nothing_is_imported_that_only_posix_has():
+    names = {name.split(".")[0] for path in SOURCE.rglob("*.py") for name in imports(path)}
+    assert names & POSIX_ONLY == set()
+
+
+def test_the_plugin_has_the_registration_that_install_writes():
+    hooks = json.loads((ROOT / "hooks/hooks.json").read_bytes())["hooks"]
+    assert hooks == registration({"command": '"${CLAUDE_PLUGIN_ROOT}/hooks/readfirst-hook"'})
+
+
+def test_there_is_one_version(sandbox):
+    assert json.loads((ROOT / ".claude-plugin/plugin.json").read_bytes())["version"] == __version__
+    assert sandbox.readfirst("--version").out == f"readfirst {__version__}\n"
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_each_command_s_help_has_an_example_with_real_flags(sandbox, command):
+    usage, example = sandbox.readfirst(command, "--help").out.split("example:\n")
+    assert example.split()[:2] == ["readfirst", command]
+    assert all(flag in usage for flag in re.findall(r"--\w+", example))
+
+
+def test_the_hook_has_help_too(sandbox):
+    assert "example:" in sandbox.run(SCRIPTS / "readfirst-hook", "--help").out
+
+
+@pytest.mark.parametrize("spoil", ["new source", "garbled bytecode"])
+def test_the_quick_importer_never_runs_stale_bytecode(sandbox, spoil):
+    code = (
+        "import readfirst; from readfirst.system import quick; quick.hurry()\n"
+        "readfirst.__path__.insert(0, '.'); from readfirst import sample\n"
+        "print(sample.VALUE, type(sample.__loader__).__name__)"
+    )
+
+    def load():
+        return sandbox.run(sys.executable, "-c", code).out.split()
+
+    sandbox.put("sample.py", "VALUE = 1")
+    assert [load(), load()] == [["1", "SourceFileLoader"], ["1", "_OwnModules"]]
+    if spoil == "new source":
+        sandbox.put("sample.py", "VALUE = 22")
+    else:
+        next(sandbox.project.glob("__pycache__/*.pyc")).write_bytes(b"garbled")
+    assert load() == ["22" if spoil == "new source" else "1", "SourceFileLoader"]
