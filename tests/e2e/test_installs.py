@@ -75,7 +75,7 @@ def test_an_installed_package_guards_every_model(bare, repository, source):
 @pytest.mark.parametrize("manifest", ["plugin.json", "marketplace.json"])
 def test_the_manifests_are_valid(sandbox, repository, manifest):
     done = client.command(sandbox, "plugin", "validate", repository / ".claude-plugin" / manifest)
-    assert (done.returncode, "warning" in done.out) == (0, False), done.out + done.err
+    assert (done.returncode, "Validation passed\n" in done.out) == (0, True), done.out + done.err
 
 
 @pytest.mark.index
