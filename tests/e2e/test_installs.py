@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.harness import client
+from tests.harness import client, manual
 from tests.harness.sandbox import ROOT, SYSTEM_PATH, installer_settings
 from tests.harness.steps import FOLLOW, Story, bash, denied, edit, lines, write
 
@@ -72,6 +72,34 @@ def test_an_installed_package_guards_every_model(bare, repository, source):
     play(bare, BLIND)
 
 
+@pytest.mark.index
+def test_the_readme_s_first_command_works_in_a_fresh_clone(bare, repository):
+    bare.run("git", "clone", repository, ".")
+    done = bare.shell(manual.examples("README.md")[0][0], env=installer_settings())
+    assert done.out.endswith("passed\n")
+
+
+@pytest.mark.index
+@pytest.mark.parametrize("command", manual.blocks("README.md", "sh")[1].splitlines())
+def test_a_new_user_gets_by_with_the_readme(bare, repository, command):
+    tools = install(bare.base / "tools", command.split()[0])
+    bare.env["PATH"] = f"{bare.home}/.local/bin:{bare.env['PATH']}:{tools}"
+    bare.shell(command, env={"REPO": repository.as_uri(), **installer_settings()})
+    before = bare.put(".claude/settings.json", '{"model":  "opus"}').read_bytes()
+    play(bare, [write("b.py")])
+    assert "Checked: readfirst-hook denies" in bare.shell("readfirst install").out
+    play(bare, [denied(write()), FOLLOW, write()])
+    bare.put("FILE", "[]")
+    said = {
+        line.split()[1]: bare.shell(line.replace("recover FILE", "recover b.py")).out
+        for line in re.findall(r"^\| `(readfirst .*?)`", manual.text("README.md"), re.MULTILINE)
+    }
+    assert "deny  Write a.py" in said["status"]
+    assert "b.py: Write, 9 lines lost" in said["audit"]
+    assert "9 lines" in said["recover"]
+    assert (bare / ".claude/settings.json").read_bytes() == before
+
+
 @pytest.mark.parametrize("manifest", ["plugin.json", "marketplace.json"])
 def test_the_manifests_are_valid(sandbox, repository, manifest):
     done = client.command(sandbox, "plugin", "validate", repository / ".claude-plugin" / manifest)
@@ -88,9 +116,10 @@ def test_the_plugin_alone_is_enough_and_prepares_its_environment_once(bare, repo
 
 @pytest.mark.index
 def test_the_plugin_installs_from_the_marketplace(bare, repository):
-    client.command(bare, "plugin", "marketplace", "add", repository)
-    done = client.command(bare, "plugin", "install", "readfirst@readfirst")
-    assert done.returncode == 0, done.out + done.err
+    for command in manual.blocks("README.md", "sh")[2].split("&&"):
+        arguments = [repository if word == '"$REPO"' else word for word in command.split()[1:]]
+        done = client.command(bare, *arguments)
+        assert done.returncode == 0, done.out + done.err
     play(bare, BLIND, installer_settings())
     assert "the plugin denies a blind Write" in bare.readfirst("doctor").out
 

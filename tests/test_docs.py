@@ -1,0 +1,92 @@
+"""The manual's commands are run, and its outputs, links and field names are checked.
+
+In a `console` block, `...` stands for any text, and the project is /srv/shop.
+"""
+
+import doctest
+import re
+import shutil
+import sys
+from typing import get_args
+
+import pytest
+
+from readfirst.audit.report import Report
+from readfirst.commands.main import COMMANDS
+from readfirst.guard.config import Config
+from readfirst.guard.overview import Overview
+from tests.harness.manual import FRESH_START, PAGES, blocks, examples, text
+from tests.harness.sandbox import ROOT
+from tests.harness.session import Session
+from tests.harness.steps import lines, read, write
+
+PROJECT = "/srv/shop"
+
+
+@pytest.fixture
+def project(sandbox):
+    shutil.copytree(ROOT / "examples", sandbox / "examples")
+    sandbox.put("src/api.py", lines(80))
+    sandbox.put("tests/test_api.py", lines(212))
+    session = Session(sandbox, "1e51bbaa")
+    session.all(read("src/api.py"), read("tests/test_api.py", limit=40), write("tests/test_api.py"))
+    return sandbox
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)])
+def test_commands_print_what_the_page_shows(project, page):
+    for command, shown in examples(page):
+        # tests/e2e/test_installs.py runs the part that installs.
+        done = project.shell(command.removeprefix(FRESH_START))
+        out = re.sub(r"\d\d:\d\d:\d\d ", "14:02:11 ", done.out)
+        out = out.replace(str(project.project), PROJECT)
+        flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+        assert doctest.OutputChecker().check_output(shown, out, flags), f"$ {command}\n{out}"
+
+
+@pytest.mark.parametrize("code", [code for page in PAGES for code in blocks(page, "python")])
+def test_python_examples_run(sandbox, code):
+    done = sandbox.run(sys.executable, "-c", code, cwd=ROOT)
+    assert (done.returncode, done.err) == (0, "")
+
+
+def test_the_readme_s_denial_is_real(sandbox):
+    [denial] = blocks("README.md", "text")
+    assert denial in sandbox.readfirst("demo").out.replace("\n    ", "\n")
+
+
+def test_ci_runs_the_commands_for_contributors():
+    commands = [blocks("README.md", "sh")[0], *blocks("docs/contributing.md", "sh")]
+    assert [line for line in commands if line.strip() not in text(".ci/run")] == []
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_each_flag_is_in_the_manual_and_no_other(sandbox, command):
+    usage = sandbox.readfirst(command, "--help").out.partition("\n\n")[0]
+    manual = "".join(map(text, PAGES))
+    synopsis = "".join(re.findall(rf"^    readfirst {command} .*", manual, re.MULTILINE))
+    assert re.findall(r"--\w+", synopsis) == re.findall(r"--\w+", usage)
+    assert f"`{command}`" in text("docs/formats.md")
+
+
+def test_the_config_keys_are_those_in_the_manual():
+    keys = re.findall(r"^\| `(\w+)`", text("docs/config.md"), re.MULTILINE)
+    assert keys == list(Config._fields)
+
+
+@pytest.mark.parametrize(("command", "model"), [("status", Overview), ("audit", Report)])
+def test_the_json_fields_are_those_in_the_manual(command, model):
+    rows = re.findall(rf"^\| `{command}` \| `(\w+)` \|(.*)", text("docs/formats.md"), re.MULTILINE)
+    real = {}
+    for name, field in model.model_fields.items():
+        item, *_ = get_args(field.annotation) or [field.annotation]
+        real[name] = list(getattr(item, "model_fields", ()))
+    assert {"version": [], **{name: re.findall(r"\w+", rest) for name, rest in rows}} == real
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text(page)):
+        headings = re.findall(r"^#+ (.*)", text((ROOT / page).parent / path), re.MULTILINE)
+        assert anchor in ["", *(heading.lower().replace(" ", "-") for heading in headings)]
