@@ -65,7 +65,7 @@ def test_ci_runs_the_commands_for_contributors():
 def test_each_flag_is_in_the_manual_and_no_other(sandbox, command):
     usage = sandbox.readfirst(command, "--help").out.partition("\n\n")[0]
     manual = "".join(map(text, PAGES))
-    synopsis = "".join(re.findall(rf"^    readfirst {command} .*", manual, re.MULTILINE))
+    synopsis = "".join(re.findall(rf"^    readfirst {command} \[.*", manual, re.MULTILINE))
     assert re.findall(r"--\w+", synopsis) == re.findall(r"--\w+", usage)
     assert f"`{command}`" in text("docs/formats.md")
 
