@@ -22,7 +22,7 @@ def respond(data: bytes, plugin_root: str = "") -> Answer:
         cause = f"it is larger than {MAX_PAYLOAD >> 20} MB"
         if events.BEFORE_TOOL.encode() not in data[:8192] + data[-8192:]:
             raise BadPayload(cause)
-        return _unchecked(cause)
+        return _unchecked(cause, os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd())
     payload = Payload(data)
     if payload.event in (events.SESSION_START, events.SESSION_END):
         from readfirst import session
@@ -52,7 +52,7 @@ def _before_tool(payload: Payload) -> Answer:
         named = os.path.expanduser(call.text("file_path") or call.text("notebook_path"))
         if call.tool != "Bash" and not os.path.exists(os.path.join(call.cwd, named)):
             raise
-        return _unchecked(repr(error))
+        return _unchecked(repr(error), payload.project, by_shell=call.tool == "Bash")
     return answer
 
 
@@ -73,9 +73,17 @@ def _record(payload: Payload) -> None:
         complain(f"cannot keep its ledger: {ledger.fault}")
 
 
-def _unchecked(cause: str) -> Answer:
+def _unchecked(cause: str, project: str, by_shell: bool = False) -> Answer:
+    mode = os.environ.get("READFIRST_MODE")
+    try:
+        from readfirst.guard import config
+
+        options = config.load(project)[0]
+        mode = "off" if by_shell and not options.shell else options.mode
+    except Exception:  # it may be the very fault that brought us here
+        pass
     reason = f"readfirst could not check this call: {cause[:300]}. Run `readfirst doctor`."
-    return events.decide("warn" if os.environ.get("READFIRST_MODE") == "warn" else "ask", reason)
+    return {} if mode == "off" else events.decide("warn" if mode == "warn" else "ask", reason)
 
 
 def complain(message: str) -> None:

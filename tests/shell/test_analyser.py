@@ -13,7 +13,7 @@ pytestmark = pytest.mark.posix
 
 @pytest.fixture
 def changes(sandbox):
-    for name in ("a", "b", "sub/a", "sub/c", "new/sub/a"):
+    for name in ("a", "b", "sub/a", "sub/c", "new/sub/a", "[id]/page"):
         sandbox.put(name, "text\n")
     (sandbox / "link").symlink_to("a")
 
@@ -85,6 +85,19 @@ def changes(sandbox):
         ("git mv -f b a; git show HEAD:b > b", ""),
         ("ssh host 'echo x > a'; docker exec c sh -c ': > a'", ""),
         ("echo 'unclosed > a", ""),
+        ('echo "v$(< b)" > a; kill -0 $(<b) 2> sub/c', "replace a"),
+        ("ls a || cp b a; cat a 2>/dev/null || cp b a", ""),
+        ("ls nothing || cp b a", "replace a"),
+        ("if [[ ! -f a && -f b ]]; then cp b a; fi; [ ! -f a -a -f b ] && cp b a", ""),
+        ("[[ ! -f a || -f b ]] && cp b a", "replace a"),
+        ("set -euo pipefail; cd nowhere; echo x > a", ""),
+        ("set -e; cd nowhere || true; if false; then :; fi; echo x > a", "replace a"),
+        ("echo == a ==; echo x > a", "replace a"),
+        ("echo x > a && echo ${x%% #*}", "replace a"),
+        ('[ \\( x = x \\) ]; [[ $x =~ "a"(.*) ]]; echo x > a', "replace a"),
+        ("make > t && mv t a; exec > >(tee b) 2>&1", ""),
+        ("cat > [id]/page <<EOF\nx\nEOF", "replace [id]/page"),
+        ("sed -i s/x/y/ [id]/page", "in place [id]/page"),
     ],
 )
 def test_what_is_judged(changes, command, expected):
@@ -106,6 +119,11 @@ def test_what_is_judged(changes, command, expected):
         "node -e \"require('fs').writeFileSync('sub/c', '')\"",
         "uv run python - <<EOF\nfrom pathlib import Path\nPath('sub', 'c').write_text('')\nEOF",
         "perl -e 'unlink \"sub/c\"'",
+        "awk 'BEGIN { print 1 > \"sub/c\" }'",
+        "patch -p1 <<EOF\n--- a/sub/c\n+++ b/sub/c\nEOF",
+        "git apply <<EOF\n--- a/sub/c\n+++ b/sub/c\nEOF",
+        r"find . -type f \( -name a -o -name c \) -not -path './new/*' -delete",
+        "find . -name c -print0 | xargs -0 -n 1 rm",
     ],
 )
 def test_ways_around_a_denial(changes, command):
@@ -119,6 +137,12 @@ def test_ways_around_a_denial(changes, command):
         *("cat sub/c", "rm sub/a", "cp sub/c copy", "git add sub/c", "git rm --cached sub/c"),
         *("find . -name a -delete", "python sub/c", "python -c \"print(open('sub/c').read())\""),
         "python -c \"open('sub/c.out', 'w')\"",
+        "python -c \"open('notes', 'w').write('sub/c is fine')\"",
+        "python -m pytest sub/c -k rename",
+        "find . -name '*.pyc' -not -path './.venv/*' -delete",
+        "find . -path '*/__pycache__/*' -delete; find . -type d -empty -delete",
+        "find . -name c -o -name a -delete",
+        "find . -name c | xargs grep -n truncate",
     ],
 )
 def test_what_a_denial_leaves_alone(changes, command):
@@ -146,10 +170,11 @@ def test_a_huge_command_is_still_judged(session, command):
         "( " * 1000 + ": > b" + " )" * 1000,
         "echo " + "$(echo " * 1000 + "> b" + ")" * 1000,
         "f() { f; }; f > b",
+        "echo 'unclosed > b",
         "x=ab; " + "x=$x$x; " * 60 + ": > b",
         "for a in {1,2}{1,2}{1,2}{1,2}{1,2}{1,2}; do " * 4 + ": > b; " + "done; " * 4,
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_command_past_the_limits_passes_with_a_note(session, command):
     assert session.do(bash(command), output="not run") == "passes"

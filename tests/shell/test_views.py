@@ -37,6 +37,15 @@ DIFF = "git init -q; git add a.py; git -c user.name=t -c user.email=t@example.co
         ("grep -o one a.py; grep -c . b.py; grep -l os *.py; ls -R", {}),
         ("tr a-z A-Z < a.py; cut -c1-4 b.py", {}),
         ("echo three", {}),
+        ("tar -C 'my dir' -cf x.tar .; cat b.py", {"b.py": B}),
+        ("cd my\\ dir; cd - >/dev/null; cat b.py", {"b.py": B}),
+        ("pushd my\\ dir; popd; cat b.py", {"b.py": B}),
+        ("grep -n os a.py; grep -n os b.py", {"a.py": {"import os"}, "b.py": {"import os"}}),
+        ("wc -l a.py; grep os b.py", {}),
+        ('cat "$(echo .)/b.py"', {"b.py": B}),
+        ("awk '{printf \"%3d | %s\\n\", NR, $0}' a.py", {"a.py": A}),
+        ("grep -n --color=always one a.py", {"a.py": {"  one: 1"}}),
+        ('for f in $(ls | grep ^b); do echo "── $f (2 lines) ──"; cat $f; done', {"b.py": B}),
     ],
 )
 def test_credit(sandbox, command, expected):

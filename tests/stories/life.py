@@ -44,7 +44,8 @@ def hook(event, matcher, code):
 FORMATTER = hook(
     "PostToolUse",
     "Edit|Write",
-    "text = open(path).read(); open(path, 'w').write(text.replace(' here', ' HERE'))",
+    "text = open(path).read().replace('x=', 'x = ')\n"
+    "open(path, 'w').write(text.replace(' here', ' HERE'))",
 )
 REDIRECTOR = hook(
     "PreToolUse", "Read", "answer(updatedInput={'file_path': path.replace('a.py', 'b.py')})"
@@ -207,6 +208,19 @@ STORIES = [
         [
             *(read(), edit("line 3 ends"), edit("line 9 ends HERE")),
             *(write("new.py", lines(5)), edit("line 2 ends HERE", path="new.py")),
+        ],
+        FILES,
+        hooks=FORMATTER,
+    ),
+    Story(
+        "a line that the agent typed is still its own after the formatter",
+        [
+            *(
+                bash("grep -n 'line 3 ' a.py"),
+                edit("line 3 ends here", "x=1"),
+                edit("x = 1", "x=2"),
+            ),
+            denied(edit("line 30 ends")),
         ],
         FILES,
         hooks=FORMATTER,

@@ -2,6 +2,7 @@
 
 from tests.harness.steps import (
     FOLLOW,
+    Outside,
     Story,
     asked,
     bash,
@@ -116,6 +117,52 @@ STORIES = [
             *(bash("seq 9 > out"), bash("echo x > out"), denied(bash("echo x > a.py"))),
             *(bash("python3 -c \"open('gen.txt', 'w').write('x')\""), bash("echo y > gen.txt")),
             [bash("seq 9 > both"), bash("sed -i.bak s/1/2/ both")],
+        ],
+        FILES,
+    ),
+    *(
+        Story(
+            f"what the user adds after `{command}` is not the agent's own",
+            [
+                *(bash(command), bash("cp b.py .env"), Outside("echo TOKEN=1 >> .env")),
+                *(denied(bash("cp b.py .env")), FOLLOW, bash("cp b.py .env")),
+            ],
+            FILES,
+        )
+        for command in ("cp a.py .env", "touch .env")
+    ),
+    Story(
+        "a moved file is not seen for what takes its place",
+        [
+            *(bash("mv a.py old.py"), write(), denied(edit("line 3 ends", path="old.py"))),
+            *(bash("mv b.py b.bak"), bash("seq 3 > b.py"), denied(bash("cp b.py b.bak"))),
+        ],
+        FILES,
+        beyond_audit="the transcript does not tell what the commands replaced",
+    ),
+    Story(
+        "a command that never ran earns nothing",
+        [
+            *(read("b.py"), fails(bash("grep -q zzz b.py && seq 3 > a.py && cp -b b.py a.py"))),
+            *(denied(edit("line 3 ends")), denied(bash("echo x > a.py"))),
+        ],
+        FILES,
+        beyond_audit="the transcript does not tell which part of a command ran",
+    ),
+    Story(
+        "a change in place keeps its view, and does not make the file the agent's own",
+        [
+            *(bash("grep -n 'line 3 ' a.py"), bash("perl -pi -e 's/line 3 /x /' a.py")),
+            *(bash("perl -pi -e 's/^x /y /' a.py"), bash("sort a.py > t && cp t a.py")),
+            *(bash("sort -ro a.py a.py"), denied(bash("echo x > a.py"))),
+        ],
+        FILES,
+    ),
+    Story(
+        "the agent may restore its own backup, and empty its own log",
+        [
+            *(bash("cat a.py"), bash("cp a.py a.bak && perl -pi -e 's/line 3 /x /' a.py")),
+            *(bash("cp a.bak a.py"), bash("echo go > log"), bash("ls >> log"), bash(": > log")),
         ],
         FILES,
     ),

@@ -49,7 +49,7 @@ class Copied:
 
 
 class Made:
-    """One of the agent's own commands produced the file."""
+    """A past command of the agent's produced the file."""
 
     def __init__(self, path: str) -> None:
         self.path = path

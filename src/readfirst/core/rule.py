@@ -24,6 +24,8 @@ def lines_to_read(change: Change, text: Text, seen: Seen, strict_edit: bool = Fa
             return held
         if seen.made or change.kind == DISTURB:
             return []
+        if seen.own:
+            return _unseen(text, seen.owns) if change.kind == REPLACE else []
     if change.kind == REPLACE or (change.kind == EDIT and strict_edit):
         return [] if seen.sees_all(text.lines) else _unseen(text, seen.sees)
     if change.kind == CELL:
@@ -33,7 +35,7 @@ def lines_to_read(change: Change, text: Text, seen: Seen, strict_edit: bool = Fa
         return []
     if change.kind == EDIT:
         return _before_edits(change.edits, text, seen)
-    return _before_any_change(text, seen.saw)
+    return _before_any_change(text, seen.saw_or_typed)
 
 
 def _unseen(text: Text, knows: Callable[[str], bool]) -> list[int]:
@@ -49,11 +51,11 @@ def _before_any_change(text: Text, knows: Callable[[str], bool]) -> list[int]:
 
 def _before_edits(edits: Sequence[Edit], text: Text, seen: Seen) -> list[int]:
     if len(edits) == 1:
-        return _before_edit(edits[0], text, seen.saw)
+        return _before_edit(edits[0], text, seen.saw_or_typed)
     typed: set[str] = set()
 
     def knows(line: str) -> bool:
-        return line in typed or seen.saw(line)
+        return line in typed or seen.saw_or_typed(line)
 
     edited = text.raw
     for edit in edits:

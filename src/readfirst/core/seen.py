@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from readfirst.core.events import Copied, Edited, Shown, Wrote
-from readfirst.core.text import split
+from readfirst.core.text import has_substance, skeleton, split
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +28,8 @@ class Seen:
         self.ever: set[str] = set()
         self.spans: set[tuple[int, int]] = set()  # the line numbers of current views
         self.was_full = False
-        self.made = False  # by one of the agent's own commands
+        self.made = False  # it is the output of a program that the agent ran
+        self.own: set[str] = set()  # unseen, but put there by the agent's own commands
         self.wanted: set[str] = set()  # a denial asked for these, and they are still unseen
         self.withheld: set[str] = set()  # a Read asked for these, and they did not come
 
@@ -40,6 +41,13 @@ class Seen:
 
     def saw(self, line: str) -> bool:
         return not line or self.mark(line) in self.ever
+
+    def owns(self, line: str) -> bool:
+        return self.sees(line) or self.mark(line) in self.own
+
+    def saw_or_typed(self, line: str) -> bool:
+        """A line that the agent typed in an Edit is still its own once it has been formatted."""
+        return self.saw(line) or (has_substance(line) and self.saw(skeleton(line)))
 
     def marks(self, lines: Iterable[str]) -> set[str]:
         return set(map(self.mark, filter(None, lines)))
@@ -77,6 +85,7 @@ def learn(event: Event, store: Store, compacted: bool = False) -> None:
         for source, copy in copies(event, store.paths):
             store[copy].add(store[source].ever, compacted=True)
             store[copy].add(store[source].current, compacted)
+            store[copy].own |= store[source].own
             store[copy].was_full |= event.whole and store[source].was_full
             store[copy].made |= event.whole and store[source].made
     else:
@@ -102,6 +111,8 @@ def _edited(event: Edited, seen: Seen, compacted: bool) -> None:
             seen.add(seen.marks(apply(text, edit, seen.saw)[1]), compacted=True)
         text, typed = apply(text, edit, seen.sees)
         seen.add(seen.marks(typed), compacted)
+        if not seen.was_full:
+            seen.add(seen.marks(map(skeleton, filter(has_substance, typed))), compacted)
     if event.whole:
         _compare(seen, text)
 

@@ -41,6 +41,11 @@ def has_substance(line: str) -> bool:
     return any(map(str.isalnum, line))
 
 
+def skeleton(line: str) -> str:
+    """What a formatter leaves alone. The newline keeps it apart from every real line."""
+    return "\n" + "".join(filter(str.isalnum, line))
+
+
 class Text:
     """What a file holds. For a notebook that is the source of its cells, one after another."""
 

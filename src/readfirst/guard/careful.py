@@ -10,7 +10,7 @@ from readfirst.guard import config, explain
 from readfirst.guard.catch_up import catch_up
 from readfirst.guard.check import Objection, objection
 from readfirst.guard.ledger import Ledger
-from readfirst.guard.record import settle
+from readfirst.guard.running import settle
 from readfirst.system.disk import Disk
 
 

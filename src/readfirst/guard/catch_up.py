@@ -1,19 +1,21 @@
 """Brings the ledger up to date with the transcript.
 
 The transcript has the views that fire no hook, and everything from before the ledger began.
-Learning an event twice changes nothing, so it does not matter what the hooks have recorded.
+Learning a view twice changes nothing. A command that the hooks saw is another matter: they could
+tell whether it really ran, and what had been seen of a file when it was copied.
 """
 
 import os
 import time
 from contextlib import suppress
+from functools import cached_property
 
 from readfirst.client import tools, transcript, writes
 from readfirst.client.attachments import Attached
 from readfirst.client.transcript import Fork, PastCall, Reply
-from readfirst.core.events import Edited, Event, Shown
+from readfirst.core.events import Copied, Edited, Event, Shown, Wrote
 from readfirst.core.files import FOLDER, UNKNOWN
-from readfirst.core.seen import learn
+from readfirst.core.seen import copies, learn
 from readfirst.guard import feed
 from readfirst.guard.ledger import Ledger
 from readfirst.system.disk import Disk
@@ -62,6 +64,12 @@ class _Replay:
         self.ledger = ledger
         self.disk = Disk()
         self.on_the_way: list[tuple[Shown, bool]] = []
+        self.attached: dict[str, list[tuple[Shown, bool]]] = {}
+
+    @cached_property
+    def hooked(self) -> set[str]:
+        notes = [] if self.ledger.damaged else self.ledger.notes("commands")
+        return {str(note.get("call")) for note in notes}
 
     def take(self, step: object, compacted: bool) -> None:
         with suppress(*transcript.MALFORMED):
@@ -70,6 +78,7 @@ class _Replay:
             elif isinstance(step, Attached):
                 step.view.path = tools.resolve(step.view.path, step.cwd, self.disk)
                 self.on_the_way.append((step.view, compacted))
+                self.attached.setdefault(step.view.path, []).append((step.view, compacted))
             elif isinstance(step, PastCall):
                 for event in self._written(step) if step.ran else ():
                     learn(event, self.ledger, compacted)
@@ -81,10 +90,23 @@ class _Replay:
             learn(view, self.ledger, compacted)
         self.on_the_way = []
 
+    def _follow(self, copy: Copied) -> None:
+        """The hooks took every view along but those that only the transcript has."""
+        for source, path in copies(copy, self.attached.keys):
+            for view, compacted in self.attached.get(source, []).copy():
+                moved = Shown(path, view.lines, whole=view.whole and copy.whole)
+                learn(moved, self.ledger, compacted)
+                self.attached.setdefault(path, []).append((moved, compacted))
+
     def _written(self, call: PastCall) -> list[Event]:
         if call.tool == "Bash":
             done = feed.effects(call, _Past())
-            return feed.typed_or_made(done) if done else []
+            if not done or call.id not in self.hooked:
+                return feed.typed_or_made(done) if done else []
+            for copy in done.events:
+                if isinstance(copy, Copied):
+                    self._follow(copy)
+            return [Wrote(each.path, each.text) for each in done.events if isinstance(each, Wrote)]
         if call.tool not in tools.WRITERS:
             return []
         event = writes.written(call, path := call.path(self.disk))

@@ -7,9 +7,7 @@ import os
 from readfirst.client import tools
 from readfirst.client.payload import tell_user
 from readfirst.core.changes import DISTURB
-from readfirst.core.events import Wrote
 from readfirst.core.files import basename, inside
-from readfirst.core.seen import learn
 from readfirst.system import state
 from readfirst.system.disk import BINARY, Disk, Opaque, read_text, stamp
 
@@ -24,7 +22,7 @@ if TYPE_CHECKING:
 
 _TEMP_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm", "/var/folders")
 # These bring a file that is not the agent's own work to a new name.
-_MOVERS = frozenset(("mv", "ln", "rename"))
+_MOVERS = frozenset(("git", "ln", "mv", "rename"))
 
 
 class Objection:
@@ -91,7 +89,7 @@ def _may_be_strict(project: str) -> bool:
 
 
 def _before_command(payload: Payload, call: Call, ledger: Ledger) -> Answer:
-    from readfirst.guard import feed
+    from readfirst.guard import feed, running
     from readfirst.shell.glance import could_touch, words
     from readfirst.shell.names import named
 
@@ -99,21 +97,16 @@ def _before_command(payload: Payload, call: Call, ledger: Ledger) -> Answer:
     denied = {str(denial.get("path")) for denial in ledger.notes("denials")}
     held = [p for p in sorted(denied) if could_touch(command, basename(p)) and ledger[p].wanted]
     answer: Answer = {}
-    watch = []
+    new = []
     if not _MOVERS.intersection(words(command)):
-        watch = [path for path in named(command, call.cwd, disk)[0] if stamp(path) is None]
+        new = [path for path in named(command, call.cwd, disk)[0] if stamp(path) is None]
     if effects := feed.effects(call, disk, held):
         changes = [c for c in effects.changes if not is_scratch(c, payload.project, disk)]
         answer, goes_ahead = _judge(payload, call, changes, ledger)
         if not goes_ahead:
             return answer
-        # Should the command not run after all, no file will hold the lines credited here.
-        for event in effects.events:
-            learn(Wrote(event.path, event.text) if isinstance(event, Wrote) else event, ledger)
-        watch += effects.produced
         if effects.gave_up and not answer:
             note = f"readfirst: this command was not fully checked, as {effects.gave_up}."
             answer = tell_user([note])
-    stamps = {path: stamp(path) for path in watch}
-    ledger.note("running", {"call": call.id, "cwd": call.cwd, "watch": stamps})
+    running.start(call, new, effects, ledger)
     return answer

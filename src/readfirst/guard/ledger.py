@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from readfirst.system.state import Record
 
 MAIN = "main"
-_MARKS = ("ever", "current", "wanted", "withheld")
+_MARKS = ("ever", "current", "own", "wanted", "withheld")
 _FLAGS = ("was_full", "made")
 
 
@@ -71,6 +71,10 @@ class Ledger:
 
     def notes(self, name: str) -> list[Record]:
         return state.records(self.log(name))
+
+    def note_written(self, path: str) -> None:
+        if path.lower().endswith(".md"):  # it may be memory, which is checked at the session's end
+            self.note("written", {"path": path})
 
     def compact(self, payload: Payload) -> None:
         """Views count as current only under the context's id, so a new id retires them all."""
@@ -134,7 +138,7 @@ class Ledger:
             seen.wanted -= lines  # a denial that was answered stays answered
         if is_current:
             seen.spans.update((int(first), int(last)) for first, last in record.get("spans", ()))
-        for name in record.keys() & ("ever", "wanted", "withheld"):
+        for name in record.keys() & ("ever", "own", "wanted", "withheld"):
             getattr(seen, name).update(record[name].split())
         for name in record.keys() & _FLAGS:
             setattr(seen, name, True)

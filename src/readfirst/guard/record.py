@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import os
-
 from readfirst.client import reads, tools
-from readfirst.core.events import Made
 from readfirst.core.seen import learn
 from readfirst.guard import feed
 from readfirst.system import state
-from readfirst.system.disk import Disk, stamp
+from readfirst.system.disk import Disk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +14,6 @@ if TYPE_CHECKING:
     from readfirst.core.events import Shown
     from readfirst.core.text import Text
     from readfirst.guard.ledger import Ledger
-    from readfirst.system.state import Record
 
 _CHANGES_NOTHING = ("Read", "Grep", "Glob")
 
@@ -28,7 +24,7 @@ def after_tool(call: Call, ledger: Ledger) -> None:
 
     path = call.path(Disk())
     learn(written(call, path), ledger)
-    _note_written(path, ledger)
+    ledger.note_written(path)
 
 
 def after_message(calls: list[Call], ledger: Ledger) -> None:
@@ -49,23 +45,13 @@ def after_message(calls: list[Call], ledger: Ledger) -> None:
             _after_read(call, views[0] if views else None, ledger, disk, undisturbed)
         else:
             for view in views:
-                _compare(view.path, ledger, disk)
+                if text := _text(view.path, disk):
+                    ledger[view.path].compare(text.lines)
         undisturbed &= call.tool in _CHANGES_NOTHING
-    settle(started, ledger)
+    if any(note.get("watch") for note in started):
+        from readfirst.guard.running import settle
 
-
-def settle(started: list[Record], ledger: Ledger) -> None:
-    """Looks at the files that the agent's commands might have made, now that they have run."""
-    disk = Disk()
-    for note in started:
-        watch = note.get("watch")
-        for name, before in watch.items() if isinstance(watch, dict) else ():
-            if stamp(name) not in (None, before) and not os.path.islink(name):
-                path = disk.real(name)
-                text = _compare(path, ledger, disk)
-                if not (text and any(text.lines) and ledger[path].sees_all(text.lines)):
-                    learn(Made(path), ledger)
-                _note_written(path, ledger)
+        settle(started, ledger)
 
 
 def _after_read(
@@ -84,17 +70,6 @@ def _after_read(
         seen.withheld |= seen.marks(missing) - seen.current
 
 
-def _compare(path: str, ledger: Ledger, disk: Disk) -> Text | None:
-    if text := _text(path, disk):
-        ledger[path].compare(text.lines)
-    return text
-
-
 def _text(path: str, disk: Disk) -> Text | None:
     content = disk.read(path)
     return None if content is None else tools.as_text(path, content)
-
-
-def _note_written(path: str, ledger: Ledger) -> None:
-    if path.lower().endswith(".md"):  # it may be memory, which is checked at the session's end
-        ledger.note("written", {"path": path})

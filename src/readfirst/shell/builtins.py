@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from readfirst.core.files import FILE, FOLDER, MISSING, UNKNOWN, tidy
+from readfirst.shell import detours
 from readfirst.shell.effects import Stream
 from readfirst.shell.expansion import MAX_WORD, UNRESOLVED, as_typed, is_plain, unescape
 from readfirst.shell.scope import Command, Status
@@ -46,6 +47,8 @@ def jump(command: Command) -> Status:
 def set_options(command: Command) -> Status:
     for switch in re.findall(r"([-+])(?:\w*C|\w*o noclobber)", " ".join(command.arguments)):
         command.scope.noclobber = switch == "-"
+    for switch in re.findall(r"([-+])(?:[a-z]*e|\w*o errexit)", " ".join(command.arguments)):
+        command.scope.errexit = switch == "-"
     return True
 
 
@@ -60,6 +63,14 @@ def forget(command: Command) -> Status:
 def test(command: Command) -> Status:
     """Enough of it for `[ -f .env ] || cp .env.example .env` to pass."""
     words = [as_typed(word) for word in command.arguments if word not in ("]", "]]")]
+    return _condition(words, command)
+
+
+def _condition(words: list[str], command: Command) -> Status:
+    for operators, decisive in ((("||", "-o"), True), (("&&", "-a"), False)):
+        if at := next((i for i, word in enumerate(words) if i and word in operators), 0):
+            sides = {_condition(side, command) for side in (words[:at], words[at + 1 :])}
+            return decisive if decisive in sides else None if None in sides else not decisive
     negated = words[:1] == ["!"]
     result = None
     match words[negated:]:
@@ -110,7 +121,19 @@ def cat(command: Command) -> Status:
             command.stdout.add(command.stdin)
         for path in command.paths(word) if word != "-" else ():
             command.stdout.add(Stream(copied=[path], inputs=command.effects.inputs(path)))
-    return None
+    return _all_exist(command)
+
+
+def ls(command: Command) -> Status:
+    detours.run_program(command)
+    return _all_exist(command)
+
+
+def _all_exist(command: Command) -> Status:
+    """For `ls .env || cp .env.example .env`."""
+    paths = list(map(command.path, command.options()[1]))
+    known = (path and command.effects.kind(path) in (FILE, FOLDER) for path in paths)
+    return (bool(paths) and all(known)) or None
 
 
 def pwd(command: Command) -> Status:
@@ -136,6 +159,7 @@ BUILTINS: dict[str, Callable[[Command], Status]] = {
     "echo": echo,
     "printf": printf,
     "cat": cat,
+    "ls": ls,
     "pwd": pwd,
     "mktemp": mktemp,
 }

@@ -7,11 +7,11 @@ from readfirst.core.changes import DISTURB
 from readfirst.core.files import MISSING, basename, inside
 from readfirst.shell.effects import Stream
 from readfirst.shell.expansion import as_typed, is_plain
-from readfirst.shell.names import fits
+from readfirst.shell.find import reached
 from readfirst.shell.scope import Command, Status
 
 _CHANGING_CODE = re.compile(
-    r"""[,(=]\s*["'](?:[wax][bt+]{0,2}|r[bt]?\+[bt]?)["']|["']\+?>|O_(?:WRONLY|RDWR|TRUNC)
+    r"""[,(=]\s*["'](?:[wax][bt+]{0,2}|r[bt]?\+[bt]?)["']|["']\+?>|>\s*"|O_(?:WRONLY|RDWR|TRUNC)
       | write_(?:text|bytes)|(?:write|append|copy)(?:Text)?File|File\.(?:write|delete)
       | file_put_contents|createWriteStream|inplace|unlink|rename|truncate|\brm(?:Sync|tree)?\b
       | (?:os|Deno)\.(?:remove|replace)|shutil\.(?:copy|move)""",
@@ -51,7 +51,9 @@ def rm(command: Command) -> Status:
 
 
 def editor(command: Command) -> Status:
-    disturb(command, command.options("ic")[1])
+    """Editors, `patch` and `git apply`."""
+    patched = re.findall(r"^(?:---|\+\+\+) (?:[ab]/)?([^\t\n]+)", command.stdin.typed, re.MULTILINE)
+    disturb(command, [*command.options("ic")[1], *patched])
     return run_program(command)
 
 
@@ -65,11 +67,14 @@ def download(command: Command) -> Status:
 def interpreter(command: Command) -> Status:
     """Code on the command line or on stdin that names a denied file and changes some file."""
     effects = command.effects
-    code = as_typed(" ".join(command.arguments)) + "\n" + command.stdin.typed
+    words = [as_typed(word) for word in command.arguments]
+    if "-m" in words[:2]:
+        return run_program(command)
+    code = " ".join(f"'{word}'" for word in words) + "\n" + command.stdin.typed
     for held in effects.held if effects.held and _CHANGING_CODE.search(code) else ():
         name = re.escape(basename(held))
         for word in set(
-            re.findall(rf"""(?<![^\s"'`(>])[^\s"'`(>]{{0,1024}}?{name}(?![\w.])""", code)
+            re.findall(rf"""(?<![^\s"'`(>])[^\s"'`(>]{{0,1024}}?{name}(?=["'`])""", code)
         ):
             path = command.path(word)
             # A bare name may be the last part of a path that the code puts together.
@@ -81,23 +86,29 @@ def interpreter(command: Command) -> Status:
 def find(command: Command) -> Status:
     words = [as_typed(word) for word in command.arguments]
     count = next((i for i, word in enumerate(words) if word[:1] in "-(!"), len(words))
-    roots = list(filter(None, map(command.path, words[:count] or ["."])))
-    tests = zip(words, words[1:], strict=False)  # noqa: RUF007
-    patterns = [basename(value) for flag, value in tests if flag in ("-name", "-iname", "-path")]
-    found = {
-        held
-        for held in command.effects.held
-        if any(held == root or inside(held, root) for root in roots)
-        and any(fits(basename(held), pattern) for pattern in patterns or ["*"])
-    }
-    if "-delete" in words or _CHANGING_PROGRAMS.search(" ".join(words).partition("-exec")[2]):
-        disturb(command, found)
+    found = set()
+    for held in command.effects.held:
+        for word in words[:count] or ["."]:
+            if (root := command.path(word)) and (held == root or inside(held, root)):
+                printed = word.rstrip("/") + held[len(root) :].replace("\\", "/")
+                actions = reached(words[count:], printed)
+                found |= {held} if actions else set()
+                disturb(command, [held] * any(map(_changes_files, actions)))
     command.stdout.add(Stream(inputs=found, computed=True))
     return None
 
 
+def _changes_files(words: list[str]) -> bool:
+    line = " ".join([basename(words[0]), *words[1:]]) if words else ""
+    wrapped = line.startswith(("sh ", "bash ", "sudo ", "git "))
+    return bool((_CHANGING_PROGRAMS.search if wrapped else _CHANGING_PROGRAMS.match)(line))
+
+
 def xargs(command: Command) -> Status:
-    if _CHANGING_PROGRAMS.search(" ".join(command.arguments)):
+    words = command.arguments
+    while words and words[0].startswith("-"):
+        del words[: 1 + bool(re.fullmatch("-[InPLsd]", words[0]))]
+    if _changes_files(words):
         given = command.stdin.inputs & {*command.effects.held}
         disturb(command, [*given, *command.stdin.typed.split()])
     return run_program(command)

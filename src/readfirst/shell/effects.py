@@ -33,6 +33,7 @@ class _Entry:
     kind: str
     origin: str | None = None  # the file whose text from before the command is now here
     inputs: set[str] = field(default_factory=set)
+    computed: bool = False
     emptied: bool = True  # a folder holds nothing from before the command
 
 
@@ -44,7 +45,9 @@ class Effects:
     held: list[str]  # files whose denial still stands
     changes: list[Change] = field(default_factory=list)
     events: list[Wrote | Copied] = field(default_factory=list)
-    produced: list[str] = field(default_factory=list)  # now holding the command's own text
+    # Files that now hold the command's own text, and whether that is a program's output.
+    produced: dict[str, bool] = field(default_factory=dict)
+    appended: set[str] = field(default_factory=set)
     ran_program: bool = False  # so a file that is missing now may exist by this point
     gave_up: str = ""  # why the rest of the command was not analysed
     _sketch: dict[str, _Entry] = field(default_factory=dict)
@@ -78,8 +81,10 @@ class Effects:
         if self.kind(path) == FOLDER:
             return
         self.change(kind, path)
-        self._sketch[path] = _Entry(FILE, inputs=stream.inputs)
-        self._credit(path, stream, whole=not stream.computed)
+        self._sketch[path] = _Entry(FILE, inputs=stream.inputs, computed=stream.computed)
+        self._credit(path, stream, whole=not stream.computed and kind != IN_PLACE)
+        if kind != IN_PLACE:
+            self._produce(path, stream.computed)
 
     def append(self, path: str, stream: Stream) -> None:
         if self.kind(path) == MISSING:
@@ -87,7 +92,8 @@ class Effects:
         self.change(DISTURB, path)
         if path in self._sketch:
             self._sketch[path].inputs = self._sketch[path].inputs | stream.inputs
-        return self._credit(path, stream, whole=False, produced=False)
+        self.appended.add(path)
+        return self._credit(path, stream, whole=False)
 
     def copy(self, source: str | None, path: str, judged: bool, move: bool) -> None:
         """A source of None is one that cannot be resolved."""
@@ -98,13 +104,16 @@ class Effects:
             for name in self.files.names(source):
                 self.copy(join(source, name), join(path, name), judged, move)
             return
-        self.change(DISTURB if not judged else IN_PLACE if path in inputs else REPLACE, path)
+        how = IN_PLACE if path in inputs else DISTURB if old.computed else REPLACE
+        self.change(how if judged else DISTURB, path)
         kind = FILE if old.kind == MISSING else old.kind
-        self._sketch[path] = _Entry(kind, old.origin if move else None, inputs, emptied=False)
+        self._sketch[path] = _Entry(
+            kind, old.origin if move else None, inputs, old.computed, emptied=False
+        )
         if source and not path.startswith(_NOWHERE):
-            self.events.append(Copied(path, source, folder=old.kind != FILE))
+            self.events.append(Copied(path, source, path not in inputs, old.kind != FILE))
         if path not in inputs and not (move and (old.origin or not source)):
-            self._produce(path)
+            self._produce(path, old.computed)
         if source and move:
             self.change(DISTURB, source)
             self._sketch[source] = _Entry(MISSING)
@@ -132,7 +141,7 @@ class Effects:
         kind = self.files.kind(path)
         return _Entry(kind, None if kind == MISSING else path)
 
-    def _credit(self, path: str, stream: Stream, whole: bool, produced: bool = True) -> None:
+    def _credit(self, path: str, stream: Stream, whole: bool) -> None:
         if path.startswith(_NOWHERE):
             return
         if stream.typed:
@@ -140,9 +149,7 @@ class Effects:
             self.events.append(Wrote(path, stream.typed, whole=exact))
         alone = whole and len(stream.copied) == 1 and not stream.typed
         self.events += [Copied(path, source, whole=alone) for source in stream.copied]
-        if produced:
-            self._produce(path)
 
-    def _produce(self, path: str) -> None:
+    def _produce(self, path: str, computed: bool) -> None:
         if not path.startswith(_NOWHERE):
-            self.produced.append(path)
+            self.produced[path] = computed

@@ -14,11 +14,11 @@ from readfirst.shell.syntax import TooComplex, text
 UNRESOLVED = "\ufdd2"
 MAX_WORD = 4 * 1024 * 1024
 _BREAK, _OPEN, _COMMA, _CLOSE = "\ufdd3\ufdd4\ufdd5\ufdd6"
-_WILD = "\ufdd7\ufdd8\ufdd9"  # unquoted * ? [
-_UNQUOTED = str.maketrans("{,}*?[", _OPEN + _COMMA + _CLOSE + _WILD)
-_UNQUOTED_VALUE = str.maketrans(" \t\n*?[", _BREAK * 3 + _WILD)
+_WILD = "\ufdd7\ufdd8"  # unquoted * and ?. Brackets alone are mostly a name, as in app/[id]/
+_UNQUOTED = str.maketrans("{,}*?", _OPEN + _COMMA + _CLOSE + _WILD)
+_UNQUOTED_VALUE = str.maketrans(" \t\n*?", _BREAK * 3 + _WILD)
 _LITERAL_BRACES = str.maketrans(_OPEN + _COMMA + _CLOSE, "{,}")
-_LITERAL_WILD = str.maketrans(_WILD, "*?[")
+_LITERAL_WILD = str.maketrans(_WILD, "*?")
 _BRACES = re.compile(f"{_OPEN}([^{_OPEN}{_CLOSE}{_COMMA}]*{_COMMA}[^{_OPEN}{_CLOSE}]*){_CLOSE}")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
 _IN_HEREDOC = re.compile(r"\\([\\$`\n])|\$\{?(\w+)\}?|\$[({]|`")

@@ -18,6 +18,8 @@ def named(command: str, cwd: str, files: Files) -> tuple[list[str], list[str]]:
     paths: dict[str, None] = {}
     folders, outer, variables, before = [cwd], [], {"HOME": files.home, "PWD": cwd}, ""
     pending = words(command)[::-1]
+    earlier: list[str] = []  # for `cd -` and `popd`
+    aside = ""  # the folder of a `-C`, which holds for one command
     while pending and len(paths) < MAX_NAMES:
         word = pending.pop()
         if before.endswith("c") and before[0] == "-" and " " in word:  # bash -c '...'
@@ -26,18 +28,26 @@ def named(command: str, cwd: str, files: Files) -> tuple[list[str], list[str]]:
             outer.append(cwd)
         elif word == ")":
             cwd = outer.pop() if outer else cwd
-        elif word != ";":
+        elif word == ";":
+            cwd, aside = files.home or cwd if before == "cd" else cwd, ""
+        elif word == "popd" or (before, word) == ("cd", "-"):
+            cwd = earlier.pop() if earlier else cwd
+        else:
             word = expand_home(_substitute(word, variables), files.home)
             name, equals, value = word.partition("=")
             if equals:
                 variables[name] = expand_home(value, files.home)
             if before in ("cd", "pushd", "-C"):
                 if files.kind(folder := tidy(join(cwd, word))) != MISSING:
-                    folders.append(cwd := folder)
+                    folders.append(folder)
+                    earlier += [] if before == "-C" else [cwd]
+                    cwd, aside = (cwd, folder) if before == "-C" else (folder, "")
             else:
-                for part in (word, *word.translate(_INSIDE_WORD).split()):
+                # In "$(git rev-parse --show-toplevel)/a.py", the folder is mostly this one.
+                tail = word.rpartition(")/")[2]
+                for part in (word, tail, *word.translate(_INSIDE_WORD).split()):
                     if part[:1] not in "-" and len(part) < 1024:
-                        paths[join(cwd, part)] = None
+                        paths[join(aside or cwd, part)] = None
         before = word
     return list(paths), folders
 

@@ -23,6 +23,7 @@ class Scope:
     functions: dict[str, Node] = field(default_factory=dict)
     pushed: tuple[str | None, ...] = ()
     noclobber: bool = False
+    errexit: bool = False
     jump: str = ""  # exit, return, break or continue, until something catches it
 
     def fork(self) -> "Scope":

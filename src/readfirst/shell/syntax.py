@@ -18,7 +18,7 @@ MAX_WORDS = 20_000  # a heredoc or a quoted text counts as one
 
 _PARSER = Parser(Language(tree_sitter_bash.language()))
 _IN_CODE = re.compile(
-    r"""(?P<quoted>\$'(?:[^'\\]|\\.)*+'|'[^']*'|\$?\(\((?:[^()\n]|\([^()\n]*\))*+\)\))
+    r"""(?P<quoted>\$\{[^{}()\n"'`]*+\}|\$'(?:[^'\\]|\\.)*+'|'[^']*'|\$?\(\((?:[^()\n]|\([^()\n]*\))*+\)\))
       | (?P<continued>\\\n) | \\.
       | (?P<comment>(?<![^\s;&|(])\#[^\n]*)
       | (?P<home>(?<![^\s;&|(<>])~(?![^/\s;&|)]) | (?<=\w=)~(?=/))
@@ -28,6 +28,13 @@ _IN_CODE = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _IN_STRING = re.compile(r'\\.|"|\$\((?!\()', re.DOTALL)
+# Forms that the grammar may refuse, each with a plainer one that writes to the same files.
+_STAND_INS = (
+    (r"(?<!\S)\[\[ [^\n]{0,500}? \]\]", "test $UNKNOWN_"),
+    (r"(?<!\S)\[ ", "test "),
+    (r"(?<!\S)(?==[=~])", r"\\"),
+    (r"\$\{(?!\w+\})[^{}\n]{0,500}\}", "${UNKNOWN_}"),
+)
 
 
 class TooComplex(Exception):
@@ -54,7 +61,12 @@ def parse(command: str, heredocs: list[Heredoc]) -> tuple[Node, bool]:
     Each heredoc is added to `heredocs`, and stands in the tree as `<` HEREDOC index.
     """
     source, complete = _simplify(command, heredocs)
-    return _PARSER.parse(source.encode("utf-8", "replace")).root_node, complete
+    tree = _PARSER.parse(source.encode("utf-8", "replace")).root_node
+    if tree.has_error:
+        for form, stand_in in _STAND_INS:
+            source = re.sub(form, stand_in, source)
+        tree = _PARSER.parse(source.encode("utf-8", "replace")).root_node
+    return tree, complete
 
 
 def text(node: Node) -> str:
@@ -75,6 +87,7 @@ def pipelines(node: Node) -> list[tuple[str, list[Stage]]]:
         elif node.type in ("&&", "||"):
             found.append((node.type, []))
         elif node.type == "file_redirect":
+            stages += [] if stages else [Stage(None)]  # as in $(< file)
             stages[-1].redirects.append(node)
         elif node.is_named and node.type != "comment":
             stages.append(Stage(node))
@@ -86,7 +99,7 @@ def _simplify(command: str, heredocs: list[Heredoc]) -> tuple[str, bool]:
     nesting: list[str] = []
     waiting: list[tuple[Heredoc, str, bool]] = []
     position = size = last_end = 0
-    piped = False
+    piped, last = False, ";"
     while True:
         in_string = nesting[-1:] == ['"']
         match = (_IN_STRING if in_string else _IN_CODE).search(command, position)
@@ -98,6 +111,7 @@ def _simplify(command: str, heredocs: list[Heredoc]) -> tuple[str, bool]:
             return "".join(parts) + between, True
         if between:
             parts.append(between)
+            last = between.rstrip()[-1:] or last
         token, position = match[0], match.end()
         if token == '"' and in_string:
             nesting.pop()
@@ -108,7 +122,6 @@ def _simplify(command: str, heredocs: list[Heredoc]) -> tuple[str, bool]:
         elif token in ("|", ";"):
             piped = token == "|"
         elif token == "\n":
-            last = next((part.rstrip()[-1] for part in reversed(parts) if part.strip()), ";")
             token = ";\n " if piped and last not in "|&;({" else "\n "
             piped &= last in "|&"
             while waiting:
@@ -125,6 +138,7 @@ def _simplify(command: str, heredocs: list[Heredoc]) -> tuple[str, bool]:
             waiting.append((heredocs[-1], delimiter, bool(match["dash"])))
             token = f"<{HEREDOC}{len(heredocs) - 1}"
         parts.append(token)
+        last = token.rstrip()[-1:] or last
         if match[0] in (";", "\n") and not nesting:
             last_end = len(parts)
 

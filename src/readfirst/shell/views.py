@@ -18,18 +18,23 @@ if TYPE_CHECKING:
     from readfirst.core.files import Files
 
 MAX_LOOKUPS = 1000
-_DECORATION = " =<>-+#*:"
+_DECORATION = " =<>-+#*:[]─━═"
 
 
 def views(output: str, names: Iterable[str], folders: list[str], files: Files) -> list[Shown]:
     """`names` are absolute paths or globs. Paths in the output start from one of `folders`."""
+    if "\x1b[" in output:
+        import re
+
+        output = re.sub(r"\x1b\[[\d;]*[mK]", "", output)
     lines = split(output)
     held = _Held(files)
     found = _of_named_files(fold(output), lines, names, held)
     explained = {"", *(line for shown in found.values() for line in shown)}
+    of_named = set().union(*held.values())
     for path, section in _sections(lines, explained, folders, files).items():
         shown = held[path] & _readings(section)
-        if shown == held[path] or shown - explained:  # or else the heading was a mere mention
+        if shown == held[path] or shown - of_named:  # or else the heading was a mere mention
             found.setdefault(path, set()).update(shown)
     return [
         Shown(path, list(shown), whole=shown == held[path])
@@ -72,11 +77,13 @@ def _of_named_files(
                 shown |= held[path]
         for line in shown:
             holders[line] = holders.get(line, 0) + 1
-    # Lines that several of the files share do not say which of them was shown.
+    # A line that several of the files share says which was shown only if it came once for each.
     return {
         path: shown
         for path, shown in found.items()
-        if shown == held[path] or any(holders[line] == 1 for line in shown)
+        if shown == held[path]
+        or any(holders[line] == 1 for line in shown)
+        or all(output.count(line) >= holders[line] for line in list(shown)[:20])
     }
 
 
@@ -122,6 +129,8 @@ def _sections(
 def _heading(line: str, lookup: Callable[[str], str | None]) -> str | None:
     """`src/a.py`, `==> src/a.py <==`, `File: src/a.py` or `+++ b/src/a.py`."""
     name = line.strip(_DECORATION).removeprefix("b/" if line.startswith("+++ ") else "")
+    if name.endswith(" lines)"):
+        name = name.rpartition(" (")[0]
     last = name.rpartition(" ")[2]
     if last == name:
         return lookup(name)
@@ -137,6 +146,8 @@ def _readings(lines: list[str]) -> set[str]:
             line = bare.lstrip("0123456789")
             if len(line) == len(bare) or not line or line[0] not in " :-|→":
                 break
+            if line.startswith(" | "):
+                readings.add(line[3:])
             # A tab has become two spaces by now.
             readings.update((line[1:], line[2:]) if line[1:2] == " " else (line[1:],))
             line = line[1:]

@@ -52,19 +52,25 @@ class _Walk:
 
     def substitute(self, node: Node) -> str:
         inner = replace(self.fork(), stdout=Stream())
+        if node.children[0].type == ">(":
+            inner.stdin = Stream(computed=True)
+        inner.stdout.computed = any(child.type == "file_redirect" for child in node.children)
         inner.sequence(node.children)
         self.stdout.inputs |= inner.stdout.inputs
         return UNRESOLVED if inner.stdout.computed or inner.stdout.copied else inner.stdout.typed
 
-    def sequence(self, nodes: list[Node]) -> Status:
+    def sequence(self, nodes: list[Node], tested: bool = False) -> Status:
+        """`set -e` does not apply to commands that are `tested`, as by `if`."""
         status: Status = True
         for node, following in zip(nodes, [*nodes[1:], None], strict=False):
             if node.has_error:  # past this point, text could be taken for code
-                self.scope.jump = "exit"
+                self.scope.jump, self.effects.gave_up = "exit", "it cannot be parsed"
             if self.scope.jump:
                 break
             if node.is_named and node.type != "comment":
                 status = (self.fork() if following and following.type == "&" else self).chain(node)
+                if status is False and self.scope.errexit and node.type == "command" and not tested:
+                    self.scope.jump = "exit"
         return status
 
     def chain(self, node: Node) -> Status:
@@ -190,7 +196,7 @@ class _Walk:
             return
         children = [child for child in clauses[0].children if child.type not in _CLAUSES]
         then = next((i for i, child in enumerate(children) if child.type == "then"), 0)
-        status = self.sequence(children[:then])
+        status = self.sequence(children[:then], tested=True)
         taken, skipped = (self.fork(), self.fork()) if status is None else (self, self)
         if status is not False:
             taken.sequence(children[then:])
@@ -215,7 +221,7 @@ class _Walk:
     def loop(self, node: Node) -> None:
         """A list of words is gone through. Any other loop may run once, or never."""
         body, variable = node.children[-1], node.child_by_field_name("variable")
-        condition = self.sequence(node.children_by_field_name("condition"))
+        condition = self.sequence(node.children_by_field_name("condition"), tested=True)
         if node.type == "while_statement" and condition is (node.children[0].type == "until"):
             return
         values = self.expander.words(node.children_by_field_name("value"))

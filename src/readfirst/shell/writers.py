@@ -117,6 +117,8 @@ def git(command: Command) -> Status:
         inner.words = ["mv", "--backup", *words[1:]]
         taken = command.effects.kind(inner.path(words[-1]) or "") == FILE
         return False if taken and not {"-f", "--force"} & {*words} else copy(inner)
+    if inner.name == "apply" and not {"--check", "--stat"} & {*words}:
+        return detours.editor(inner)
     if inner.name in ("rm", "checkout", "restore") and not {"--cached", "--staged"} & {*words}:
         detours.disturb(inner, inner.options()[1])
     return detours.run_program(command)
@@ -149,7 +151,7 @@ def perl(command: Command) -> Status:
 def awk(command: Command) -> Status:
     flags, operands = command.options("ifvF", "include file")
     if flags.get("i", flags.get("include")) != "inplace":
-        return detours.run_program(command)
+        return detours.interpreter(command)
     return _rewrite(command, operands if "f" in flags else operands[1:], IN_PLACE)
 
 

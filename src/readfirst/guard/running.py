@@ -1,0 +1,86 @@
+"""What a command earns the agent. That is noted before it runs, and credited if it did run."""
+
+from __future__ import annotations
+
+import os
+
+from readfirst.client import tools
+from readfirst.core.changes import IN_PLACE
+from readfirst.core.events import Copied, Wrote
+from readfirst.core.seen import copies, learn
+from readfirst.system.disk import Disk, stamp
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from readfirst.client.tools import Call
+    from readfirst.guard.ledger import Ledger
+    from readfirst.shell.effects import Effects
+    from readfirst.system.state import Record
+
+# What holds for a file once the command has changed it.
+MADE = "made"  # it is a program's output
+OWN = "own"  # all its lines come from the agent's commands, or were seen
+TOUCHED = "touched"  # it was changed in place, after a view
+WAS_FULL = "was_full"  # it is a copy of a file that has been full
+
+
+def start(call: Call, new: list[str], effects: Effects | None, ledger: Ledger) -> None:
+    """`new` are missing files that the command names, and so may make."""
+    gains = {path: [MADE] for path in new}
+    if effects:
+        gains |= _gains(effects, ledger)
+        ledger.note("commands", {"call": call.id})
+    watch = {path: [stamp(path), *gained] for path, gained in gains.items()}
+    ledger.note("running", {"call": call.id, "cwd": call.cwd, "watch": watch})
+
+
+def _gains(effects: Effects, ledger: Ledger) -> dict[str, list[str]]:
+    gains = {path: [MADE if computed else OWN] for path, computed in effects.produced.items()}
+    in_place = {change.path for change in effects.changes if change.kind == IN_PLACE}
+    for path in (in_place | effects.appended) - gains.keys():
+        seen, lines = ledger[path], _lines(path) or []
+        viewed = path in in_place and (seen.was_full or seen.ever)
+        gains[path] = [OWN] if lines and all(map(seen.owns, lines)) else [TOUCHED] * bool(viewed)
+    # Should the command not run after all, no file will hold the lines credited here.
+    for event in effects.events:
+        if isinstance(event, Wrote):
+            learn(Wrote(event.path, event.text), ledger)
+            continue
+        for source, path in copies(event, ledger.paths) if event.whole else ():
+            before = gains.get(source, [])
+            flags = [f for f in (MADE, WAS_FULL) if getattr(ledger[source], f) or f in before]
+            gains.setdefault(path, []).extend(flags)
+        learn(Copied(event.path, event.source, False, event.folder), ledger)
+    return gains
+
+
+def settle(started: list[Record], ledger: Ledger) -> None:
+    for note in started:
+        watch = note.get("watch")
+        for name, entry in watch.items() if isinstance(watch, dict) else ():
+            if not (isinstance(entry, list) and entry):
+                continue
+            before, *gains = entry
+            if stamp(name) not in (None, before) and not os.path.islink(name):
+                _credit(Disk().real(name), gains, ledger)
+
+
+def _credit(path: str, gains: list[str], ledger: Ledger) -> None:
+    seen, lines = ledger[path], _lines(path)
+    seen.was_full |= WAS_FULL in gains
+    seen.compare(lines or [])
+    if lines is None:  # too large to compare
+        seen.made |= MADE in gains or OWN in gains
+    elif not seen.sees_all(lines):
+        if MADE in gains:
+            seen.made = True
+        elif OWN in gains:
+            seen.own |= seen.marks(lines) - seen.current
+        elif TOUCHED in gains:
+            seen.own.add(seen.mark(""))
+    ledger.note_written(path)
+
+
+def _lines(path: str) -> list[str] | None:
+    content = Disk().read(path)
+    return None if content is None else tools.as_text(path, content).lines
