@@ -22,9 +22,10 @@ def start(payload: Payload, plugin_root: str) -> Answer:
     ledger = Ledger.open(payload)
     if payload.compacted:
         ledger.compact(payload)
-        return {}
+        if not ledger.fault:
+            return {}
     notes = []
-    if plugin_root:
+    if plugin_root and not payload.compacted:
         from readfirst.setup import plugin
 
         notes += plugin.prepare(plugin_root)
@@ -45,7 +46,7 @@ def end(payload: Payload) -> Answer:
     folder = os.path.join(sessions_folder(), state.file_name(payload.session))
     logs = [os.path.join(folder, agent, "written.jsonl") for agent in _names(folder)]
     written = {str(record.get("path")) for log in logs for record in state.take(log)}
-    memory = sorted(filter(_may_be_memory, written))
+    memory = sorted(path for path in written if _may_be_memory(path, payload.project))
     wrap = os.path.join(payload.project, ".claude", "state", "sessions", payload.session)
     if memory or os.path.isdir(wrap) or os.path.isfile(f"{wrap}.candidates.raw.json"):
         from pathlib import Path
@@ -58,14 +59,17 @@ def end(payload: Payload) -> Answer:
     return {}
 
 
-def _may_be_memory(path: str) -> bool:
-    """By its name, or by the `type` in its front matter: a memory folder can be anywhere."""
+def _may_be_memory(path: str, project: str) -> bool:
+    """By its name, by an import, or by its front matter: a memory folder can be anywhere."""
     from readfirst.system.disk import Disk
 
-    if any(word in path.lower() for word in ("memor", "claude")):
+    if any(word in path.lower() for word in ("memor", "claude", "agents.md")):
         return True
     text = Disk().read(path) or ""
-    return text.startswith("---") and "type:" in text[:2000]
+    rules = (os.path.join(project, folder, "CLAUDE.md") for folder in ("", ".claude"))
+    words = (word for rule in rules for word in (Disk().read(rule) or "").split())
+    imported = any(word[0] == "@" and os.path.basename(path) in word for word in words)
+    return imported or (text.startswith("---") and "type:" in text[:2000])
 
 
 def _notices(project: str) -> str:
@@ -75,7 +79,8 @@ def _notices(project: str) -> str:
 
 def _take_notices(project: str) -> list[str]:
     texts = dict.fromkeys(str(record.get("text")) for record in state.take(_notices(project)))
-    return [" ".join(list(texts)[-3:])] if texts else []
+    more = [f"{len(texts) - 3} earlier sessions left findings too."] * (len(texts) > 4)
+    return [" ".join(list(texts)[-3 if more else 0 :] + more)] if texts else []
 
 
 def _tidy_up(keep: str) -> None:

@@ -1,5 +1,6 @@
 """Which changes the audit calls blind. tests/e2e holds it to the live guard in every story."""
 
+import json
 import shutil
 
 import pytest
@@ -93,3 +94,30 @@ def test_a_transcript_from_windows_is_read_anywhere(past, audit):
         text = text.replace(project + separator, "C:\\\\Work\\\\")
     past.transcript.write_text(text.replace(project, "C:\\\\Work").replace('"create"', '"update"'))
     assert [change["path"] for change in audit()["blind_changes"]] == ["C:\\Work\\b.py"]
+
+
+@pytest.mark.posix
+def test_the_view_of_a_file_with_a_similar_name_hides_nothing(past, sandbox, audit):
+    sandbox.put("data.py", "other\n")
+    past.all(read(limit=5), bash("cat data.py"), bash("echo x > a.py"))
+    assert [(c["verdict"], c["lines_lost"]) for c in audit()["blind_changes"]] == [("blind", 40)]
+
+
+def test_replace_all_loses_every_line_that_it_matches(past, audit):
+    past.all(read(limit=5), edit("ends", replace_all=True))
+    assert audit()["blind_changes"][0]["lines_lost"] == 40
+
+
+@pytest.mark.parametrize("prompt", ["@a.py를 고쳐줘", "看看 @a.py，改一下", "fix @a.py… now"])
+def test_a_mention_ends_where_the_client_ends_it(past, audit, prompt):
+    past.log("user", message={"content": prompt})
+    past.do(write())
+    assert [verdict for verdict, _ in verdicts(audit())] == ["unknown"]
+
+
+def test_a_read_whose_call_was_lost_still_counts(past, sandbox, audit):
+    past.do(read())
+    name = f'"file": {{"filePath": {json.dumps(str(sandbox / "a.py"))}, '
+    past.transcript.write_text("torn" + past.transcript.read_text().replace('"file": {', name))
+    past.do(write())
+    assert verdicts(audit()) == []

@@ -87,3 +87,11 @@ def test_transcripts_side_by_side_give_the_same_report(past, sandbox, monkeypatc
     monkeypatch.setattr(survey, "LONG_RUN", 0)
     assert survey.audit(paths, progress.append) == one_by_one
     assert sum(progress) == sum(map(survey.size, paths))
+
+
+def test_sessions_from_a_subfolder_count_and_a_neighbour_s_do_not(sandbox, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(sandbox.home / ".claude"))
+    for folder in (sandbox / "web", sandbox.base / "project-old"):
+        record = {"type": "user", "cwd": str(folder), "message": {"content": "go"}}
+        sandbox.put(transcripts_dir(folder) / "s.jsonl", json.dumps(record))
+    assert sandbox.json("audit")["totals"]["transcripts"] == 1

@@ -47,3 +47,19 @@ def test_a_repeated_failure_is_a_retry(past, audit):
     for _ in range(3):
         past.do(read("locked.pdf"), output="PDF is password-protected.")
     assert (audit()["totals"]["reads"], audit()["redundant_reads"]) == (0, [])
+
+
+@pytest.mark.parametrize(
+    ("output", "redundant"),
+    [
+        ("<system-reminder>This memory is 9 days old.</system-reminder>\n1\ttext", 1),
+        ("text with no line numbers", 1),
+        ("<system-reminder>Warning: the contents are empty.</system-reminder>", 0),
+        ("File unchanged since last read.", 0),
+    ],
+)
+def test_only_a_remark_is_no_read(past, audit, output, redundant):
+    for _ in range(2):
+        past.do(read(), output=output)
+    past.transcript.write_text(past.transcript.read_text().replace('error": true', 'error": false'))
+    assert len(audit()["redundant_reads"]) == redundant

@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from readfirst.client.patches import replaced
+from readfirst.client.tools import Call
 from tests.harness.steps import lines, write
 
 
@@ -53,3 +55,19 @@ def test_the_audit_s_command_works_whatever_the_name(past, sandbox, audit, name)
 def test_with_nothing_to_offer_it_says_so(past, recover):
     past.do(write("new.py"))
     assert "hold no replaced text for new.py" in recover("new.py", status=1).err
+
+
+@pytest.mark.parametrize(
+    ("new", "known", "old", "unsure"),
+    [
+        ("x\n", [], "    a\n  b\n", 2),
+        ("\tx\n", [], "\t\ta\n\tb\n", 2),
+        ("\tx\n", ["    a"], "    a\n  b\n", 1),
+        ("x\n", ["\t\ta", "\tb"], "\t\ta\n\tb\n", 0),
+        ("x\n", ["\tb", "  b"], "    a\n  b\n", 2),
+    ],
+)
+def test_indentation_from_a_patch_is_known_or_counted_as_a_guess(new, known, old, unsure):
+    call = Call("Write", {"content": new}, "", "/")
+    call.result = {"structuredPatch": [{"newStart": 1, "lines": ["-    a", "-  b", "+x"]}]}
+    assert replaced(call, known) == (old, unsure)

@@ -123,6 +123,11 @@ def test_the_plugin_installs_from_the_marketplace(bare, repository):
     play(bare, BLIND, installer_settings())
     assert "the plugin denies a blind Write" in bare.readfirst("doctor").out
 
+    shutil.rmtree(next(bare.home.glob(".claude/plugins/data/*/venv/lib")))
+    assert "then start a session" in bare.readfirst("doctor", status=1).out
+    play(bare, BLIND, installer_settings())
+    bare.readfirst("doctor")
+
 
 def test_a_plugin_without_its_environment_says_so_and_still_guards(bare, repository):
     steps = [denied(bash("echo x > b.py"), "could not check"), denied(write()), FOLLOW, write()]

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.harness.client import Run, prepare
+from tests.harness.steps import Outside
 from tests.stories import life, rule, shell
 
 pytestmark = pytest.mark.client
@@ -46,3 +47,12 @@ def test_the_audit_agrees_with_the_live_warnings(sandbox, story):
     assert sorted(map(made.get, blind)) == sorted(map(made.get, warned & made.keys())), found
     first = next((o for o in run.outcomes if o.use.expect in ("denied", "asked")), None)
     assert first is None or first.id in warned
+
+    # The audit takes a warning as evidence. Without one it may be unsure, but never wrong.
+    for path in transcripts.rglob("*.jsonl"):
+        path.write_bytes(path.read_bytes().replace(b"readfirst: ", b"masked: "))
+    found = sandbox.json("audit", transcripts)["blind_changes"]
+    blind = {change["call"] for change in found if change["verdict"] == "blind"}
+    assert blind <= warned, found
+    if not any(isinstance(step, Outside) for step in story.steps):  # which leaves no record
+        assert warned & made.keys() <= {change["call"] for change in found}, found

@@ -80,9 +80,15 @@ def test_a_config_as_people_save_it(session, sandbox, encoding):
         ("docs/*.md", "src/docs/a.md", "deny"),
         ("*.lock", "lock.py", "deny"),
         ("project", "a.py", "deny"),
+        ("/{top}/", "a.py", "deny"),
+        ("/build/", "build/o.js", "passes"),
+        ("{project}/*.py", "a.py", "passes"),
+        ("build/*.js", ".claude/worktrees/side/build/o.js", "passes"),
+        ('docs/*.md", "!docs/keep.md', "docs/keep.md", "deny"),
     ],
 )
 def test_exempt_globs(session, sandbox, glob, path, outcome):
+    glob = glob.format(top=sandbox.project.parts[1], project=sandbox.project.as_posix())
     sandbox.put(PROJECT, f'exempt = ["{glob}"]')
     sandbox.put(path, "text\n")
     assert session.do(write(path)) == outcome
@@ -107,3 +113,19 @@ def test_the_fast_path_finds_the_folders_that_platformdirs_names(sandbox, platfo
         folders = (MacOS if platform == "darwin" else Unix)("readfirst")
         assert state.user_folder("state") == folders.user_state_dir
         assert state.user_folder("config") == folders.user_config_dir
+
+
+@pytest.mark.posix
+def test_an_exempt_folder_may_be_a_link(session, sandbox):
+    sandbox.put(PROJECT, 'exempt = ["build/"]')
+    (sandbox / "build").symlink_to(sandbox.put("../home/[out]/o.js", "text\n").parent)
+    assert session.all(write("build/o.js"), write()) == ["passes", "deny"]
+
+
+@pytest.mark.parametrize("text", ['mode = "off"', "shell = false"])
+def test_a_guard_that_is_off_asks_nothing_at_a_fault(session, sandbox, text):
+    with mock.patch("readfirst.shell.walk.analyse", side_effect=IndexError):
+        assert session.do(bash(": > a.py"), output="skipped") == "ask"
+        sandbox.put(PROJECT, text)
+        with mock.patch.dict(sys.modules, pydantic=None):  # as in a plugin with no environment
+            assert session.do(bash(": > a.py"), output="skipped") == "passes"

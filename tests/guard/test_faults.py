@@ -175,3 +175,15 @@ def test_state_in_format_1_is_read(sandbox):
     [file] = sandbox.json("status", "--session", "old")["files"]
     assert (file["state"], file["seen"]) == ("partial", [[1, 1]])
     assert session.all(edit("two"), edit("three")) == ["passes", "deny"]
+
+
+def test_a_compaction_that_cannot_be_recorded_is_reported(session, break_state):
+    break_state()
+    assert "cannot keep" in session.send("SessionStart", source="compact")["systemMessage"]
+
+
+def test_lost_views_are_rebuilt_although_the_cursor_survives(session, sandbox):
+    sandbox.put("b.py", "b\n")
+    session.all(read(), write("b.py"), write("b.py"))
+    shutil.rmtree(next(sandbox.state.rglob("files")))
+    assert session.do(write()) == "passes"

@@ -128,3 +128,14 @@ def test_quick_json_agrees_with_json(monkeypatch, scanner):
     assert quick.loads(f" {quick.dumps(value)}\n") == json.loads(json.dumps(value))
     with pytest.raises(ValueError, match="Extra data"):
         quick.loads("{} x")
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize("name", ["CLAUDE.md", "docs/rules.md"])
+def test_a_rule_that_the_shell_appends_is_checked_as_memory(session, sandbox, name):
+    sandbox.put(".claude/memory/tacit/a.md", "The proxy rejects uploads larger than 25 MB.")
+    sandbox.put("CLAUDE.md", "@docs/rules.md\n\n")
+    sandbox.put("docs/rules.md", "- Be brief.\n")
+    session.do(bash(f"echo '- The proxy rejects uploads larger than 100 MB.' >> {name}"))
+    session.send("SessionEnd")
+    assert "1 likely contradiction" in session.send("SessionStart")["systemMessage"]

@@ -82,6 +82,7 @@ def test_other_wording_in_the_four_fields_stays_high(project, reworded):
         ("solution", "raise", "lower"),
         ("solution", "shared", "pgbouncer"),
         ("solution", "20", "20. Restart every replica afterwards."),
+        ("solution", FIELDS["solution"], "Do not pool; reconnect instead"),
         ("cause", "Postgres", "Redis"),
         ("prevention", "before", "after"),
         ("prevention", "before", "only before"),
@@ -167,3 +168,29 @@ def test_a_respelled_copy_of_every_labelled_note_is_high(respell, tmp_path):
     batch = [candidate(respell(n["text"]) + "!", n["track"]) for n in pairs["notes"].values()]
     results = dedup(batch, memory=tmp_path)
     assert [each["content"] for each in results if each["overlap_band"] != "High"] == []
+
+
+@pytest.mark.parametrize(
+    ("above", "rule", "band"),
+    [
+        ("## Don'ts", "Push directly to main", "Moderate"),
+        ("## ❌", "Push directly to main", "Moderate"),
+        ("Never do any of the following.\n", "Push directly to main", "Moderate"),
+        ("## Never", "Commit without running tests", "Moderate"),
+        ("## Common mistakes", "Never push directly to main", "High"),
+    ],
+)
+def test_a_copy_of_something_forbidden_is_not_skipped(project, above, rule, band):
+    project.put("CLAUDE.md", f"{above}\n- {rule}\n")
+    assert project.hint(rule) == (band, "CLAUDE.md")
+
+
+def test_a_copy_about_other_files_is_moderate(project):
+    path = project.remember(BODY, related_files=["api/pool.py"])
+    assert project.hint(BODY, context={"related_files": ["web/pool.py"]}) == ("Moderate", path)
+
+
+@pytest.mark.parametrize("folder", [".claude", ".claude/rules"])
+def test_a_named_folder_of_rules_is_read_to_any_depth(project, folder):
+    project.put(".claude/rules/js/style.md", f"- {BODY}\n")
+    assert dedup([candidate(BODY)], memory=project.root / folder)[0]["overlap_band"] == "High"

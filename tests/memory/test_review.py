@@ -1,5 +1,7 @@
 """`readfirst memory`."""
 
+import pytest
+
 from readfirst.client.memory import memory_dir
 from tests.memory.helpers import snapshot
 
@@ -65,3 +67,16 @@ def test_notes_are_shown_side_by_side_and_stay_text(project, readfirst):
 
 def test_no_memory_says_where_it_looked(project, readfirst):
     assert str(memory_dir(project.root)) in readfirst("memory").out
+
+
+@pytest.mark.parametrize(
+    ("rules", "note"),
+    [
+        ("## Never\n- Push directly to main\n", "Never push directly to main"),
+        ("## When committing\n- Run the linter first\n", "Run the linter first"),
+    ],
+)
+def test_a_heading_that_agrees_makes_no_contradiction(project, readfirst, rules, note):
+    project.remember(note)
+    project.put("CLAUDE.md", rules)
+    assert [each["kind"] for each in readfirst("memory", "--json").json["findings"]] == ["overlap"]

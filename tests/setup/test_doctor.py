@@ -73,6 +73,12 @@ def test_a_registration_in_two_scopes(sandbox):
     ("name", "content", "symptom"),
     [
         (LOCAL, '{"disableAllHooks": true}', "disableAllHooks turns the hook off"),
+        (LOCAL, '{"env": {"READFIRST_MODE": "off"}}', "nothing is guarded"),
+        (LOCAL, '{"permissions": {"allow": "Bash"}}', "`permissions.allow` is not a list"),
+        (LOCAL, '{"cleanupPeriodDays": "30"}', "is not a number"),
+        (LOCAL, '{"hooks": {"PreToolUse": [{"command": "true"}]}}', "no list of `hooks`"),
+        (LOCAL, '{"a": Infinity}', "it has Infinity"),
+        (LOCAL, "\ufeff{}".encode("utf-16-be"), "big-endian"),
         (LOCAL, '{"a": }', "line 1, column 7"),
         (".claude/readfirst.toml", "mdoe = 1", "unknown key `mdoe`"),
         (".claude/readfirst.toml", 'mode = "off"', "nothing is guarded"),
@@ -104,3 +110,19 @@ def test_a_client_that_is_too_old(sandbox):
     sandbox.readfirst("install")
     program(sandbox, "claude", "echo '2.0.14 (Claude Code)'")
     assert failure(sandbox)[2] == "run `claude update`"
+
+
+@pytest.mark.parametrize("field", [{"async": True}, {"command": "C:/bin/readfirst-hook.EXE"}])
+def test_a_changed_handler_is_recognised_and_replaced(sandbox, field):
+    hooks = registration(launching("readfirst-hook") | field)
+    sandbox.put(SHARED, json.dumps({"hooks": hooks}))
+    cure(sandbox, "project settings")
+    assert (sandbox / SHARED).read_text().count("readfirst-hook") == len(hooks)
+
+
+def test_uninstall_needs_no_state_folder_and_names_other_scopes(sandbox):
+    env = {"XDG_STATE_HOME": str(sandbox.put("a file", "")), "TMPDIR": str(sandbox.base)}
+    sandbox.readfirst("install", env=env)
+    sandbox.readfirst("install", "--user", env=env)
+    assert "still in the user settings" in sandbox.readfirst("uninstall", env=env).out
+    assert not (sandbox / SHARED).exists()

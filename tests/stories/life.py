@@ -105,6 +105,25 @@ STORIES = [
         FILES,
     ),
     Story(
+        "a subagent's capped Read is partial, even if it ends on a blank line",
+        [subagent(read(), denied(edit(" 1800 ends")))],
+        {"a.py": "h\n" + lines(1900, "wide " * 16).replace("\n", "\n\n")},
+    ),
+    Story(
+        "chunks that made a file full still do after a fork",
+        [
+            *(read(limit=20), read(offset=21), Outside("perl -pi -e s/line/row/ a.py")),
+            *(Restart(flags=("--fork-session",)), edit("row 3 ends"), denied(write("b.py"))),
+        ],
+        FILES,
+    ),
+    Story(
+        "CLAUDE.md stays full when the agent changes it in place",
+        [bash("perl -pi -e s/tabs/TABS/ CLAUDE.md"), edit("Use TABS", path="CLAUDE.md")],
+        {"CLAUDE.md": "Use tabs.\nBe brief.\n"},
+        beyond_audit="the transcript does not say that the client showed all of it",
+    ),
+    Story(
         "parallel subagents do not share views",
         [
             [

@@ -162,6 +162,26 @@ STORIES = [
         {"a.py": lines(14000)},
     ),
     Story(
+        "the advised Read allows for trailing spaces",
+        [denied(write(), "allow_large"), FOLLOW, write()],
+        {"a.py": "".join(f"row {n}".ljust(132) + "\n" for n in range(1000))},
+    ),
+    Story(
+        "a Read with a wrong argument can be tried again",
+        [fails(read(pages="x")), denied(write()), FOLLOW, write()],
+        {"a.py": lines(9)},
+    ),
+    Story(
+        "a deletion that joins two seen lines leaves the file full",
+        [read(), edit("  # later", ""), write()],
+        {"a.py": "x = 1  # later\ny = 2\n"},
+    ),
+    Story(
+        "a cell may hold the client's own markup",
+        [read("n.ipynb"), edit_cell("c1")],
+        {"n.ipynb": notebook("tag = 1\nx = '<cell id=\"9\">'\ny = 2")},
+    ),
+    Story(
         "a capped Read counts for what it showed",
         [
             read(),

@@ -138,7 +138,6 @@ STORIES = [
             *(bash("mv b.py b.bak"), bash("seq 3 > b.py"), denied(bash("cp b.py b.bak"))),
         ],
         FILES,
-        beyond_audit="the transcript does not tell what the commands replaced",
     ),
     Story(
         "a command that never ran earns nothing",
@@ -147,7 +146,6 @@ STORIES = [
             *(denied(edit("line 3 ends")), denied(bash("echo x > a.py"))),
         ],
         FILES,
-        beyond_audit="the transcript does not tell which part of a command ran",
     ),
     Story(
         "a change in place keeps its view, and does not make the file the agent's own",

@@ -65,9 +65,10 @@ class Agent:
             if not path:
                 self.witness.add_command(call)
                 continue
-            self.history.add(path, place)
-            if call.tool == "Read" and (extent := reads.extent(call)):
-                self.history.add_chunk(path, *extent)
+            if extent := reads.extent(call):
+                self.history.add(path, place, self.history.chunks.complete(path, *extent))
+            else:
+                self.history.add(path, place, reads.found_empty(call))
 
     def _call(self, call: PastCall, place: Place) -> None:
         if call.tool in ("Bash", "Grep"):

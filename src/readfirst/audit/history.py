@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, BinaryIO, NamedTuple
 
 from readfirst.client import transcript
+from readfirst.core.coverage import Chunks
 from readfirst.core.events import Event
 from readfirst.core.seen import Seen, learn
 
@@ -34,8 +35,7 @@ class History:
     def __init__(self, events_at: Callable[[Place], Iterable[Event]]) -> None:
         self.compactions = 0
         self.whole: dict[str, int] = {}  # files seen whole, and after how many compactions
-        self.length: dict[str, int] = {}
-        self._chunks: dict[str, list[tuple[int, int]]] = defaultdict(list)
+        self.chunks = Chunks()
         self._events_at = events_at
         self._steps: dict[str, list[tuple[Place | Event, int]]] = defaultdict(list)
         self._kept: OrderedDict[str, tuple[Seen, int]] = OrderedDict()
@@ -45,24 +45,9 @@ class History:
         if whole:
             self.whole[path] = self.compactions
 
-    def add_chunk(self, path: str, first: int, last: int, total: int | None) -> None:
-        """Chunks that leave no gap make a whole view."""
-        if total is not None:
-            self.length[path] = total
-        chunks = sorted([*self._chunks.pop(path, ()), (first, last)])
-        merged = chunks[:1]
-        for start, end in chunks[1:]:
-            if start <= merged[-1][1] + 1:
-                start, end = merged[-1][0], max(end, merged.pop()[1])
-            merged.append((start, end))
-        if merged[0][0] == 1 and merged[0][1] >= self.length.get(path, float("inf")):
-            self.whole[path] = self.compactions
-        else:
-            self._chunks[path] = merged
-
     def compact(self) -> None:
         self.compactions += 1
-        self._chunks.clear()
+        self.chunks.ranges.clear()
         for seen, _ in self._kept.values():
             seen.compact()
 

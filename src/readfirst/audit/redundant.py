@@ -31,8 +31,8 @@ class Reads:
             return None
         blocks = call.content if isinstance(call.content, list) else []
         images = sum(block.get("type") != "text" for block in blocks)
-        if not (blocks or reads.extent(call)):
-            return None  # a notice, such as that the file is empty or unchanged
+        if not images and reads.is_notice(call):
+            return None
         size = len(call.output.encode(errors="replace"))
         return -(-size // _BYTES_PER_TOKEN) + images * _TOKENS_PER_IMAGE
 

@@ -49,7 +49,7 @@ class _Replay:
                 if record is None or record["type"] not in transcript.TYPES:
                     skipped += record is None or not transcript.is_known(record["type"])
                     continue
-                if uuid := record.get("uuid"):
+                if uuid := record.get("uuid") or ("tool_use" in (text := repr(record)) and text):
                     if hash(uuid) in uuids:
                         totals.repeated_records += 1
                         continue

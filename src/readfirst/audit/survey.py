@@ -62,5 +62,5 @@ def _distinct(items: list[_Item]) -> list[_Item]:
     """A forked session copies its parent's history, and that happened only once."""
     first: dict[tuple[str, str, str], _Item] = {}
     for item in items:
-        first.setdefault((item.call, item.time, item.path), item)
+        first.setdefault((item.call, item.time or item.session, item.path), item)
     return list(first.values())

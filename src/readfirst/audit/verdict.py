@@ -10,11 +10,13 @@ from readfirst.audit.recorded import OneFile, Recorded
 from readfirst.client import patches, tools, writes
 from readfirst.client.transcript import PastCall
 from readfirst.core.changes import CELL, IN_PLACE, REPLACE, Change
-from readfirst.core.files import FILE, basename
+from readfirst.core.edits import matches
+from readfirst.core.files import FILE, basename, tidy
 from readfirst.core.rule import lines_to_read
 from readfirst.core.seen import Seen, learn
 from readfirst.core.text import Text, split
 from readfirst.guard import feed
+from readfirst.shell.names import named
 
 _RECENT_COMMANDS = 1000
 _UNSEEN = "a line that nobody has seen\0"
@@ -76,7 +78,7 @@ def judge(change: Change, call: PastCall, witness: Witness) -> Verdict | None:
     lost = _lines_lost(change, call, text)
     if doubt := _doubt(change, call, witness):
         return Verdict("unknown", doubt, lost)
-    if change.kind != REPLACE and _printed_whole(name, witness):
+    if change.kind != REPLACE and _printed_whole(path, witness):
         return Verdict("unknown", "the file may have changed since the shell showed it", lost)
     return Verdict("blind", _how_much(history[path]), lost)
 
@@ -84,22 +86,29 @@ def judge(change: Change, call: PastCall, witness: Witness) -> Verdict | None:
 def _judge_without_text(change: Change, call: PastCall, witness: Witness) -> Verdict | None:
     """Shell commands and subagents leave no record of the old text, so a stand-in is judged."""
     history, path, name = witness.history, change.path, basename(change.path)
-    lost = _lines_lost(change, call, None) if change.edits else history.length.get(path)
+    length = history.chunks.length.get(path)  # the client counts a final newline as a line
+    lost = _lines_lost(change, call, None) if change.edits else length and max(length - 1, 1)
     if "readfirst: " in call.notes and name in call.notes:
         return Verdict("blind", "the guard warned of it", lost)
     seen = history[path]
     if change.kind == CELL:
         change = Change(IN_PLACE, path)
-    if not lines_to_read(change, _stand_in(change, seen, history), seen):
+    passes = not lines_to_read(change, _stand_in(change, seen, history), seen)
+    if passes and (seen.was_full or not any(edit.everywhere for edit in change.edits)):
         return None
-    if _printed_whole(name, witness, since_compaction=change.kind == REPLACE):
+    if _printed_whole(path, witness, since_compaction=change.kind == REPLACE):
         return None
     doubt = _doubt(change, call, witness)
-    if any(name in words or name in c.output for c, words, _ in witness.commands):
+    if passes:
+        doubt = doubt or "the other matches are not on record"
+    alone = re.compile(rf"(?<![\w.-]){re.escape(name)}(?![\w-]|\.\w)")
+    texts = (text for c, words, _ in witness.commands for text in (words, c.output))
+    if any(name in text and alone.search(text) for text in texts):
         doubt = doubt or "an earlier command may have shown or made the file"
-    if change.by_shell and witness.files.kind(path) != FILE:
+    existed = witness.files.kind(path) == FILE or (change.kind == IN_PLACE and not call.failed)
+    if change.by_shell and not existed:
         doubt = doubt or "the file may have been new"
-    if change.kind == REPLACE and seen.current and path not in history.length:
+    if change.kind == REPLACE and seen.current and length is None:
         doubt = doubt or "the lines that were read may have been all"
     return Verdict("unknown" if doubt else "blind", doubt or _how_much(seen), lost)
 
@@ -139,9 +148,11 @@ def _text_before(change: Change, call: PastCall) -> Text | None:
     return None if text is None else tools.as_text(change.path, text)
 
 
-def _printed_whole(name: str, witness: Witness, since_compaction: bool = False) -> bool:
+def _printed_whole(path: str, witness: Witness, since_compaction: bool = False) -> bool:
+    name = basename(path)
     return any(
         name in words
+        and path in map(tidy, named(words, call.cwd, witness.files)[0])
         and not (since_compaction and compactions < witness.history.compactions)
         and not (call.failed or call.output.startswith("<persisted-output>"))
         and any(name in part and _PLAIN_CAT.search(part) for part in re.split("[;\n]|&&", words))
@@ -164,6 +175,8 @@ def _doubt(change: Change, call: PastCall, witness: Witness) -> str:
 
 
 def _lines_lost(change: Change, call: PastCall, text: Text | None) -> int:
+    if text and any(edit.everywhere for edit in change.edits):
+        return len({row for e in change.edits for rows in matches(text.raw, e) for row in rows})
     if change.edits or text is None:
         old = [line for edit in change.edits for line in split(edit.old)]
         new = [line for edit in change.edits for line in split(edit.new)]

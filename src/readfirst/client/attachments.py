@@ -9,6 +9,7 @@ from readfirst.core.files import join
 from readfirst.core.text import split
 
 _MENTION = re.compile(r'(?<!\S)@(?:"([^"\n]+)"|([^\s#]+))')
+_TO_LAST_WORD = re.compile(r".*\w", re.ASCII)
 _SKILL = "Base directory for this skill: "
 
 
@@ -49,7 +50,13 @@ def typed_by_user(text: str, cwd: str) -> list[Attached | Mention]:
         folder, _, body = text.removeprefix(_SKILL).partition("\n")
         return [Attached(Shown(join(folder, "SKILL.md"), split(body)), cwd)]
     found = _MENTION.findall(text) if "@" in text else []
-    return [Mention(quoted or bare.rstrip(".,;:!?)'\"`"), cwd) for quoted, bare in found]
+    # In "@a.py를", the client ends the name at its last ASCII letter or digit.
+    names = (
+        name
+        for quoted, bare in found
+        for name in (quoted or bare.rstrip(".,;:!?)'\"`"), *_TO_LAST_WORD.findall(bare))
+    )
+    return [Mention(name, cwd) for name in dict.fromkeys(names) if name]
 
 
 def _mentioned(path: str, file: dict[str, Any]) -> Shown:

@@ -26,10 +26,10 @@ def as_text(content: str) -> Text:
 
 def cells_shown(output: str) -> list[str]:
     """The source of each cell in a Read's output."""
-    sources = []
-    for cell in output.split('<cell id="')[1:]:
-        name, _, rest = cell.partition('">')
-        source = rest.partition(f'</cell id="{name}">')[0]
+    sources, rest = [], output
+    while rest := rest.partition('<cell id="')[2]:
+        name, _, rest = rest.partition('">')
+        source, _, rest = rest.partition(f'</cell id="{name}">')
         for tag in ("cell_type", "language"):
             if source.startswith(f"<{tag}>"):
                 source = source.partition(f"</{tag}>")[2]

@@ -1,15 +1,18 @@
 """The text that a Write replaced, from what the transcript kept of it."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from readfirst.client.tools import Call
 from readfirst.client.writes import original
 
+_INDENTS = ("\t", "  ")
+
 
 class Replaced(NamedTuple):
     text: str
-    unsure_lines: int = 0  # whose leading spaces may have been tabs
+    unsure_lines: int = 0  # whose indentation is a guess between tabs and spaces
 
 
 def created(call: Call) -> bool:
@@ -19,16 +22,19 @@ def created(call: Call) -> bool:
 def replaced(call: Call, known_lines: Iterable[str] = ()) -> Replaced | None:
     """A large file's text is only in the patch, which writes each leading tab as two spaces.
 
-    A line gets its tabs back if it is among `known_lines`, or in the new text.
+    `known_lines` are lines of the old text. Any other is indented as they and the new text are.
     """
     if (text := original(call)) is not None:
         return Replaced(text)
     if not (hunks := call.result.get("structuredPatch")):
         return None
     new = _keeping_ends(call.result.get("content", call.text("content")))
-    exact = {_as_in_patch(line): line for line in (*known_lines, *(n.rstrip("\n") for n in new))}
+    known = set(known_lines)
+    spellings = Counter(map(_as_in_patch, known))
+    exact = {_as_in_patch(line): line for line in known if spellings[_as_in_patch(line)] == 1}
+    tabs = {line[0] for line in known or new if line.startswith(_INDENTS)} == {"\t"}
     old: list[str] = []
-    position = unsure = 0
+    position = 0
     for hunk in hunks:
         start = max(hunk["newStart"] - 1, position)
         old += new[position:start]
@@ -38,18 +44,24 @@ def replaced(call: Call, known_lines: Iterable[str] = ()) -> Replaced | None:
                 old[-1] = old[-1].removesuffix("\n")
             sign = line[:1]
             if sign == "-":
-                old.append(exact.get(line[1:], line[1:]) + "\n")
-                unsure += line.startswith("-  ") and line[1:] not in exact
+                old.append(exact.get(line[1:], _with_tabs(line[1:]) if tabs else line[1:]) + "\n")
             elif sign == " ":
                 old.append(new[position])
             position += sign in (" ", "+")
-    return Replaced("".join(old + new[position:]), unsure)
+    old += new[position:]
+    indented = (line.removesuffix("\n") for line in old if line.startswith(_INDENTS))
+    return Replaced("".join(old), sum(exact.get(_as_in_patch(line)) != line for line in indented))
 
 
 def _keeping_ends(text: str) -> list[str]:
     """Only a line feed ends a line, so `str.splitlines` would be wrong."""
     *lines, last = text.split("\n")
     return [f"{line}\n" for line in lines] + [last] * bool(last)
+
+
+def _with_tabs(line: str) -> str:
+    depth = (len(line) - len(line.lstrip(" "))) // 2
+    return "\t" * depth + line[2 * depth :]
 
 
 def _as_in_patch(line: str) -> str:

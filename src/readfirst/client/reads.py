@@ -9,6 +9,7 @@ from readfirst.core.text import Text, split
 # A Read returns 25,000 tokens at most unless it sets allow_large. No token is under a byte.
 READ_CAP = 25_000
 _OLD_LINE_CAP = 2000
+_NOTICES = ("File unchanged since", "Wasted call", "Warning: the file exists")
 _ASK_AGAIN = ("exceeds maximum allowed", "InputValidationError", "does not exist", "Cancelled")
 
 
@@ -46,23 +47,40 @@ def numbered(path: str, output: str) -> Shown | None:
 
 def extent(call: Call) -> tuple[int, int, int | None] | None:
     """A finished Read's first and last line, and the file's length where the record tells it."""
-    number = call.output[:16].lstrip(" ").replace("→", "\t").partition("\t")[0]
+    output = _without_reminder(call.output)
+    number = output[:16].lstrip(" ").replace("→", "\t").partition("\t")[0]
     if not number.isdecimal():
         return None
     first, file = int(number), call.result.get("file")
     if isinstance(file, dict) and "totalLines" in file:
         cut = bool(file.get("truncatedByTokenCap"))  # perhaps within its only line
         return first, first + file["numLines"] - 1, file["totalLines"] + cut
-    lines, limit = call.output.count("\n") + 1, call.number("limit")
-    ended = lines < limit if limit else lines < _OLD_LINE_CAP and len(call.output) < READ_CAP
-    ended |= not limit and call.output.endswith("\t")  # the empty line after the final newline
+    lines, limit = output.count("\n") + 1, call.number("limit")
+    ended = lines < limit if limit else lines < _OLD_LINE_CAP and len(output) < READ_CAP
     return first, first + lines - 1, first + lines - 1 if ended else None
+
+
+def is_notice(call: Call) -> bool:
+    """Whether a Read that succeeded answered with a remark, and with no part of the file."""
+    rest = _without_reminder(call.output)
+    return rest.startswith(_NOTICES) or bool(call.output and not rest)
+
+
+def found_empty(call: Call) -> bool:
+    return "contents are empty" in call.output[:200] and is_notice(call)
+
+
+def _without_reminder(output: str) -> str:
+    if not output.startswith("<system-reminder>"):
+        return output
+    return output.partition("</system-reminder>")[2].lstrip("\n")
 
 
 def requested(call: Call, view: Shown | None, text: Text) -> list[str]:
     """The lines of `text` that a Read should have shown, and that asking again will not bring."""
     if view is None:
-        if "shorter than the provided offset" in call.output:
+        past_the_end = "shorter than the provided offset" in call.output
+        if past_the_end or call.output.startswith(_NOTICES) or "pages" in call.arguments:
             return []
         hope = any(reason in call.output for reason in _ASK_AGAIN)
         return [] if hope and not call.arguments.get("allow_large") else text.lines

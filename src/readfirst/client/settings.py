@@ -29,6 +29,7 @@ _EVENTS = {
     payload.SESSION_START: (None, 180),
     payload.SESSION_END: (None, 30),
 }
+_WEAKENING = {"async", "asyncRewake", "if", "once"}  # with these, a handler misses calls
 
 
 def settings_path(scope: str, project: Path) -> Path:
@@ -75,6 +76,23 @@ def shape_problem(settings: object) -> str | None:
     return f"`hooks.{bad[0]}` is not a list" if bad else None
 
 
+def why_ignored(settings: Settings) -> str | None:
+    """The client drops a whole file for one value of the wrong type. These are the usual ones."""
+    permissions = settings.get("permissions", {})
+    if not isinstance(permissions, dict):
+        return "`permissions` is not an object"
+    for key in ("allow", "ask", "deny"):
+        if not isinstance(permissions.get(key, []), list):
+            return f"`permissions.{key}` is not a list"
+    if not isinstance(settings.get("cleanupPeriodDays", 0), int | float):
+        return "`cleanupPeriodDays` is not a number"
+    for event in _EVENTS:
+        for group in settings.get("hooks", {}).get(event, []):
+            if not (isinstance(group, dict) and isinstance(group.get("hooks"), list)):
+                return f"an entry of `hooks.{event}` has no list of `hooks`"
+    return None
+
+
 def ours(settings: Settings) -> Iterator[tuple[str, dict[str, Any], Handler]]:
     """Each of readfirst's handlers, with its event and its group."""
     for event, groups in settings.get("hooks", {}).items():
@@ -88,7 +106,8 @@ def ours(settings: Settings) -> Iterator[tuple[str, dict[str, Any], Handler]]:
 def is_current(settings: Settings) -> bool:
     """Whether each event is registered once, with this release's matcher and a timeout."""
     found = [
-        (e, group.get("matcher"), "timeout" in handler) for e, group, handler in ours(settings)
+        (event, group.get("matcher"), "timeout" in handler and not handler.keys() & _WEAKENING)
+        for event, group, handler in ours(settings)
     ]
     wanted = [(event, matcher, True) for event, (matcher, _) in _EVENTS.items()]
     return len(found) == len(wanted) and all(entry in found for entry in wanted)
@@ -133,4 +152,4 @@ def _is_ours(handler: Handler) -> bool:
     except ValueError:
         words = [command]
     program = next((word for word in words if not re.match(r"\w+=", word)), "")
-    return program.rpartition("/")[2].removesuffix(".exe") == HOOK
+    return program.rpartition("/")[2].lower().removesuffix(".exe") == HOOK

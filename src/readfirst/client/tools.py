@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from readfirst.core.files import Files
 
 WRITERS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+WORKTREES = ".claude/worktrees/"
 
 
 class Call:

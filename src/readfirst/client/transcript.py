@@ -15,7 +15,8 @@ from readfirst.core.text import UTF16_MARKS
 
 MAX_LINE = 16 * 1024 * 1024
 _BLOCK = 1024 * 1024
-TOOLS = frozenset((*WRITERS, "Read", "Bash", "Grep"))
+TOOLS = frozenset((*WRITERS, "Read", "NotebookRead", "Bash", "Grep"))
+_CONTINUED = "This session is being continued from a previous conversation"
 NAMELESS = "sidechain"
 # The types of record that bear on what an agent saw, and the starts of the others that we know.
 TYPES = frozenset(("user", "assistant", "attachment", "system", "fork-context-ref"))
@@ -159,6 +160,9 @@ def fork(record: Record) -> Fork | None:
 
 def continues(first: Record) -> bool:
     """Whether a transcript's first record follows others that it does not hold."""
+    message = first.get("message")
+    if isinstance(message, dict) and flatten(message.get("content")).startswith(_CONTINUED):
+        return True
     return any(first.get(key) for key in ("parentUuid", "logicalParentUuid", "isCompactSummary"))
 
 
@@ -169,6 +173,16 @@ def is_known(kind: str) -> bool:
 def parent_of(path: str) -> str:
     """The main transcript, for `<session>/subagents/agent-<id>.jsonl`."""
     return os.path.dirname(os.path.dirname(path)) + ".jsonl"
+
+
+def _lost_read(record: Record, block: Record) -> PastCall | None:
+    """A Read's result names its file, so it counts even where the call's own line is torn."""
+    result = record.get("toolUseResult")
+    file = result.get("file") if type(result) is dict else None
+    if type(file) is not dict or "filePath" not in file:
+        return None
+    name = block["tool_use_id"]  # among the arguments, so that it repeats no other call
+    return PastCall("Read", {"file_path": file["filePath"], "call": name}, name, "")
 
 
 class Conversation:
@@ -201,7 +215,8 @@ class Conversation:
             self.cwd = record.get("cwd") or self.cwd
         for block in message["content"]:
             if type(block) is dict and block["type"] == "tool_use" and block["name"] in TOOLS:
-                call = PastCall(block["name"], {**block["input"]}, block["id"], self.cwd)
+                tool = block["name"].replace("NotebookRead", "Read")
+                call = PastCall(tool, {**block["input"]}, block["id"], self.cwd)
                 call.offsets, call.message = (offset,), name
                 call.model, call.time = message.get("model") or "", record.get("timestamp") or ""
                 self.unanswered[call.id] = call
@@ -213,7 +228,7 @@ class Conversation:
             [b for b in content if b["type"] == "tool_result"] if type(content) is list else []
         )
         for block in results:
-            if call := self.unanswered.pop(block["tool_use_id"], None):
+            if call := self.unanswered.pop(block["tool_use_id"], None) or _lost_read(record, block):
                 call.cwd = self.cwd  # an earlier call of the same message may have moved it
                 call.offsets += (offset,)
                 call.content = block.get("content")

@@ -4,12 +4,14 @@ Every other setting and hook stays as it is.
 """
 
 import argparse
+import os
 import shutil
 from pathlib import Path
 
 from readfirst.client.folders import project_root
 from readfirst.client.settings import HOOK, launching, settings_path
 from readfirst.commands.scope import add_arguments as add_arguments
+from readfirst.core.files import inside
 from readfirst.guard import config
 from readfirst.setup import settings_file, trial
 from readfirst.system.errors import UserError
@@ -21,7 +23,7 @@ EXAMPLE = "readfirst install --user"
 def run(args: argparse.Namespace) -> int:
     project = project_root()
     path = settings_path(args.scope, project)
-    settings_file.read(path)  # a file that cannot be parsed is the first thing to report
+    before = settings_file.read(path)  # a file that cannot be parsed is the first thing to report
     command = _working_command(project, shared=args.scope == "project")
     changed = settings_file.register(path, launching(command))
     say(f"readfirst is {'now' if changed else 'already'} installed in {path}")
@@ -31,6 +33,10 @@ def run(args: argparse.Namespace) -> int:
             f"No working {HOOK} is on PATH, so that absolute path was written. It will not work "
             "on a teammate's machine: put it on PATH and install again, or use --local."
         )
+    if command == HOOK and inside(shutil.which(HOOK) or "", os.environ.get("VIRTUAL_ENV", "")):
+        say("It is in the active virtual environment, so start Claude Code from there too.")
+    if reason := before.why_ignored():
+        warn(f"{reason}. Nothing is guarded until you correct that.")
     for problem in config.load(str(project))[1]:
         warn(problem)
     return 0

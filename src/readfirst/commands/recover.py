@@ -47,8 +47,8 @@ def run(args: argparse.Namespace) -> int:
     _deliver(old.text, args.output)
     if old.unsure_lines:
         warn(
-            f"{count(old.unsure_lines, 'indented line')} came from a patch, in which the client "
-            "writes a leading tab as two spaces. If the file used tabs, convert them back."
+            f"check the indentation of {count(old.unsure_lines, 'line')}: this text comes from a "
+            "patch, in which the client writes a leading tab as two spaces."
         )
     return 0
 

@@ -28,5 +28,28 @@ def seen_ranges(text: Text, seen: Seen) -> list[tuple[int, int]]:
     return ranges
 
 
+class Chunks:
+    """Adds up Reads by their line numbers, for a file whose text is no longer there to compare."""
+
+    def __init__(self) -> None:
+        self.length: dict[str, int] = {}
+        self.ranges: dict[str, list[tuple[int, int]]] = {}
+
+    def complete(self, path: str, first: int, last: int, total: int | None) -> bool:
+        """Whether this one leaves no gap."""
+        if total is not None:
+            self.length[path] = total
+        chunks = sorted([*self.ranges.pop(path, ()), (first, last)])
+        merged = chunks[:1]
+        for start, end in chunks[1:]:
+            if start <= merged[-1][1] + 1:
+                start, end = merged[-1][0], max(end, merged.pop()[1])
+            merged.append((start, end))
+        if merged[0][0] == 1 and merged[0][1] >= self.length.get(path, float("inf")):
+            return True
+        self.ranges[path] = merged
+        return False
+
+
 def size(ranges: list[tuple[int, int]]) -> int:
     return sum(last - first + 1 for first, last in ranges)

@@ -100,7 +100,7 @@ def copies(event: Copied, paths: Callable[[], Iterable[str]]) -> list[tuple[str,
 
 
 def _edited(event: Edited, seen: Seen, compacted: bool) -> None:
-    from readfirst.core.edits import apply
+    from readfirst.core.edits import Edit, apply
 
     text = event.before
     seen.add(seen.marks(event.stamps), compacted)
@@ -109,6 +109,9 @@ def _edited(event: Edited, seen: Seen, compacted: bool) -> None:
     for edit in event.edits:
         if seen.ever != seen.current:
             seen.add(seen.marks(apply(text, edit, seen.saw)[1]), compacted=True)
+        if not edit.new:  # the client takes the newline with it, which may join two lines
+            joined = apply(text, Edit(edit.old + "\n", "", edit.everywhere), seen.sees)[1]
+            seen.add(seen.marks(joined), compacted)
         text, typed = apply(text, edit, seen.sees)
         seen.add(seen.marks(typed), compacted)
         if not seen.was_full:

@@ -31,6 +31,8 @@ def judge(
     found, has_transcript = objections(), False
     if any(each.text for each in found):
         has_transcript = catch_up(ledger, payload.transcript, bool(payload.agent), call.id)
+        for each in found:
+            ledger[each.change.path].compare(each.text.lines if each.text else [])
         found = objections()
     if not found:
         return tell_user(notes), True

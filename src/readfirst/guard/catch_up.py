@@ -10,9 +10,10 @@ import time
 from contextlib import suppress
 from functools import cached_property
 
-from readfirst.client import tools, transcript, writes
+from readfirst.client import reads, tools, transcript, writes
 from readfirst.client.attachments import Attached
 from readfirst.client.transcript import Fork, PastCall, Reply
+from readfirst.core.coverage import Chunks
 from readfirst.core.events import Copied, Edited, Event, Shown, Wrote
 from readfirst.core.files import FOLDER, UNKNOWN
 from readfirst.core.seen import copies, learn
@@ -62,7 +63,7 @@ def catch_up(ledger: Ledger, path: str, is_subagent: bool, call_id: str = "") ->
 class _Replay:
     def __init__(self, ledger: Ledger) -> None:
         self.ledger = ledger
-        self.disk = Disk()
+        self.disk, self.chunks = Disk(), Chunks()
         self.on_the_way: list[tuple[Shown, bool]] = []
         self.attached: dict[str, list[tuple[Shown, bool]]] = {}
 
@@ -83,12 +84,20 @@ class _Replay:
                 for event in self._written(step) if step.ran else ():
                     learn(event, self.ledger, compacted)
                 views = feed.shown_on_record(step, self.disk)
+                if views and step.tool == "Read":
+                    self._add_chunk(step, views[0])
                 self.on_the_way += [(view, compacted) for view in views]
 
     def receive(self) -> None:
         for view, compacted in self.on_the_way:
             learn(view, self.ledger, compacted)
         self.on_the_way = []
+
+    def _add_chunk(self, call: PastCall, view: Shown) -> None:
+        """Where the hooks saw the chunks, they compared the text itself, which is surer."""
+        unhooked = view.path in self.chunks.ranges or not self.ledger[view.path].ever
+        if unhooked and (extent := reads.extent(call)):
+            view.whole = self.chunks.complete(view.path, *extent)
 
     def _follow(self, copy: Copied) -> None:
         """The hooks took every view along but those that only the transcript has."""
@@ -135,7 +144,8 @@ def _resume_point(ledger: Ledger, path: str) -> int:
     """The start of the last message that was read, unless the ledger has lost something since."""
     cursor = next(iter(ledger.notes("cursor")), {})
     same_views = cursor.get("context") == ledger.context.get("id") or "offset" in ledger.context
-    if ledger.damaged or not same_views or cursor.get("transcript") != path:
+    lost = ledger.damaged or not os.path.isdir(os.path.join(ledger.folder, "files"))
+    if lost or not same_views or cursor.get("transcript") != path:
         return 0
     offset = cursor.get("offset")
     return offset if isinstance(offset, int) and 0 <= offset <= _size(path) else 0

@@ -1,9 +1,11 @@
 """The optional config: the project's file over the user's, and READFIRST_MODE over both."""
 
 import os
+import re
 from collections.abc import Iterator
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
+from readfirst.client.tools import WORKTREES
 from readfirst.core.changes import Change
 from readfirst.core.files import expand_home, inside
 from readfirst.system import state
@@ -23,11 +25,11 @@ class Config(NamedTuple):
         return not (self.exempt and _matches(self.exempt, change.path, project))
 
 
-def load(project: str) -> tuple[Config, list[str]]:
+def load(project: str, mode: object = None) -> tuple[Config, list[str]]:
     """The config, and its problems. A key with a problem is left out, so the guard stays on."""
     values: dict[str, Any] = {}
     problems: list[str] = []
-    for source, fields in _sources(project, problems):
+    for source, fields in _sources(project, mode or os.environ.get("READFIRST_MODE"), problems):
         for key, value in fields.items():
             try:
                 values[key.lower()] = _validate(key.lower(), value)
@@ -36,7 +38,9 @@ def load(project: str) -> tuple[Config, list[str]]:
     return Config(**values), list(map(printable, problems))
 
 
-def _sources(project: str, problems: list[str]) -> Iterator[tuple[str, dict[str, Any]]]:
+def _sources(
+    project: str, mode: object, problems: list[str]
+) -> Iterator[tuple[str, dict[str, Any]]]:
     for path in state.config_files(project):
         import tomllib
 
@@ -48,17 +52,19 @@ def _sources(project: str, problems: list[str]) -> Iterator[tuple[str, dict[str,
             problems.append(f"{path} {error}. It is ignored.")
         except (ValueError, RecursionError) as error:
             problems.append(f"{path} is not valid TOML: {error}. It is ignored.")
-    if mode := os.environ.get("READFIRST_MODE"):
+    if mode:
         yield "READFIRST_MODE", {"mode": mode}
 
 
 def _validate(key: str, value: object) -> object:
-    from pydantic import TypeAdapter, ValidationError
-
     if key not in Config._fields:
         raise ValueError(f"unknown key `{key}` (the keys are {', '.join(Config._fields)})")
     if isinstance(value, str):
         value = (value,) if key == "exempt" else value.strip().lower()
+    if value in get_args(Config.__annotations__[key]) or (key == "shell" and type(value) is bool):
+        return value  # so these hold in a plugin that lacks its environment
+    from pydantic import TypeAdapter, ValidationError
+
     try:
         valid = TypeAdapter(Config.__annotations__[key]).validate_python(value)
         if key == "exempt":
@@ -78,12 +84,27 @@ def _matches(globs: tuple[str, ...], path: str, project: str) -> bool:
 
     disk = Disk()
     root = disk.real(project)
-    home = disk.real(disk.home).replace(os.sep, "/") if disk.home else ""
-    patterns = [expand_home(glob, home).removeprefix("./") for glob in globs]
-    absolute = [pattern for pattern in patterns if os.path.isabs(pattern)]
-    if inside(path, root):
-        if GitIgnoreSpec.from_lines(patterns).match_file(os.path.relpath(path, root)):
+    patterns = [glob.removeprefix("./") for glob in globs]
+    within = inside(path, root)
+    if within:
+        name = os.path.relpath(path, root).replace(os.sep, "/")
+        name = name.split("/", 3)[-1] if name.startswith(WORKTREES) else name
+        if GitIgnoreSpec.from_lines(patterns).match_file(name):
             return True
-    else:  # such globs name no folder, so they hold anywhere
-        absolute += [p for p in patterns if "/" not in p or p.startswith("**/")]
-    return GitIgnoreSpec.from_lines(absolute).match_file(path)
+    outside = []
+    for pattern in patterns:
+        negation, glob = ("!", pattern[1:]) if pattern.startswith("!") else ("", pattern)
+        if not within and ("/" not in glob or glob.startswith("**/")):
+            outside.append(pattern)  # it names no folder, so it holds anywhere
+        # The folder that a glob starts with may be a link.
+        folder, rest = re.findall(r"(?s)^([^*?[]*(?:/|$)|)(.*)", glob)[0]
+        starts = [expand_home(folder, disk.home), os.path.join(root, folder.lstrip("/"))]
+        for start in filter(os.path.isabs, starts if folder else ()):
+            real = disk.real(start)
+            # `/tmp/` means the project's own tmp/, though the project may lie in /tmp.
+            if real == root or folder[0] == "~" or not inside(root, real) or not within:
+                spelled = re.sub(
+                    r"[][*?]", r"\\\g<0>", os.path.splitdrive(real)[1].replace(os.sep, "/")
+                )
+                outside.append(f"{negation}{spelled}/{rest}".rstrip("/"))
+    return GitIgnoreSpec.from_lines(outside).match_file(os.path.splitdrive(path)[1])

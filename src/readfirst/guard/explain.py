@@ -102,5 +102,5 @@ def _range_to_read(
 
 def _length(text: Text, first: int, last: int) -> int:
     """In bytes, with the line numbers that Read adds."""
-    shown = "".join(text.lines[first - 1 : last]).encode(errors="replace")
+    shown = "".join(text.raw.split("\n", last)[first - 1 : last]).encode(errors="replace")
     return len(shown) + 8 * (last - first + 1)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from readfirst.client import reads, tools
-from readfirst.core.events import Made, Wrote
+from readfirst.core.events import Made, Shown, Wrote
+from readfirst.core.text import split
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from readfirst.client.tools import Call
-    from readfirst.core.events import Event, Shown
+    from readfirst.core.events import Event
     from readfirst.core.files import Files
     from readfirst.shell.effects import Effects
 
@@ -41,6 +42,8 @@ def shown_on_record(call: Call, files: Files) -> list[Shown]:
     views = shown(call, files)
     if views and call.tool == "Read" and (extent := reads.extent(call)):
         views[0].whole = extent[0] == 1 and extent[1] == extent[2]
+    elif not views and call.tool == "Read" and not (call.failed or reads.is_notice(call)):
+        return [Shown(call.path(files), split(call.output))]  # a form with no line numbers
     return views
 
 

@@ -61,6 +61,13 @@ def likely_conflict(ours: str, theirs: str) -> str | None:
     return conflict(these, those)
 
 
+def denial(ours: str, theirs: str) -> str | None:
+    """For texts with little in common: the first negates a word that the second affirms."""
+    ours, theirs = fold(tidy(ours)), fold(tidy(theirs))
+    denied = _negated(ours) & _keys(theirs) - _negated(theirs)
+    return "negates what the note says" if denied else None
+
+
 def restriction(ours: str, theirs: str) -> str | None:
     return _comes_or_goes(RESTRICTION, "restriction", fold(ours), fold(theirs))
 

@@ -4,9 +4,9 @@ from readfirst.memory import changes
 from readfirst.memory.copies import is_copy, letters
 from readfirst.memory.diff import Edit, edits, quote, quote_units, units
 from readfirst.memory.lesson import TEXT_FIELDS, Lesson
-from readfirst.memory.lexicon import is_listed_language
+from readfirst.memory.lexicon import NEGATION, is_listed_language
 from readfirst.memory.literals import absent_names, numbers
-from readfirst.memory.words import CLAUSE, jaccard, sentences, tidy, tokens
+from readfirst.memory.words import CLAUSE, fold, jaccard, sentences, tidy, tokens
 
 # Fields that share less than this are on different subjects, and the table has counted that.
 _RELATED = 0.2
@@ -22,6 +22,9 @@ def change(ours: Lesson, theirs: Lesson, content: list[tuple[str, str]]) -> str 
     related = jaccard(tokens(ours.text), tokens(theirs.text)) >= _RELATED
     if related and (found := _addition(tidy(ours.text), known)):
         return f"its content {found}"
+    advice = theirs.dimension("solution")
+    if NEGATION.match(fold(ours.text)) and (found := changes.denial(ours.text, advice)):
+        return f"its content {found}"
     lone: dict[str, str] = {}
     distinct = set()
     for name, new, old in pairs:
@@ -31,6 +34,8 @@ def change(ours: Lesson, theirs: Lesson, content: list[tuple[str, str]]) -> str 
             return f"its {name} spells a number, name or path differently"
         new, old = tidy(new), tidy(old)
         if name != "content" and jaccard(tokens(new), tokens(old)) < _RELATED:
+            if found := changes.denial(new, old):
+                return f"its {name} {found}"
             continue
         found = changes.conflict(new, old) or changes.restriction(new, old)
         if found := found or _addition(new, known):

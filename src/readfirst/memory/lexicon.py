@@ -46,8 +46,15 @@ NEGATION = re.compile(
     """,
     re.VERBOSE,
 )
+# Headings for lists of what not to do.
+WARNING = re.compile(
+    NEGATION.pattern
+    + r"""|\b(?:don'?ts|bad|wrong|anti-?patterns?|mistakes?|pitfalls?|off-limits|verboten
+    |interdit\w*|запрещ\w+)\b|[❌⛔🚫✗✘]|실수|안티|アンチ|错误做法|反模式""",
+    re.VERBOSE,
+)
 CONDITION = re.compile(
-    r"""\b(?:only|unless|except|if|when|until|legacy|deprecated|obsolete|bad|wrong|anti-?patterns?
+    r"""\b(?:only|unless|except|if|when|until|legacy|deprecated|obsolete
     |solo|sólo|salvo|nur|außer|seulement|sauf|только|кроме)\b
     |만\b|제외|경우|のみ|だけ|以外|場合|只|仅|除了|除非|如果""",
     re.VERBOSE,

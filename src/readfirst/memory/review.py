@@ -10,7 +10,7 @@ from readfirst.memory import changes
 from readfirst.memory.diff import differing_spans
 from readfirst.memory.lesson import Note
 from readfirst.memory.notes import untitled
-from readfirst.memory.scorer import Match, Scorer, is_qualified
+from readfirst.memory.scorer import Match, Scorer, is_forbidden, is_qualified
 from readfirst.memory.words import sentences
 from readfirst.system.terminal import count
 
@@ -81,18 +81,25 @@ def _finding(scorer: Scorer, note: Note, match: Match) -> Finding | None:
         return None
     pairs = scorer.differing(note.lesson, match, least)
     for ours, theirs in pairs:
-        if conflict := changes.likely_conflict(ours, theirs):
+        both = ((ours, note), (theirs, match.note))
+        if conflict := changes.likely_conflict(*(f"not {t}" if _banned(n) else t for t, n in both)):
             return finding("contradiction", f"the left {conflict}", ours, theirs)
     if match.copy and note.lesson.fields.keys() == match.note.lesson.fields.keys():
         if is_qualified(note.lesson, match.note) != is_qualified(match.note.lesson, note):
             ours, theirs = (f"{n.under} {n.lesson.text}".strip() for n in (note, match.note))
-            return finding("contradiction", "the same text under other headings", ours, theirs)
+            kind: Kind = "overlap" if _banned(note) == _banned(match.note) else "contradiction"
+            return finding(kind, "the same text under other headings", ours, theirs)
         return finding("duplicate", "the same text", *map(_opening, (note, match.note)))
     ours, theirs = pairs[0] if pairs else match.likeness[1:]
     difference = changes.difference(ours, theirs)
     return finding(
         "overlap", f"the left {difference}" if difference else "a shared sentence", ours, theirs
     )
+
+
+def _banned(note: Note) -> bool:
+    """A note's own title is part of its text, and a rule's heading is not."""
+    return bool(note.line) and is_forbidden(note)
 
 
 def _opening(note: Note) -> str:

@@ -12,6 +12,7 @@ from readfirst.memory.words import has_words
 _BLOCKS = MarkdownIt("commonmark").enable("table").disable("inline")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _CHECKBOX = re.compile(r"\A\[[ xX]\] ")
+_POINTS_AHEAD = re.compile(r"\b(?:following|below|these)\b|다음|아래|以下|下記|如下")
 _LONGEST_LEAD_IN = 200
 
 
@@ -55,4 +56,5 @@ def _items(body: str) -> Iterator[tuple[int, str, str]]:
 
 
 def _leads_in(paragraph: str) -> bool:
-    return not paragraph.rstrip("*_ ").endswith((".", "。"))
+    ends = paragraph.rstrip("*_ ").endswith((".", "。"))
+    return not ends or bool(_POINTS_AHEAD.search(paragraph))

@@ -5,14 +5,14 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from readfirst.memory import changes, fields
-from readfirst.memory.copies import is_copy
+from readfirst.memory.copies import is_copy, letters
 from readfirst.memory.diff import quote
 from readfirst.memory.index import Index
 from readfirst.memory.lesson import TEXT_FIELDS, Hint, Lesson, Note
-from readfirst.memory.lexicon import CONDITION, NEGATION
+from readfirst.memory.lexicon import CONDITION, NEGATION, WARNING
 from readfirst.memory.likeness import Likeness, Outline, differing, likeness, outline
 from readfirst.memory.notes import untitled
-from readfirst.memory.words import fold, jaccard, tidy, tokens
+from readfirst.memory.words import CJK, fold, jaccard, tidy, tokens
 
 MATCHING = 0.5  # The Jaccard score at which a dimension matches.
 RELATED = 1 / 3  # The likeness that lifts Low to Moderate.
@@ -66,7 +66,8 @@ class Scorer:
         """Why this match is not High."""
         theirs = match.note.lesson
         if match.copy:
-            doubt = None
+            others = lesson.files and theirs.files and not lesson.files & theirs.files
+            doubt = "names other files" if others and not _by_table(lesson, match) else None
         elif _by_table(lesson, match):
             doubt = fields.change(lesson, theirs, self.differing(Lesson(lesson.text), match))
         else:
@@ -114,8 +115,17 @@ def _is_copy(ours: Lesson, note: Note) -> bool:
 
 def is_qualified(ours: Lesson, note: Note) -> bool:
     """Whether a heading such as "Never" or "If offline" may change what the note means."""
-    above, text = fold(tidy(note.under)), fold(tidy("\n".join(ours.parts())))
-    return any(words.search(above) and not words.search(text) for words in (NEGATION, CONDITION))
+    text = fold(tidy("\n".join(ours.parts())))
+    conditional = CONDITION.search(fold(tidy(note.under))) and not CONDITION.search(text)
+    has_heading = letters(note.under) in letters(ours.text)
+    return bool(conditional) or (is_forbidden(note) and not has_heading)
+
+
+def is_forbidden(note: Note) -> bool:
+    """It stands under a heading such as "Never", and does not itself start with a negation."""
+    text = fold(tidy(untitled(note.lesson.text))).strip()
+    negated = (NEGATION.search if CJK.search(text) else NEGATION.match)(text)
+    return bool(WARNING.search(fold(tidy(note.under))) and not negated)
 
 
 def _difference(ours: Lesson, match: Match, pairs: list[tuple[str, str]]) -> str:

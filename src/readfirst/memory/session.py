@@ -80,11 +80,10 @@ def _check_written(project: Path, written: Iterable[Path]) -> str | None:
     if not paths:
         return None
     try:
-        ours = store.among(paths, project)
-        notes = store.load(project, None, _unheard) if ours else []
+        notes = store.load(project, None, _unheard)
     except store.UnscannableError as error:
         return f"{error}. See `readfirst memory`."
-    if not notes:
+    if not (ours := store.among(paths, notes, project)):
         return None
     from readfirst.memory.review import review, summary
 

@@ -54,11 +54,10 @@ def default_folders(project: Path) -> list[Path]:
     return [project / ".claude" / "memory", client.memory_dir(project)]
 
 
-def among(paths: Iterable[Path], project: Path) -> set[str]:
-    """Those of `paths` that are in the project's memory, named as their notes name them."""
+def among(paths: Iterable[Path], loaded: list[Note], project: Path) -> set[str]:
+    """Those of `paths` that hold a note, named as their notes name them."""
     wanted = set(map(_identity, paths))
-    sources = _scan(project, None)
-    return {each.name for each in sources if _identity(each.path) in wanted}
+    return {name for name in {note.path for note in loaded} if _identity(project / name) in wanted}
 
 
 def shown_path(path: Path, project: Path) -> str:
@@ -99,16 +98,25 @@ def _rule_sources(paths: list[Path], project: Path) -> list[Source]:
 
 
 def _in_folder(folder: Path, project: Path, *, top: bool = True) -> Iterator[Source]:
-    track, rules = track_named(folder.name), folder.name.casefold() == client.RULES_FOLDER
+    track = track_named(folder.name)
+    if folder.name.casefold() == client.RULES_FOLDER and folder.is_dir():
+        yield from _rule_sources(sorted(filter(_is_note, folder.rglob("*"))), project)
+        return
     shown = _shown_folder(folder, project)
     for name in sorted(os.listdir(folder)):
         path, folded = folder / name, name.casefold()
-        # Editors and macOS leave dot files such as `._note.md` beside the real ones.
-        if folded.endswith(".md") and not name.startswith("."):
-            if folded not in _NOT_NOTES:
-                yield Source(path, shown + name, track, rules or folded in _RULE_NAMES)
+        if _is_note(path):
+            yield Source(path, shown + name, track, folded in _RULE_NAMES)
         elif top and (track_named(name) or folded == client.RULES_FOLDER):
             yield from _in_folder(path, project, top=False)
+        elif folded == "memory" and folder.name == ".claude":
+            yield from _in_folder(path, project)
+
+
+def _is_note(path: Path) -> bool:
+    """Editors and macOS leave dot files such as `._note.md` beside the real ones."""
+    name = path.name.casefold()
+    return name.endswith(".md") and not name.startswith(".") and name not in _NOT_NOTES
 
 
 def _check_limits(sources: Sequence[Source]) -> None:

@@ -32,7 +32,7 @@ _PAIRED_RUN = regex.compile(rf"([{_PAIRED}]+)")
 _INVISIBLE = regex.compile(r"[\p{Cf}\p{Variation_Selector}]")
 _DASH = regex.compile(r"[\p{Pd}−]")
 # `re` is the faster of the two where no script is named.
-_LINE_MARKER = re.compile(r"\n[ \t]*+(?:(?:#{1,6}|[-*+>•])[ \t]++)++")
+_LINE_MARKER = re.compile(r"\n[ \t]*+(?:(?:#{1,6}|[-*+•]|>(?![ \t]*\d))[ \t]++)++")
 _EMPHASIS = re.compile(
     r"(?<![A-Za-z0-9/*.])(\*{1,3})(?![\s*/.])([^*\n]++)(?<![\s/])\1(?![A-Za-z0-9*/])"
 )

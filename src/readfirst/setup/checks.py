@@ -37,7 +37,9 @@ def examine(project: Path) -> Iterator[Finding]:
     scopes: dict[str, Settings] = {}
     for scope, path in paths.items():
         try:
-            scopes[scope] = settings_file.read(path).settings
+            scopes[scope] = (file := settings_file.read(path)).settings
+            if reason := file.why_ignored():
+                yield Finding(FAIL, reason, "correct that file")
         except (UserError, OSError) as error:
             yield Finding(FAIL, f"{scope} settings: {error}", "correct that file")
     yield from _registrations(scopes, project)
@@ -46,7 +48,9 @@ def examine(project: Path) -> Iterator[Finding]:
         spared = switch != "disableAllHooks" and any(client.ours(scopes.get("managed", {})))
         if scope and scopes[scope][switch] is True and not spared:
             yield Finding(FAIL, f"{switch} turns the hook off", f"remove it from {paths[scope]}")
-    yield from _config(project)
+    blocks = (settings.get("env") for settings in scopes.values())
+    modes = [env.get("READFIRST_MODE") for env in blocks if isinstance(env, dict)]
+    yield from _config(project, next(filter(None, reversed(modes)), None))
     yield _state_folder()
     yield _client_version()
 
@@ -91,15 +95,17 @@ def _plugin(project: Path) -> Finding:
         return Finding(FAIL, "the plugin is enabled but not installed", fix)
     data = folder / "data" / re.sub(r"[^\w-]", "-", name)
     words = ["env", f"CLAUDE_PLUGIN_DATA={data}", "sh", launcher.as_posix()]
+    fix = f"run `rm -r {shlex.quote(str(data))}`, then start a session"
     return _probe("the plugin", {"command": shlex.join(words)}, project, fix)
 
 
-def _config(project: Path) -> Iterator[Finding]:
-    options, problems = config.load(str(project))
+def _config(project: Path, mode: object) -> Iterator[Finding]:
+    """`mode` is the READFIRST_MODE that the client's settings give to hooks."""
+    options, problems = config.load(str(project), mode)
     for problem in problems:
         yield Finding(FAIL, f"config: {problem}", "correct or remove it")
     if options.mode == "off":
-        fix = f"remove `mode` from {state.CONFIG}, and unset READFIRST_MODE"
+        fix = f"remove `mode` from {state.CONFIG}, and READFIRST_MODE from wherever it is set"
         yield Finding(FAIL, "config: mode is off, so nothing is guarded", fix)
     elif not problems:
         yield Finding(NOTE if options.mode == "warn" else OK, f"config: mode is {options.mode}")
@@ -142,4 +148,6 @@ def _command(name: str, scope: str) -> str:
     on_path = shutil.which("readfirst")
     is_us = on_path and os.path.realpath(on_path) == os.path.realpath(sys.argv[0])
     program = "readfirst" if is_us else shlex.quote(os.path.abspath(sys.argv[0]))
+    if not os.path.basename(sys.argv[0]).startswith("readfirst"):  # python -m, or the plugin's
+        program = "readfirst" if on_path else shlex.join([sys.executable, "-m", "readfirst"])
     return f"run `{program} {name}{'' if scope == 'project' else f' --{scope}'}`"

@@ -26,7 +26,7 @@ def prepare(root: str) -> list[str]:
     wanted = fingerprint(project + root)
     if not data:
         problem = "the client gave it no CLAUDE_PLUGIN_DATA"
-    elif os.path.exists(python) and any(r.get("ready") == wanted for r in state.records(log)):
+    elif _in_use(python) and any(r.get("ready") == wanted for r in state.records(log)):
         problem = ""
     elif not (problem := _build(project, root, venv, python)):
         state.append(log, {"ready": wanted}, restart=True)
@@ -40,6 +40,12 @@ def prepare(root: str) -> list[str]:
     ]
 
 
+def _in_use(python: str) -> bool:
+    """The launcher runs this code in the environment if there is one, so its packages show."""
+    folders = (os.path.join(folder, "tree_sitter_bash") for folder in sys.path)
+    return os.path.exists(python) and any(map(os.path.isdir, folders))
+
+
 def _build(project: str, root: str, venv: str, python: str) -> str:
     """Why it failed, if it did."""
     import shutil
@@ -50,11 +56,12 @@ def _build(project: str, root: str, venv: str, python: str) -> str:
     from readfirst.system.terminal import printable
 
     packages = tomllib.loads(project)["project"]["dependencies"]
+    base = getattr(sys, "_base_executable", sys.executable)  # not the one being repaired
     if uv := shutil.which("uv"):
-        create = [uv, "venv", "--allow-existing", "--python", sys.executable, venv]
+        create = [uv, "venv", "--allow-existing", "--python", base, venv]
         install = [uv, "pip", "install", "--python", python, *packages]
     else:
-        create = [sys.executable, "-I", "-m", "venv", venv]
+        create = [base, "-I", "-m", "venv", venv]
         install = [python, "-I", "-m", "pip", "install", "--retries=1", "--no-input", *packages]
     deadline = time.monotonic() + _TIME_LIMIT
     try:

@@ -34,6 +34,12 @@ class SettingsFile(NamedTuple):
     text: str | None = None  # None where there is no file
     mark: bytes = b""
 
+    def why_ignored(self) -> str | None:
+        if self.mark == codecs.BOM_UTF16_BE:
+            return f"Claude Code ignores {self.path}, as it is in big-endian UTF-16"
+        reason = client.why_ignored(self.settings)
+        return reason and f"Claude Code ignores {self.path}, as {reason}"
+
     def save(self, text: str) -> None:
         write_atomically(self.path, self.mark + text.encode(_MARKS[self.mark], "backslashreplace"))
 
@@ -47,7 +53,7 @@ def read(path: Path) -> SettingsFile:
     mark = next(mark for mark in _MARKS if data.startswith(mark))
     try:
         text = data[len(mark) :].decode(_MARKS[mark])
-        settings = json.loads(text) if text.strip() else {}
+        settings = json.loads(text, parse_constant=_refuse) if text.strip() else {}
         problem = client.shape_problem(settings)
     except UnicodeDecodeError as error:
         problem = f"byte {error.start + len(mark)} is not valid {error.encoding.upper()}"
@@ -58,6 +64,10 @@ def read(path: Path) -> SettingsFile:
     if problem:
         raise UserError(f"{path}: {problem}")
     return SettingsFile(path, settings, text, mark)
+
+
+def _refuse(constant: str) -> None:
+    raise ValueError(f"it has {constant}")
 
 
 def register(path: Path, launch: Handler) -> bool:
@@ -103,7 +113,10 @@ def unregister(path: Path) -> bool:
 def _locked(path: Path) -> Iterator[str]:
     """Gives the path of the file's receipt. The lock stays out of the user's project."""
     folder = user_state_path("readfirst", appauthor=False) / "installs"
-    state.make_folder(str(folder))
+    with suppress(OSError):
+        state.make_folder(str(folder))
+    if not os.access(folder, os.W_OK):
+        folder = Path(state.private_temp())
     name = fingerprint(os.path.realpath(path))
     try:
         with FileLock(folder / f"{name}.lock", timeout=20, mode=0o600):

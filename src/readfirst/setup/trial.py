@@ -62,7 +62,7 @@ class Trial:
         reason: str | None = fields.get("permissionDecisionReason")
         if fields.get("permissionDecision") == "ask":
             raise UserError(str(reason).removesuffix(". Run `readfirst doctor`."))
-        return reason or fields.get("additionalContext")
+        return reason
 
     def _send(self, event: str, **fields: Any) -> dict[str, Any]:
         project = str(self.folder / "project")

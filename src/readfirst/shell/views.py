@@ -31,7 +31,7 @@ def views(output: str, names: Iterable[str], folders: list[str], files: Files) -
     held = _Held(files)
     found = _of_named_files(fold(output), lines, names, held)
     explained = {"", *(line for shown in found.values() for line in shown)}
-    of_named = set().union(*held.values())
+    of_named = explained | set().union(*held.values()) & set(lines)
     for path, section in _sections(lines, explained, folders, files).items():
         shown = held[path] & _readings(section)
         if shown == held[path] or shown - of_named:  # or else the heading was a mere mention

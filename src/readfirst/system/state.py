@@ -35,8 +35,10 @@ def user_folder(purpose: str) -> str | None:
 
 
 def state_folder() -> str:
-    if folder := user_folder("state"):
-        return folder
+    return user_folder("state") or private_temp()
+
+
+def private_temp() -> str:
     import tempfile
 
     user = os.getuid() if hasattr(os, "getuid") else 0
