@@ -97,7 +97,7 @@ class Agent:
         for change in {change.path: change for change in effects.changes}.values():
             if not is_scratch(change, self.project, self.files):
                 self._judge(change, call)
-        for event in feed.typed_or_made(effects):
+        for event in feed.typed_or_made(effects, call.failed):
             if isinstance(event, Copied):
                 for source, path in copies(event, self.history.paths):
                     self._copy(source, path, event.whole)
@@ -107,9 +107,7 @@ class Agent:
                 self.history.add(event.path, event)
 
     def _copy(self, source: str, path: str, whole: bool) -> None:
-        self.history.add(path, Copied(path, source, whole))
-        if whole and source in self.history.whole:
-            self.history.whole[path] = self.history.whole[source]
+        self.history.copy(source, path, whole)
         if self.witness.mentioned(source):
             self.witness.mentions.add(path.replace("\\", "/"))
         # The shell may have shown the old file, which is worked out only when a change needs it.

@@ -10,7 +10,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 from readfirst.client import transcript
 from readfirst.core.coverage import Chunks
-from readfirst.core.events import Event
+from readfirst.core.events import Event, Made, Shown
 from readfirst.core.seen import Seen, learn
 
 _KEPT = 32  # files whose `Seen` stays in memory
@@ -44,6 +44,19 @@ class History:
         self._steps[path].append((step, self.compactions))
         if whole:
             self.whole[path] = self.compactions
+
+    def copy(self, source: str, path: str, whole: bool) -> None:
+        """The source is worked out now, as another file may soon take its place."""
+        if source not in self._steps:
+            return
+        seen = self[source]
+        self._steps[path].append((Shown(path, list(seen.ever - seen.current)), -1))
+        self.add(path, Shown(path, list(seen.current), whole=whole and seen.was_full))
+        if whole and seen.made:
+            self.add(path, Made(path))
+        if whole and source in self.whole:
+            self.whole[path] = self.whole[source]
+        self.trim()
 
     def compact(self) -> None:
         self.compactions += 1

@@ -111,7 +111,7 @@ class _Replay:
         if call.tool == "Bash":
             done = feed.effects(call, _Past())
             if not done or call.id not in self.hooked:
-                return feed.typed_or_made(done) if done else []
+                return feed.typed_or_made(done, call.failed) if done else []
             for copy in done.events:
                 if isinstance(copy, Copied):
                     self._follow(copy)
