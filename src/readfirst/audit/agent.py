@@ -1,6 +1,7 @@
 """One agent's steps, replayed in order."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, BinaryIO
 
 from readfirst.audit.history import History, Place
@@ -15,9 +16,12 @@ from readfirst.core.files import FOLDER, basename
 from readfirst.core.seen import copies
 from readfirst.guard import feed
 from readfirst.guard.check import is_scratch
+from readfirst.shell.glance import could_write
 
 # A blind change with its verdict, or a redundant read with its tokens.
 Finding = tuple[PastCall, str, Verdict | int]
+
+_could_write = lru_cache(maxsize=256)(could_write)  # agents repeat their commands
 
 
 class Agent:
@@ -73,7 +77,8 @@ class Agent:
     def _call(self, call: PastCall, place: Place) -> None:
         if call.tool in ("Bash", "Grep"):
             if call.ran:
-                self._command(call, place)
+                if call.tool == "Bash" and _could_write(call.text("command")):
+                    self._command(call, place)
                 self._on_the_way.append((call, "", place))
             return
         if call.failed:
@@ -92,7 +97,7 @@ class Agent:
         self.files.add(path)
 
     def _command(self, call: PastCall, place: Place) -> None:
-        if call.tool != "Bash" or not (effects := feed.effects(call, self.files)):
+        if not (effects := feed.effects(call, self.files)):
             return
         for change in {change.path: change for change in effects.changes}.values():
             if not is_scratch(change, self.project, self.files):

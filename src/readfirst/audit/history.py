@@ -6,7 +6,8 @@ where each step lies in the transcript, and reads it again on demand.
 
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Iterable
-from typing import Any, BinaryIO, NamedTuple
+from dataclasses import dataclass
+from typing import Any, BinaryIO
 
 from readfirst.client import transcript
 from readfirst.core.coverage import Chunks
@@ -16,7 +17,8 @@ from readfirst.core.seen import Seen, learn
 _KEPT = 32  # files whose `Seen` stays in memory
 
 
-class Place(NamedTuple):
+@dataclass(slots=True)
+class Place:
     file: BinaryIO
     offsets: tuple[int, ...]
     cwd: str
@@ -67,11 +69,9 @@ class History:
     def paths(self) -> list[str]:
         return list(self._steps)
 
-    def at_least(self, path: str) -> Seen:
-        """What is known without reading anything again."""
-        seen = Seen()
-        seen.was_full = path in self.whole
-        return seen
+    def so_far(self, path: str) -> Seen | None:
+        """What has been worked out already. For an Edit, later steps can only add to it."""
+        return self._kept[path][0] if path in self._kept else None
 
     def trim(self) -> None:
         while len(self._kept) > _KEPT:

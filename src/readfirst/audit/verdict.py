@@ -20,6 +20,9 @@ from readfirst.shell.names import named
 
 _RECENT_COMMANDS = 1000
 _UNSEEN = "a line that nobody has seen\0"
+_FILE_NAME = re.compile(r"(?<![\w-])[\w-]++\.\w++")
+_ANY_TEXT, _ONCE_FULL = Text(_UNSEEN), Seen()
+_ONCE_FULL.was_full = True
 _PLAIN_CAT = re.compile(r"(?:^|[;&(\s])(?:cat|nl) [^|>]*$")
 _LOADED_BY_CLIENT = ("CLAUDE.md", "CLAUDE.local.md", "MEMORY.md")
 
@@ -49,7 +52,7 @@ class Witness:
         self.commands.append((call, words, self.history.compactions))
         if len(self.commands) > _RECENT_COMMANDS:
             words = self.commands.popleft()[1][:1000]
-            self.old_names.update(re.findall(r"[\w-]+\.\w+", words))
+            self.old_names.update(_FILE_NAME.findall(words) if "." in words else ())
 
     def mentioned(self, path: str) -> bool:
         path = path.replace("\\", "/")
@@ -59,12 +62,14 @@ class Witness:
 def judge(change: Change, call: PastCall, witness: Witness) -> Verdict | None:
     """None where the rule passes the change."""
     history, path = witness.history, change.path
-    if change.edits and not lines_to_read(change, Text(_UNSEEN), history.at_least(path)):
+    if path in history.whole and not lines_to_read(change, _ANY_TEXT, _ONCE_FULL):
         return None  # it passes whatever the file holds, so nothing need be read again
     if patches.created(call) or (change.edits and not change.edits[0].old):
         return None
     if (text := _text_before(change, call)) is None:
         return _judge_without_text(change, call, witness)
+    if change.edits and (seen := history.so_far(path)) and not lines_to_read(change, text, seen):
+        return None
     if not lines_to_read(change, text, history[path]):
         return None
     name, world = basename(path), OneFile(path, text.raw, witness.files.home)

@@ -50,6 +50,9 @@ class Reply(NamedTuple):
     """A new message from the model, which has by now received everything before it."""
 
 
+_REPLY = Reply()
+
+
 class Compaction(NamedTuple):
     pass
 
@@ -220,13 +223,12 @@ class Conversation:
                 call.offsets, call.message = (offset,), name
                 call.model, call.time = message.get("model") or "", record.get("timestamp") or ""
                 self.unanswered[call.id] = call
-        return [Reply()] if starts else []
+        return [_REPLY] if starts else []
 
     def _user(self, record: Record, offset: int) -> list[Any]:
         content, steps = record["message"]["content"], []
-        results = (
-            [b for b in content if b["type"] == "tool_result"] if type(content) is list else []
-        )
+        blocks = content if type(content) is list else ()
+        results = [block for block in blocks if block["type"] == "tool_result"]
         for block in results:
             if call := self.unanswered.pop(block["tool_use_id"], None) or _lost_read(record, block):
                 call.cwd = self.cwd  # an earlier call of the same message may have moved it

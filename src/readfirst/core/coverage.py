@@ -39,6 +39,9 @@ class Chunks:
         """Whether this one leaves no gap."""
         if total is not None:
             self.length[path] = total
+        if first == 1 and last == total:
+            self.ranges.pop(path, None)
+            return True
         chunks = sorted([*self.ranges.pop(path, ()), (first, last)])
         merged = chunks[:1]
         for start, end in chunks[1:]:

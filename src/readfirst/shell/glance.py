@@ -17,10 +17,7 @@ _HEAD, _TAIL = 3000, 1000
 
 def could_write(command: str) -> bool:
     """False only where the parser would find nothing."""
-    rest = command
-    for redirect in _HARMLESS:
-        rest = rest.replace(redirect, " ")
-    if ">" in rest:
+    if ">" in command and command.count(">") > sum(map(command.count, _HARMLESS)):
         return True
     if not any(map(command.__contains__, _PROGRAMS)):
         return False
