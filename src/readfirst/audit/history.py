@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, BinaryIO
 
-from readfirst.client import transcript
+from readfirst.client import jsonl, transcript
 from readfirst.core.coverage import Chunks
 from readfirst.core.events import Event, Made, Shown
 from readfirst.core.seen import Seen, learn
@@ -27,7 +27,7 @@ class Place:
         """The steps of the last record."""
         conversation, steps = transcript.Conversation(), []
         for offset in self.offsets:
-            record = next(transcript.read(self.file, offset))[1] or {}
+            record = next(jsonl.read(self.file, offset))[1] or {}
             conversation.cwd = self.cwd
             steps = conversation.steps(record, offset)
         return steps

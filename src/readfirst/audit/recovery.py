@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from readfirst.client import patches, transcript, writes
+from readfirst.client import jsonl, patches, transcript, writes
 from readfirst.client.patches import Replaced
 from readfirst.client.transcript import PastCall
 from readfirst.core.files import Files
@@ -43,7 +43,7 @@ def versions(sources: list[Path], names: list[str], call_id: str | None) -> list
 def _versions_in(source: Path, names: list[str], call_id: str | None) -> Iterator[Version]:
     files = Files()
     indented: dict[str, set[str]] = {}
-    with suppress(OSError), transcript.opened(source) as file:
+    with suppress(OSError), jsonl.opened(source) as file:
         for _, step in transcript.steps(file, 0, sidechains=True):
             if not isinstance(step, PastCall) or step.failed or step.tool not in ("Read", "Write"):
                 continue

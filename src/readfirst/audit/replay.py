@@ -11,8 +11,9 @@ from readfirst.audit.recorded import home_of
 from readfirst.audit.recovery import command_for
 from readfirst.audit.report import BlindChange, Item, RedundantRead, Report
 from readfirst.audit.verdict import Verdict
-from readfirst.client import transcript
-from readfirst.client.transcript import Fork, PastCall, Record
+from readfirst.client import jsonl, transcript
+from readfirst.client.jsonl import Record
+from readfirst.client.transcript import Fork, PastCall
 
 _TICK = 4 * 1024 * 1024  # bytes between calls of `progress`
 
@@ -41,7 +42,7 @@ class _Replay:
         again, totals = self._open(self.path), self.report.totals
         uuids: set[int] = set()
         told = skipped = 0
-        for offset, record in transcript.read(self._open(self.path)):
+        for offset, record in jsonl.read(self._open(self.path)):
             if offset - told > _TICK:
                 progress(offset - told)
                 told = offset
@@ -108,7 +109,7 @@ class _Replay:
         self.report.blind_changes.append(change)
 
     def _open(self, path: Path) -> BinaryIO:
-        return self.stack.enter_context(transcript.opened(path))
+        return self.stack.enter_context(jsonl.opened(path))
 
 
 def _encodable(value: object) -> str:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from readfirst.client import transcript
+from readfirst.client import jsonl
 from readfirst.client.folders import project_root, transcripts_dir
 from readfirst.core.files import inside
 from readfirst.system.errors import UserError
@@ -38,8 +38,8 @@ def _of_project() -> list[Path]:
 
 def _started_in(folder: Path, root: Path) -> bool:
     for path in folder.glob("*.jsonl"):
-        with suppress(OSError), transcript.opened(path) as file:
-            for _, record in islice(transcript.read(file), 100):
+        with suppress(OSError), jsonl.opened(path) as file:
+            for _, record in islice(jsonl.read(file), 100):
                 if record and record.get("cwd"):
                     return inside(os.path.join(str(record["cwd"]), ""), os.path.realpath(root))
     return False

@@ -4,17 +4,14 @@ from __future__ import annotations
 
 import json
 import os
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from typing import Any, BinaryIO, NamedTuple, cast
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, BinaryIO, NamedTuple
 
 from readfirst.client.attachments import attached, typed_by_user
+from readfirst.client.jsonl import Record, find, read
 from readfirst.client.tools import WRITERS, Call, flatten
-from readfirst.core.text import UTF16_MARKS
 
-MAX_LINE = 16 * 1024 * 1024
-_BLOCK = 1024 * 1024
 TOOLS = frozenset((*WRITERS, "Read", "NotebookRead", "Bash", "Grep"))
 _CONTINUED = "This session is being continued from a previous conversation"
 NAMELESS = "sidechain"
@@ -27,8 +24,6 @@ _BOOKKEEPING = (
 )
 # What a record of an unexpected shape raises.
 MALFORMED = (AttributeError, IndexError, KeyError, TypeError, ValueError, RecursionError)
-
-Record = dict[str, Any]
 
 
 class PastCall(Call):
@@ -63,21 +58,6 @@ class Fork(NamedTuple):
     last_uuid: str
 
 
-@contextmanager
-def opened(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
-    """One that was saved again as UTF-16 is read from a copy in UTF-8."""
-    with open(path, "rb", buffering=64 * 1024) as file:
-        if file.read(2) not in UTF16_MARKS:
-            yield file
-            return
-    import tempfile
-
-    with open(path, encoding="utf-16", errors="replace") as text, tempfile.TemporaryFile() as copy:
-        while block := text.read(_BLOCK):
-            copy.write(block.encode())
-        yield cast("BinaryIO", copy)
-
-
 def steps(
     file: BinaryIO, start: int, until: str = "", sidechains: bool = False
 ) -> Iterator[tuple[int, Any]]:
@@ -89,56 +69,6 @@ def steps(
                 yield from [(offset, step) for step in conversation.steps(record, offset)]
             if until and record.get("uuid") == until:
                 return
-
-
-def read(file: BinaryIO, offset: int = 0) -> Iterator[tuple[int, Record | None]]:
-    """Each record with its offset. None stands for a line that is torn, too long or not JSON."""
-    loads = _parser(file, offset)
-    file.seek(offset)
-    while line := file.readline(MAX_LINE):
-        start, offset = offset, offset + len(line)
-        if len(line) == MAX_LINE and not line.endswith(b"\n"):
-            while not line.endswith(b"\n") and (line := file.readline(1 << 20)):
-                offset += len(line)
-            yield start, None
-            continue
-        try:
-            record = loads(line)
-        except (ValueError, RecursionError):
-            if line.isspace():
-                continue
-            record = _loads_leniently(line)
-        yield start, record if type(record) is dict else None
-
-
-def _parser(file: BinaryIO, offset: int) -> Callable[[bytes], Any]:
-    """Importing orjson takes a quarter of a denial's time, which only a long read wins back."""
-    if "orjson" in sys.modules or file.seek(0, os.SEEK_END) - offset > _BLOCK:
-        with suppress(ImportError):  # the plugin guards even without its environment
-            import orjson
-
-            return orjson.loads
-    return json.loads
-
-
-def _loads_leniently(line: bytes) -> object:
-    """orjson refuses a BOM, and the lone surrogates that JavaScript leaves in cut text."""
-    try:
-        return json.loads(line.decode("utf-8-sig", "replace"))
-    except (ValueError, RecursionError):
-        return None
-
-
-def find(file: BinaryIO, needle: bytes, start: int) -> Iterator[int]:
-    """Where each occurrence ends. This is many times faster than reading records."""
-    while True:
-        file.seek(start)
-        block, at = file.read(_BLOCK + len(needle) - 1), -1
-        while (at := block.find(needle, at + 1)) >= 0:
-            yield start + at + len(needle)
-        if len(block) < _BLOCK:
-            return
-        start += _BLOCK
 
 
 def last_compaction(file: BinaryIO, start: int, until: str = "") -> int:

@@ -10,7 +10,7 @@ import time
 from contextlib import suppress
 from functools import cached_property
 
-from readfirst.client import reads, tools, transcript, writes
+from readfirst.client import jsonl, reads, tools, transcript, writes
 from readfirst.client.attachments import Attached
 from readfirst.client.transcript import Fork, PastCall, Reply
 from readfirst.core.coverage import Chunks
@@ -165,7 +165,7 @@ def _wait_for(call_id: str, path: str, start: int) -> bool:
     while True:
         if size := _size(path):
             with suppress(OSError), open(path, "rb") as file:
-                if any(transcript.find(file, needle, max(start, size - transcript.MAX_LINE))):
+                if any(jsonl.find(file, needle, max(start, size - jsonl.MAX_LINE))):
                     return True
             start = max(start, size - len(needle))
         if time.monotonic() > deadline:
