@@ -61,7 +61,8 @@ def test_with_nothing_to_offer_it_says_so(past, recover):
     ("new", "known", "old", "unsure"),
     [
         ("x\n", [], "    a\n  b\n", 2),
-        ("\tx\n", [], "\t\ta\n\tb\n", 2),
+        ("\tx\n", [], "    a\n  b\n", 2),
+        ("x\n\tkept\n", [], "\t\ta\n\tb\n\tkept\n", 3),
         ("\tx\n", ["    a"], "    a\n  b\n", 1),
         ("x\n", ["\t\ta", "\tb"], "\t\ta\n\tb\n", 0),
         ("x\n", ["\tb", "  b"], "    a\n  b\n", 2),
@@ -69,5 +70,6 @@ def test_with_nothing_to_offer_it_says_so(past, recover):
 )
 def test_indentation_from_a_patch_is_known_or_counted_as_a_guess(new, known, old, unsure):
     call = Call("Write", {"content": new}, "", "/")
-    call.result = {"structuredPatch": [{"newStart": 1, "lines": ["-    a", "-  b", "+x"]}]}
+    added = "+" + new.partition("\n")[0].replace("\t", "  ")
+    call.result = {"structuredPatch": [{"newStart": 1, "lines": ["-    a", "-  b", added]}]}
     assert replaced(call, known) == (old, unsure)

@@ -174,6 +174,7 @@ def test_a_respelled_copy_of_every_labelled_note_is_high(respell, tmp_path):
     ("above", "rule", "band"),
     [
         ("## Don'ts", "Push directly to main", "Moderate"),
+        ("## Anti-patterns", "No timeout on outgoing calls", "Moderate"),
         ("## ❌", "Push directly to main", "Moderate"),
         ("Never do any of the following.\n", "Push directly to main", "Moderate"),
         ("## Never", "Commit without running tests", "Moderate"),

@@ -73,6 +73,11 @@ def test_no_memory_says_where_it_looked(project, readfirst):
     ("rules", "note"),
     [
         ("## Never\n- Push directly to main\n", "Never push directly to main"),
+        (
+            "## Do not forget\n- Update the changelog for every release\n",
+            "Update the changelog for each release",
+        ),
+        ("## Pitfalls\n- Pin the base image\n", "Pin the base image"),
         ("## When committing\n- Run the linter first\n", "Run the linter first"),
     ],
 )

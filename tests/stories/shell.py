@@ -116,6 +116,11 @@ STORIES = [
         [
             *(bash("seq 9 > out"), bash("echo x > out"), denied(bash("echo x > a.py"))),
             *(bash("python3 -c \"open('gen.txt', 'w').write('x')\""), bash("echo y > gen.txt")),
+            *(bash("true | sort > log"), Outside("seq 3 >> log"), bash(": > log")),
+            *(
+                bash("python3 -c \"open('n.txt', 'w').write('x')\"; git --version"),
+                bash(": > n.txt"),
+            ),
             [bash("seq 9 > both"), bash("sed -i.bak s/1/2/ both")],
         ],
         FILES,

@@ -110,8 +110,7 @@ def _judge_without_text(change: Change, call: PastCall, witness: Witness) -> Ver
     texts = (text for c, words, _ in witness.commands for text in (words, c.output))
     if any(name in text and alone.search(text) for text in texts):
         doubt = doubt or "an earlier command may have shown or made the file"
-    existed = witness.files.kind(path) == FILE or (change.kind == IN_PLACE and not call.failed)
-    if change.by_shell and not existed:
+    if change.by_shell and witness.files.kind(path) != FILE:
         doubt = doubt or "the file may have been new"
     if change.kind == REPLACE and seen.current and length is None:
         doubt = doubt or "the lines that were read may have been all"

@@ -22,7 +22,9 @@ def created(call: Call) -> bool:
 def replaced(call: Call, known_lines: Iterable[str] = ()) -> Replaced | None:
     """A large file's text is only in the patch, which writes each leading tab as two spaces.
 
-    `known_lines` are lines of the old text. Any other is indented as they and the new text are.
+    `known_lines` are lines of the old text. Any other is indented as they are or, with none, as the
+    lines that the Write kept.
+
     """
     if (text := original(call)) is not None:
         return Replaced(text)
@@ -32,7 +34,9 @@ def replaced(call: Call, known_lines: Iterable[str] = ()) -> Replaced | None:
     known = set(known_lines)
     spellings = Counter(map(_as_in_patch, known))
     exact = {_as_in_patch(line): line for line in known if spellings[_as_in_patch(line)] == 1}
-    tabs = {line[0] for line in known or new if line.startswith(_INDENTS)} == {"\t"}
+    added = {line[1:] for hunk in hunks for line in hunk["lines"] if line.startswith("+")}
+    kept = [line for line in new if _as_in_patch(line.removesuffix("\n")) not in added]
+    tabs = {line[0] for line in known or kept if line.startswith(_INDENTS)} == {"\t"}
     old: list[str] = []
     position = 0
     for hunk in hunks:

@@ -21,8 +21,22 @@ if TYPE_CHECKING:
     from readfirst.guard.ledger import Ledger
 
 _TEMP_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm", "/var/folders")
-# These bring a file that is not the agent's own work to a new name.
-_MOVERS = frozenset(("git", "ln", "mv", "rename"))
+# These bring a file that is not the agent's own work to a new name, or out of git.
+_MOVERS = frozenset(
+    (
+        "ln",
+        "mv",
+        "rename",
+        "checkout",
+        "switch",
+        "restore",
+        "stash",
+        "pull",
+        "merge",
+        "rebase",
+        "reset",
+    )
+)
 
 
 class Objection:

@@ -85,26 +85,25 @@ def _matches(globs: tuple[str, ...], path: str, project: str) -> bool:
     disk = Disk()
     root = disk.real(project)
     patterns = [glob.removeprefix("./") for glob in globs]
-    within = inside(path, root)
-    if within:
+    if within := inside(path, root):
         name = os.path.relpath(path, root).replace(os.sep, "/")
         name = name.split("/", 3)[-1] if name.startswith(WORKTREES) else name
-        if GitIgnoreSpec.from_lines(patterns).match_file(name):
-            return True
-    outside = []
-    for pattern in patterns:
-        negation, glob = ("!", pattern[1:]) if pattern.startswith("!") else ("", pattern)
-        if not within and ("/" not in glob or glob.startswith("**/")):
-            outside.append(pattern)  # it names no folder, so it holds anywhere
-        # The folder that a glob starts with may be a link.
-        folder, rest = re.findall(r"(?s)^([^*?[]*(?:/|$)|)(.*)", glob)[0]
-        starts = [expand_home(folder, disk.home), os.path.join(root, folder.lstrip("/"))]
-        for start in filter(os.path.isabs, starts if folder else ()):
-            real = disk.real(start)
-            # `/tmp/` means the project's own tmp/, though the project may lie in /tmp.
-            if real == root or folder[0] == "~" or not inside(root, real) or not within:
-                spelled = re.sub(
-                    r"[][*?]", r"\\\g<0>", os.path.splitdrive(real)[1].replace(os.sep, "/")
-                )
-                outside.append(f"{negation}{spelled}/{rest}".rstrip("/"))
-    return GitIgnoreSpec.from_lines(outside).match_file(os.path.splitdrive(path)[1])
+        if (verdict := GitIgnoreSpec.from_lines(patterns).check_file(name).include) is not None:
+            return verdict
+    absolute = [each for glob in patterns for each in _absolute(glob, root, within, disk)]
+    return GitIgnoreSpec.from_lines(absolute).match_file(os.path.splitdrive(path)[1])
+
+
+def _absolute(pattern: str, root: str, within: bool, disk: Disk) -> Iterator[str]:
+    """The pattern as one for real paths: the folder that it starts with may be a link."""
+    negation, glob = ("!", pattern[1:]) if pattern.startswith("!") else ("", pattern)
+    if not within and ("/" not in glob or glob.startswith("**/")):
+        yield pattern  # it names no folder, so it holds anywhere
+    folder, rest = re.findall(r"(?s)^([^*?[]*(?:/|$)|)(.*)", glob)[0]
+    starts = [os.path.join(root, folder.lstrip("/"))] if folder else []
+    # `/tmp/` means the project's own tmp/, though the project may lie in /tmp.
+    if not (within and re.fullmatch("/[^/]*/?", folder)):
+        starts.append(expand_home(folder, disk.home))
+    for start in filter(os.path.isabs, starts):
+        real = os.path.splitdrive(disk.real(start))[1].replace(os.sep, "/")
+        yield negation + re.sub(r"[][*?]", r"\\\g<0>", real) + (rest and f"/{rest}")

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 # What holds for a file once the command has changed it.
 MADE = "made"  # it is a program's output
+NAMED = "named"  # the same, unless it is left blank for someone else to fill, as by `touch`
 OWN = "own"  # all its lines come from the agent's commands, or were seen
 TOUCHED = "touched"  # it was changed in place, after a view
 WAS_FULL = "was_full"  # it is a copy of a file that has been full
@@ -26,7 +27,7 @@ WAS_FULL = "was_full"  # it is a copy of a file that has been full
 
 def start(call: Call, new: list[str], effects: Effects | None, ledger: Ledger) -> None:
     """`new` are missing files that the command names, and so may make."""
-    gains = {path: [MADE] for path in new}
+    gains = {path: [NAMED] for path in new}
     if effects:
         gains |= _gains(effects, ledger)
         ledger.note("commands", {"call": call.id})
@@ -69,15 +70,13 @@ def _credit(path: str, gains: list[str], ledger: Ledger) -> None:
     seen, lines = ledger[path], _lines(path)
     seen.was_full |= WAS_FULL in gains
     seen.compare(lines or [])
-    if lines is None:  # too large to compare
-        seen.made |= MADE in gains or OWN in gains
-    elif not seen.sees_all(lines):
-        if MADE in gains:
-            seen.made = True
-        elif OWN in gains:
-            seen.own |= seen.marks(lines) - seen.current
-        elif TOUCHED in gains:
-            seen.own.add(seen.mark(""))
+    unseen = lines is None or not seen.sees_all(lines)  # None is too large to compare
+    if MADE in gains or (unseen and NAMED in gains) or (lines is None and OWN in gains):
+        seen.made = True
+    elif lines and OWN in gains:
+        seen.own |= seen.marks(lines) - seen.current
+    elif TOUCHED in gains:
+        seen.own.add(seen.mark(""))
     ledger.note_written(path)
 
 

@@ -53,6 +53,7 @@ WARNING = re.compile(
     |interdit\w*|запрещ\w+)\b|[❌⛔🚫✗✘]|실수|안티|アンチ|错误做法|反模式""",
     re.VERBOSE,
 )
+PROHIBITION = re.compile(r"(?:never|do not|don'?t|avoid|nunca|nie|niemals|jamais|не)\b")
 CONDITION = re.compile(
     r"""\b(?:only|unless|except|if|when|until|legacy|deprecated|obsolete
     |solo|sólo|salvo|nur|außer|seulement|sauf|только|кроме)\b

@@ -9,9 +9,10 @@ from pydantic import BaseModel
 from readfirst.memory import changes
 from readfirst.memory.diff import differing_spans
 from readfirst.memory.lesson import Note
+from readfirst.memory.lexicon import FILLER, NEGATION
 from readfirst.memory.notes import untitled
 from readfirst.memory.scorer import Match, Scorer, is_forbidden, is_qualified
-from readfirst.memory.words import sentences
+from readfirst.memory.words import fold, sentences, tidy, tokens
 from readfirst.system.terminal import count
 
 # Nobody asked about these pairs, so they must be closer than a candidate and its note. Items of
@@ -98,8 +99,11 @@ def _finding(scorer: Scorer, note: Note, match: Match) -> Finding | None:
 
 
 def _banned(note: Note) -> bool:
-    """A note's own title is part of its text, and a rule's heading is not."""
-    return bool(note.line) and is_forbidden(note)
+    """A rule under a heading that forbids and says no more: "Never", but not "Do not forget"."""
+    heading = fold(tidy(note.under.rpartition(" / ")[2])).replace("don'ts", "never")
+    rest, negations = NEGATION.subn(" ", heading)
+    bare = tokens(rest) <= FILLER | {"below", "following", "things"}
+    return bool(note.line and negations and bare) and is_forbidden(note)
 
 
 def _opening(note: Note) -> str:

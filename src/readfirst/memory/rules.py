@@ -12,7 +12,7 @@ from readfirst.memory.words import has_words
 _BLOCKS = MarkdownIt("commonmark").enable("table").disable("inline")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _CHECKBOX = re.compile(r"\A\[[ xX]\] ")
-_POINTS_AHEAD = re.compile(r"\b(?:following|below|these)\b|다음|아래|以下|下記|如下")
+_POINTS_AHEAD = re.compile(r"\b(?:following|below|these(?=\W*$))\b|다음|아래|以下|下記|如下")
 _LONGEST_LEAD_IN = 200
 
 

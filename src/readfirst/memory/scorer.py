@@ -9,7 +9,7 @@ from readfirst.memory.copies import is_copy, letters
 from readfirst.memory.diff import quote
 from readfirst.memory.index import Index
 from readfirst.memory.lesson import TEXT_FIELDS, Hint, Lesson, Note
-from readfirst.memory.lexicon import CONDITION, NEGATION, WARNING
+from readfirst.memory.lexicon import CONDITION, NEGATION, PROHIBITION, WARNING
 from readfirst.memory.likeness import Likeness, Outline, differing, likeness, outline
 from readfirst.memory.notes import untitled
 from readfirst.memory.words import CJK, fold, jaccard, tidy, tokens
@@ -122,10 +122,10 @@ def is_qualified(ours: Lesson, note: Note) -> bool:
 
 
 def is_forbidden(note: Note) -> bool:
-    """It stands under a heading such as "Never", and does not itself start with a negation."""
-    text = fold(tidy(untitled(note.lesson.text))).strip()
-    negated = (NEGATION.search if CJK.search(text) else NEGATION.match)(text)
-    return bool(WARNING.search(fold(tidy(note.under))) and not negated)
+    """It stands under a heading such as "Never", unless it says the same itself."""
+    above, text = fold(tidy(note.under)), fold(tidy(untitled(note.lesson.text))).strip()
+    negated = NEGATION.search(text) if CJK.search(text) else PROHIBITION.match(text)
+    return bool(WARNING.search(above) and not negated)
 
 
 def _difference(ours: Lesson, match: Match, pairs: list[tuple[str, str]]) -> str:

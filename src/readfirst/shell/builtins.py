@@ -47,7 +47,7 @@ def jump(command: Command) -> Status:
 def set_options(command: Command) -> Status:
     for switch in re.findall(r"([-+])(?:\w*C|\w*o noclobber)", " ".join(command.arguments)):
         command.scope.noclobber = switch == "-"
-    for switch in re.findall(r"([-+])(?:[a-z]*e|\w*o errexit)", " ".join(command.arguments)):
+    for switch in re.findall(r"(?<!\S)([-+])(?:[a-z]*e|\w*o errexit)", " ".join(command.arguments)):
         command.scope.errexit = switch == "-"
     return True
 

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable
+from fnmatch import fnmatchcase
+from itertools import dropwhile
 
 from readfirst.core.changes import DISTURB
 from readfirst.core.files import MISSING, basename, inside
@@ -11,7 +13,7 @@ from readfirst.shell.find import reached
 from readfirst.shell.scope import Command, Status
 
 _CHANGING_CODE = re.compile(
-    r"""[,(=]\s*["'](?:[wax][bt+]{0,2}|r[bt]?\+[bt]?)["']|["']\+?>|>\s*"|O_(?:WRONLY|RDWR|TRUNC)
+    r"""[,(=]\s*["'](?:[wax][bt+]{0,2}|r[bt]?\+[bt]?)["']|["']\+?>|O_(?:WRONLY|RDWR|TRUNC)
       | write_(?:text|bytes)|(?:write|append|copy)(?:Text)?File|File\.(?:write|delete)
       | file_put_contents|createWriteStream|inplace|unlink|rename|truncate|\brm(?:Sync|tree)?\b
       | (?:os|Deno)\.(?:remove|replace)|shutil\.(?:copy|move)""",
@@ -21,6 +23,7 @@ _CHANGING_PROGRAMS = re.compile(r"\b(?:rm|unlink|shred|mv|truncate|tee|(?:sed|pe
 _MAKE_NO_FILES = frozenset(
     ("cut", "date", "diff", "grep", "head", "jq", "ls", "rg", "sed", "seq", "sleep", "sort")
 ) | {"tail", "tr", "uniq", "wc"}
+_BEFORE_PROGRAM = re.compile(r"-.*|\d+|\W+|\w+=.*|env|nice|sudo|time|timeout|command", re.DOTALL)
 _INTERPRETER = re.compile(r"python[\d.]*|py|node|deno|bun|php")
 
 
@@ -47,6 +50,8 @@ def rm(command: Command) -> Status:
         if not (is_plain(word) and command.is_link(word)):
             for path in command.paths(word):
                 command.effects.remove(path)
+                if "[" in word and command.effects.kind(path) == MISSING:  # so it is a glob
+                    disturb(command, [h for h in command.effects.held if fnmatchcase(h, path)])
     return None
 
 
@@ -74,7 +79,7 @@ def interpreter(command: Command) -> Status:
     for held in effects.held if effects.held and _CHANGING_CODE.search(code) else ():
         name = re.escape(basename(held))
         for word in set(
-            re.findall(rf"""(?<![^\s"'`(>])[^\s"'`(>]{{0,1024}}?{name}(?=["'`])""", code)
+            re.findall(rf"""(?<![^\s"'`(>])[^\s"'`(>]{{0,1024}}?{name}(?=["'`;]| &&)""", code)
         ):
             path = command.path(word)
             # A bare name may be the last part of a path that the code puts together.
@@ -99,16 +104,14 @@ def find(command: Command) -> Status:
 
 
 def _changes_files(words: list[str]) -> bool:
+    words = list(dropwhile(_BEFORE_PROGRAM.fullmatch, words))
     line = " ".join([basename(words[0]), *words[1:]]) if words else ""
-    wrapped = line.startswith(("sh ", "bash ", "sudo ", "git "))
+    wrapped = line.startswith(("sh ", "bash ", "git "))
     return bool((_CHANGING_PROGRAMS.search if wrapped else _CHANGING_PROGRAMS.match)(line))
 
 
 def xargs(command: Command) -> Status:
-    words = command.arguments
-    while words and words[0].startswith("-"):
-        del words[: 1 + bool(re.fullmatch("-[InPLsd]", words[0]))]
-    if _changes_files(words):
+    if _changes_files(command.arguments):
         given = command.stdin.inputs & {*command.effects.held}
         disturb(command, [*given, *command.stdin.typed.split()])
     return run_program(command)

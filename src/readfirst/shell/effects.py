@@ -104,8 +104,7 @@ class Effects:
             for name in self.files.names(source):
                 self.copy(join(source, name), join(path, name), judged, move)
             return
-        how = IN_PLACE if path in inputs else DISTURB if old.computed else REPLACE
-        self.change(how if judged else DISTURB, path)
+        self.change(DISTURB if not judged else IN_PLACE if path in inputs else REPLACE, path)
         kind = FILE if old.kind == MISSING else old.kind
         self._sketch[path] = _Entry(
             kind, old.origin if move else None, inputs, old.computed, emptied=False

@@ -1,12 +1,13 @@
 """Which actions of a `find` expression a file would reach."""
 
+import re
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from itertools import takewhile
 
 from readfirst.core.files import basename
 
 _RUNS = ("-exec", "-execdir", "-ok", "-okdir")
-_NO_VALUE = ("-depth", "-follow", "-prune", "-readable", "-writable", "-xdev", "-executable")
 
 
 def reached(expression: list[str], path: str) -> list[list[str]]:
@@ -54,9 +55,13 @@ class _Search:
         return True
 
     def test(self, word: str) -> bool | None:
-        if word in ("-a", "-and", "-empty", *_NO_VALUE):
+        if word in ("-a", "-and", "-empty", "-prune"):
             return word != "-empty"
-        value = self.take()
+        has_value = self.words and not re.fullmatch(r"-[a-z].*|[()!,]", self.words[0])
+        value = self.take() if has_value else ""
+        if word == "-regex":
+            with suppress(re.error):
+                return bool(re.fullmatch(value, self.path)) or (None if "\\(" in value else False)
         if word in ("-name", "-iname", "-path", "-ipath"):
             subject = basename(self.path) if word.endswith("name") else self.path
             case = str.lower if word[1] == "i" else str

@@ -7,6 +7,7 @@ of those.
 """
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import tree_sitter_bash
@@ -29,7 +30,8 @@ _IN_CODE = re.compile(
 )
 _IN_STRING = re.compile(r'\\.|"|\$\((?!\()', re.DOTALL)
 # Forms that the grammar may refuse, each with a plainer one that writes to the same files.
-_STAND_INS = (
+_STAND_INS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
+    (r"""\b(?:echo|printf) [^;&|\n'"]*""", lambda words: words[0].replace(" =", " \\=")),
     (r"(?<!\S)\[\[ [^\n]{0,500}? \]\]", "test $UNKNOWN_"),
     (r"(?<!\S)\[ ", "test "),
     (r"(?<!\S)(?==[=~])", r"\\"),
@@ -62,10 +64,10 @@ def parse(command: str, heredocs: list[Heredoc]) -> tuple[Node, bool]:
     """
     source, complete = _simplify(command, heredocs)
     tree = _PARSER.parse(source.encode("utf-8", "replace")).root_node
-    if tree.has_error:
-        for form, stand_in in _STAND_INS:
+    for form, stand_in in _STAND_INS:
+        if tree.has_error:
             source = re.sub(form, stand_in, source)
-        tree = _PARSER.parse(source.encode("utf-8", "replace")).root_node
+            tree = _PARSER.parse(source.encode("utf-8", "replace")).root_node
     return tree, complete
 
 

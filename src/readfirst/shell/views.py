@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from readfirst.core.files import Files
 
 MAX_LOOKUPS = 1000
-_DECORATION = " =<>-+#*:[]─━═"
+_DECORATION = " =<>-+#*:─━═"
 
 
 def views(output: str, names: Iterable[str], folders: list[str], files: Files) -> list[Shown]:
@@ -26,7 +26,7 @@ def views(output: str, names: Iterable[str], folders: list[str], files: Files) -
     if "\x1b[" in output:
         import re
 
-        output = re.sub(r"\x1b\[[\d;]*[mK]", "", output)
+        output += "\n" + re.sub(r"\x1b\[[\d;]*[mK]", "", output)  # the colours may be the file's
     lines = split(output)
     held = _Held(files)
     found = _of_named_files(fold(output), lines, names, held)
@@ -49,6 +49,9 @@ class _Held(dict[str, set[str]]):
     def __init__(self, files: Files) -> None:
         self.files = files
         self.texts: dict[str, str] = {}
+
+    def copies(self, line: str) -> int:
+        return sum(text.count(line.strip()) or line in self[p] for p, text in self.texts.items())
 
     def __missing__(self, path: str) -> set[str]:
         self.texts[path] = text = self.files.read(path) or ""
@@ -77,13 +80,13 @@ def _of_named_files(
                 shown |= held[path]
         for line in shown:
             holders[line] = holders.get(line, 0) + 1
-    # A line that several of the files share says which was shown only if it came once for each.
+    # A line that several of the files share says which was shown only if every copy came.
     return {
         path: shown
         for path, shown in found.items()
         if shown == held[path]
         or any(holders[line] == 1 for line in shown)
-        or all(output.count(line) >= holders[line] for line in list(shown)[:20])
+        or all(output.count(line) >= held.copies(line) for line in list(shown)[:20])
     }
 
 
@@ -129,6 +132,8 @@ def _sections(
 def _heading(line: str, lookup: Callable[[str], str | None]) -> str | None:
     """`src/a.py`, `==> src/a.py <==`, `File: src/a.py` or `+++ b/src/a.py`."""
     name = line.strip(_DECORATION).removeprefix("b/" if line.startswith("+++ ") else "")
+    if name.startswith("[") and name.endswith("]"):
+        name = name[1:-1]
     if name.endswith(" lines)"):
         name = name.rpartition(" (")[0]
     last = name.rpartition(" ")[2]

@@ -45,7 +45,7 @@ class _Walk:
 
     def script(self, source: str) -> Status:
         tree, complete = parse(source, self.heredocs)
-        status = self.sequence(tree.children)
+        status = self.sequence(tree.children, top=True)
         if not complete:
             raise TooComplex(f"it has more than {MAX_WORDS:,} words")
         return status
@@ -59,8 +59,8 @@ class _Walk:
         self.stdout.inputs |= inner.stdout.inputs
         return UNRESOLVED if inner.stdout.computed or inner.stdout.copied else inner.stdout.typed
 
-    def sequence(self, nodes: list[Node], tested: bool = False) -> Status:
-        """`set -e` does not apply to commands that are `tested`, as by `if`."""
+    def sequence(self, nodes: list[Node], top: bool = False) -> Status:
+        """`set -e` is followed only where it surely applies: to a `cd` at a script's `top`."""
         status: Status = True
         for node, following in zip(nodes, [*nodes[1:], None], strict=False):
             if node.has_error:  # past this point, text could be taken for code
@@ -69,7 +69,8 @@ class _Walk:
                 break
             if node.is_named and node.type != "comment":
                 status = (self.fork() if following and following.type == "&" else self).chain(node)
-                if status is False and self.scope.errexit and node.type == "command" and not tested:
+                lost = status is False and node.type == "command" and text(node).startswith("cd ")
+                if lost and top and self.scope.errexit:
                     self.scope.jump = "exit"
         return status
 
@@ -196,7 +197,7 @@ class _Walk:
             return
         children = [child for child in clauses[0].children if child.type not in _CLAUSES]
         then = next((i for i, child in enumerate(children) if child.type == "then"), 0)
-        status = self.sequence(children[:then], tested=True)
+        status = self.sequence(children[:then])
         taken, skipped = (self.fork(), self.fork()) if status is None else (self, self)
         if status is not False:
             taken.sequence(children[then:])
@@ -221,7 +222,7 @@ class _Walk:
     def loop(self, node: Node) -> None:
         """A list of words is gone through. Any other loop may run once, or never."""
         body, variable = node.children[-1], node.child_by_field_name("variable")
-        condition = self.sequence(node.children_by_field_name("condition"), tested=True)
+        condition = self.sequence(node.children_by_field_name("condition"))
         if node.type == "while_statement" and condition is (node.children[0].type == "until"):
             return
         values = self.expander.words(node.children_by_field_name("value"))

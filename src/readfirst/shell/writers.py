@@ -151,7 +151,10 @@ def perl(command: Command) -> Status:
 def awk(command: Command) -> Status:
     flags, operands = command.options("ifvF", "include file")
     if flags.get("i", flags.get("include")) != "inplace":
-        return detours.interpreter(command)
+        detours.disturb(
+            command, re.findall(r'print[^;}]{0,200}> ?"([^"]+)"', " ".join(operands[:1]))
+        )
+        return detours.run_program(command)
     return _rewrite(command, operands if "f" in flags else operands[1:], IN_PLACE)
 
 
