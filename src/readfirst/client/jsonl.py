@@ -54,10 +54,11 @@ def read(file: BinaryIO, offset: int = 0) -> Iterator[tuple[int, Record | None]]
 def _parser(file: BinaryIO, offset: int) -> Callable[[bytes], Any]:
     """Importing orjson takes a quarter of a denial's time, which only a long read wins back."""
     if "orjson" in sys.modules or file.seek(0, os.SEEK_END) - offset > _BLOCK:
-        with suppress(ImportError):  # the plugin guards even without its environment
+        with suppress(ImportError):  # on Python 3.15, or in a plugin without its environment
             import orjson
 
-            return orjson.loads
+            loads: Callable[[bytes], Any] = orjson.loads
+            return loads
     return json.loads
 
 

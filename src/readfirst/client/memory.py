@@ -1,11 +1,10 @@
 """Where the client keeps its own memory of a project, and which rule files it loads."""
 
+import json
 import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
-
-import orjson
 
 from readfirst.client.folders import config_dir, transcripts_dir
 from readfirst.core.text import decode
@@ -72,8 +71,8 @@ def _unless_absent(error: OSError) -> None:
 
 def _chosen_folder(settings: Path) -> Path | None:
     try:
-        chosen = orjson.loads(_small_file(settings))["autoMemoryDirectory"]
-    except (ValueError, KeyError, TypeError):
+        chosen = json.loads(_small_file(settings))["autoMemoryDirectory"]
+    except (ValueError, KeyError, TypeError, RecursionError):
         return None
     return Path(os.path.expanduser(chosen)) if isinstance(chosen, str) and chosen else None
 

@@ -42,11 +42,11 @@ def warn(message: object) -> None:
 
 def print_json(value: object) -> None:
     """UTF-8 whatever the locale."""
-    import orjson
+    import json
 
     sys.stdout.flush()
-    options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
-    sys.stdout.buffer.write(orjson.dumps(value, option=options))
+    text = json.dumps(value, indent=2, ensure_ascii=False) + "\n"
+    sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
 
 
 def console(*, stderr: bool = False) -> "Console":
