@@ -8,6 +8,7 @@ import time
 from readfirst.client.payload import tell_user
 from readfirst.guard.ledger import Ledger, sessions_folder
 from readfirst.system import state
+from readfirst.system.disk import Disk
 from readfirst.system.quick import fingerprint
 
 TYPE_CHECKING = False
@@ -44,7 +45,7 @@ def start(payload: Payload, plugin_root: str) -> Answer:
 
 def end(payload: Payload) -> Answer:
     folder = os.path.join(sessions_folder(), state.file_name(payload.session))
-    logs = [os.path.join(folder, agent, "written.jsonl") for agent in _names(folder)]
+    logs = [os.path.join(folder, agent, "written.jsonl") for agent in Disk().names(folder)]
     written = {str(record.get("path")) for log in logs for record in state.take(log)}
     memory = sorted(path for path in written if _may_be_memory(path, payload.project))
     wrap = os.path.join(payload.project, ".claude", "state", "sessions", payload.session)
@@ -61,8 +62,6 @@ def end(payload: Payload) -> Answer:
 
 def _may_be_memory(path: str, project: str) -> bool:
     """By its name, by an import, or by its front matter: a memory folder can be anywhere."""
-    from readfirst.system.disk import Disk
-
     if any(word in path.lower() for word in ("memor", "claude", "agents.md")):
         return True
     text = Disk().read(path) or ""
@@ -86,7 +85,7 @@ def _take_notices(project: str) -> list[str]:
 def _tidy_up(keep: str) -> None:
     """Every hook call touches its session's folder, so one this old is not live."""
     parent = os.path.dirname(keep)
-    names = _names(parent)
+    names = Disk().names(parent)
     first = int.from_bytes(os.urandom(4)) % max(len(names), 1)
     for name in (names[first:] + names[:first])[:_TIDY_AT_ONCE]:
         folder = os.path.join(parent, name)
@@ -98,10 +97,3 @@ def _tidy_up(keep: str) -> None:
             import shutil
 
             shutil.rmtree(folder, ignore_errors=True)
-
-
-def _names(folder: str) -> list[str]:
-    try:
-        return os.listdir(folder)
-    except OSError:
-        return []

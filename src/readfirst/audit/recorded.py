@@ -1,6 +1,7 @@
 """The file system as far as a transcript tells of it. Today's disk plays no part."""
 
 import re
+from collections.abc import Iterable
 
 from readfirst.core.files import FILE, FOLDER, UNKNOWN, Files, inside, parent, short_name
 
@@ -11,6 +12,12 @@ def home_of(transcript: str, cwd: str) -> str:
     home, found, _ = transcript.replace("\\", "/").rpartition("/.claude/projects/")
     match = _HOME.match(cwd)
     return match[0] if match else home if found else ""
+
+
+def is_named(path: str, names: Iterable[str]) -> bool:
+    """Whether the path is one of the names, or ends in one. Names have forward slashes."""
+    path = path.replace("\\", "/")
+    return any(path == name or path.endswith(f"/{name}") for name in names)
 
 
 class Recorded(Files):

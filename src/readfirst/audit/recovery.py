@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from readfirst.audit.recorded import is_named
 from readfirst.client import jsonl, patches, transcript, writes
 from readfirst.client.patches import Replaced
 from readfirst.client.transcript import PastCall
@@ -49,17 +50,13 @@ def _versions_in(source: Path, names: list[str], call_id: str | None) -> Iterato
                 continue
             with suppress(*transcript.MALFORMED):
                 path = step.path(files)
-                if names and not any(_is_named(path.replace("\\", "/"), name) for name in names):
+                if names and not is_named(path, names):
                     continue
                 known = indented.setdefault(path, set())
                 wanted = step.tool == "Write" and call_id in (None, step.id)
                 if wanted and (old := patches.replaced(step, known)) and old.text:
                     yield Version(step.id, str(step.time), path, old)
                 known.update(line for line in _lines(step) if line.startswith(("\t", "  ")))
-
-
-def _is_named(path: str, name: str) -> bool:
-    return path == name or path.endswith(f"/{name}")
 
 
 def _lines(call: PastCall) -> list[str]:

@@ -4,12 +4,12 @@ import os
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from readfirst.audit.agent import Agent
 from readfirst.audit.recorded import home_of
 from readfirst.audit.recovery import command_for
-from readfirst.audit.report import BlindChange, Item, RedundantRead, Report
+from readfirst.audit.report import BlindChange, RedundantRead, Report
 from readfirst.audit.verdict import Verdict
 from readfirst.client import jsonl, transcript
 from readfirst.client.jsonl import Record
@@ -94,7 +94,7 @@ class _Replay:
     def _report(self, agent: str, call: PastCall, path: str, found: Verdict | int) -> None:
         where = {"session": self.session, "agent": agent, "transcript": self.path}
         fields = {**where, "time": call.time, "path": path, "call": call.id}
-        item = Item(**{name: _encodable(value) for name, value in fields.items()}).model_dump()
+        item: dict[str, Any] = {name: _encodable(value) for name, value in fields.items()}
         if isinstance(found, int):
             self.report.redundant_reads.append(RedundantRead(**item, tokens=found))
             return

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from readfirst.audit.history import History
-from readfirst.audit.recorded import OneFile, Recorded
-from readfirst.client import patches, tools, writes
+from readfirst.audit.recorded import OneFile, Recorded, is_named
+from readfirst.client import memory, patches, tools, writes
 from readfirst.client.transcript import PastCall
 from readfirst.core.changes import CELL, IN_PLACE, REPLACE, Change
 from readfirst.core.edits import matches
@@ -24,7 +24,7 @@ _FILE_NAME = re.compile(r"(?<![\w-])[\w-]++\.\w++")
 _ANY_TEXT, _ONCE_FULL = Text(_UNSEEN), Seen()
 _ONCE_FULL.was_full = True
 _PLAIN_CAT = re.compile(r"(?:^|[;&(\s])(?:cat|nl) [^|>]*$")
-_LOADED_BY_CLIENT = ("CLAUDE.md", "CLAUDE.local.md", "MEMORY.md")
+_LOADED_BY_CLIENT = (*memory.RULE_NAMES, memory.INDEX_NAME)
 
 
 class Verdict(NamedTuple):
@@ -55,8 +55,7 @@ class Witness:
             self.old_names.update(_FILE_NAME.findall(words) if "." in words else ())
 
     def mentioned(self, path: str) -> bool:
-        path = path.replace("\\", "/")
-        return any(path == name or path.endswith(f"/{name}") for name in self.mentions)
+        return is_named(path, self.mentions)
 
 
 def judge(change: Change, call: PastCall, witness: Witness) -> Verdict | None:
@@ -185,8 +184,8 @@ def _lines_lost(change: Change, call: PastCall, text: Text | None) -> int:
         old = [line for edit in change.edits for line in split(edit.old)]
         new = [line for edit in change.edits for line in split(edit.new)]
     elif change.kind == CELL:
-        cell = next((rows for names, rows in text.cells or () if change.cell in names), ())
-        old, new = [text.lines[row] for row in cell], split(call.text("new_source"))
+        old = [text.lines[row] for row in text.cell(change.cell)]
+        new = split(call.text("new_source"))
     else:
         old, new = text.lines, tools.as_text(change.path, call.text("content")).lines
     return (Counter(old) - Counter(new)).total()

@@ -6,7 +6,8 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from functools import cache
 from typing import Any, BinaryIO, cast
 
 from readfirst.core.text import UTF16_MARKS
@@ -53,13 +54,18 @@ def read(file: BinaryIO, offset: int = 0) -> Iterator[tuple[int, Record | None]]
 
 def _parser(file: BinaryIO, offset: int) -> Callable[[bytes], Any]:
     """Importing orjson takes a quarter of a denial's time, which only a long read wins back."""
-    if "orjson" in sys.modules or file.seek(0, os.SEEK_END) - offset > _BLOCK:
-        with suppress(ImportError):  # on Python 3.15, or in a plugin without its environment
-            import orjson
+    worth_it = "orjson" in sys.modules or file.seek(0, os.SEEK_END) - offset > _BLOCK
+    return _fastest_parser() if worth_it else json.loads
 
-            loads: Callable[[bytes], Any] = orjson.loads
-            return loads
-    return json.loads
+
+@cache  # Python does not remember an import that failed
+def _fastest_parser() -> Callable[[bytes], Any]:
+    try:
+        import orjson
+    except ImportError:  # on Python 3.15, or in a plugin without its environment
+        return json.loads
+    loads: Callable[[bytes], Any] = orjson.loads
+    return loads
 
 
 def _loads_leniently(line: bytes) -> object:

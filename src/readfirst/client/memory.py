@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from readfirst.client.folders import config_dir, transcripts_dir
+from readfirst.client.settings import SCOPES, settings_path
 from readfirst.core.text import decode
 
 INDEX_NAME = "MEMORY.md"
@@ -20,12 +21,8 @@ _LARGEST_SETTINGS = 2**22
 
 def memory_dir(project: Path) -> Path:
     """The folder may not exist. All worktrees and sub-folders of a repository share one."""
-    for settings in (
-        project / ".claude" / "settings.local.json",
-        project / ".claude" / "settings.json",
-        config_dir() / "settings.json",
-    ):
-        if chosen := _chosen_folder(settings):
+    for scope in reversed(SCOPES):
+        if chosen := _chosen_folder(settings_path(scope, project)):
             if chosen.is_absolute():
                 return chosen
             break  # The client drops a relative path, and asks no further settings file.

@@ -65,3 +65,8 @@ def as_text(path: str, content: str) -> Text:
 
         return notebook.as_text(content)
     return Text(content)
+
+
+def text_of(path: str, files: Files) -> Text | None:
+    content = files.read(path)
+    return None if content is None else as_text(path, content)

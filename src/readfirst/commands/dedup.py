@@ -10,7 +10,7 @@ from pathlib import Path
 from readfirst.client.folders import project_root
 from readfirst.memory import arrays
 from readfirst.memory.checker import check
-from readfirst.system.terminal import warn
+from readfirst.system.terminal import print_json, warn
 
 EXAMPLE = "readfirst dedup examples/wrap/*.json --memory examples/memory"
 
@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
         print("[compound] duplicate-checker: invalid input", file=sys.stderr)
         warn(error)
         return 1
-    sys.stdout.buffer.write(arrays.encode(results))
+    print_json(results)
     return 0
 
 

@@ -4,7 +4,6 @@ Shows likely contradictions, duplicates and overlaps side by side. No file is ch
 """
 
 import argparse
-import sys
 from pathlib import Path
 
 from rich import box
@@ -12,9 +11,9 @@ from rich.table import Table
 from rich.text import Text
 
 from readfirst.client.folders import project_root
-from readfirst.memory import arrays, store
+from readfirst.memory import store
 from readfirst.memory.review import NAMES, Report, Side, review, summary
-from readfirst.system.terminal import console, count, printable, warn
+from readfirst.system.terminal import console, count, print_json, printable, say, warn
 
 EXAMPLE = "readfirst memory --memory examples/memory"
 
@@ -36,12 +35,12 @@ def run(args: argparse.Namespace) -> int:
     project = project_root()
     report = review(store.load(project, args.memory, warn))
     if args.json:
-        sys.stdout.buffer.write(arrays.encode(report.model_dump()))
+        print_json(report.model_dump())
     elif report.notes:
         _show(report)
     else:
         places = ", ".join(map(str, args.memory or store.default_folders(project)))
-        print(printable(f"No memory found in {places}."))
+        say(f"No memory found in {places}.")
     return 0
 
 

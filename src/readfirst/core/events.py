@@ -31,6 +31,10 @@ class Wrote:
     def __init__(self, path: str, text: str, whole: bool = False) -> None:
         self.path, self.text, self.whole = path, text, whole
 
+    def unconfirmed(self) -> Wrote:
+        """For a command that may not have run: its lines count only if the file holds them."""
+        return Wrote(self.path, self.text)
+
 
 class Edited:
     """The agent made these edits to `before`: the file's text or, unless `whole`, an excerpt."""
@@ -46,6 +50,9 @@ class Copied:
 
     def __init__(self, path: str, source: str, whole: bool = True, folder: bool = False) -> None:
         self.path, self.source, self.whole, self.folder = path, source, whole, folder
+
+    def unconfirmed(self) -> Copied:
+        return Copied(self.path, self.source, False, self.folder)
 
 
 class Made:

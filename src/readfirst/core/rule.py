@@ -29,8 +29,7 @@ def lines_to_read(change: Change, text: Text, seen: Seen, strict_edit: bool = Fa
     if change.kind == REPLACE or (change.kind == EDIT and strict_edit):
         return [] if seen.sees_all(text.lines) else _unseen(text, seen.sees)
     if change.kind == CELL:
-        cell = next((rows for names, rows in text.cells or () if change.cell in names), ())
-        return [row for row in cell if not seen.saw(text.lines[row])]
+        return [row for row in text.cell(change.cell) if not seen.saw(text.lines[row])]
     if seen.was_full:
         return []
     if change.kind == EDIT:

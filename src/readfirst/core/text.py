@@ -56,6 +56,9 @@ class Text:
         self.cells = cells  # each cell's names, and the indexes of its lines
         self._lines: list[str] | None = None
 
+    def cell(self, name: str) -> range:
+        return next((rows for names, rows in self.cells or () if name in names), range(0))
+
     @property
     def lines(self) -> list[str]:
         if self._lines is None:

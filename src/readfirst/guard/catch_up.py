@@ -115,7 +115,7 @@ class _Replay:
             for copy in done.events:
                 if isinstance(copy, Copied):
                     self._follow(copy)
-            return [Wrote(each.path, each.text) for each in done.events if isinstance(each, Wrote)]
+            return [each.unconfirmed() for each in done.events if isinstance(each, Wrote)]
         if call.tool not in tools.WRITERS:
             return []
         event = writes.written(call, path := call.path(self.disk))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from readfirst.client import reads, tools
-from readfirst.core.events import Copied, Made, Shown, Wrote
+from readfirst.core.events import Made, Shown, Wrote
 from readfirst.core.text import split
 
 TYPE_CHECKING = False
@@ -61,12 +61,7 @@ def effects(call: Call, files: Files, held: list[str] | None = None) -> Effects 
 
 def typed_or_made(done: Effects, failed: bool) -> list[Event]:
     """The events of a past command, whose files can no longer be looked at."""
-    if failed:  # any part of it may not have run, so lines count only if a file holds them
-        return [
-            Wrote(each.path, each.text)
-            if isinstance(each, Wrote)
-            else Copied(each.path, each.source, False, each.folder)
-            for each in done.events
-        ]
+    if failed:
+        return [event.unconfirmed() for event in done.events]
     typed = {event.path for event in done.events if isinstance(event, Wrote) and event.whole}
     return [*done.events, *(Made(path) for path in done.produced if path not in typed)]

@@ -12,7 +12,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from readfirst.client.tools import Call
     from readfirst.core.events import Shown
-    from readfirst.core.text import Text
     from readfirst.guard.ledger import Ledger
 
 _CHANGES_NOTHING = ("Read", "Grep", "Glob")
@@ -45,7 +44,7 @@ def after_message(calls: list[Call], ledger: Ledger) -> None:
             _after_read(call, views[0] if views else None, ledger, disk, undisturbed)
         else:
             for view in views:
-                if text := _text(view.path, disk):
+                if text := tools.text_of(view.path, disk):
                     ledger[view.path].compare(text.lines)
         undisturbed &= call.tool in _CHANGES_NOTHING
     if any(note.get("watch") for note in started):
@@ -58,7 +57,7 @@ def _after_read(
     call: Call, view: Shown | None, ledger: Ledger, disk: Disk, undisturbed: bool
 ) -> None:
     """`undisturbed` says that no later call of the message can have changed the file."""
-    if not (text := _text(path := call.path(disk), disk)):
+    if not (text := tools.text_of(path := call.path(disk), disk)):
         return
     seen, shown = ledger[path], view.lines if view else []
     if shown == text.lines:
@@ -68,8 +67,3 @@ def _after_read(
     if undisturbed:
         missing = set(reads.requested(call, view, text)).difference(shown)
         seen.withheld |= seen.marks(missing) - seen.current
-
-
-def _text(path: str, disk: Disk) -> Text | None:
-    content = disk.read(path)
-    return None if content is None else tools.as_text(path, content)

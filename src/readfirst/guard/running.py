@@ -6,7 +6,7 @@ import os
 
 from readfirst.client import tools
 from readfirst.core.changes import IN_PLACE
-from readfirst.core.events import Copied, Wrote
+from readfirst.core.events import Copied
 from readfirst.core.seen import copies, learn
 from readfirst.system.disk import Disk, stamp
 
@@ -27,11 +27,10 @@ WAS_FULL = "was_full"  # it is a copy of a file that has been full
 
 def start(call: Call, new: list[str], effects: Effects | None, ledger: Ledger) -> None:
     """`new` are missing files that the command names, and so may make."""
-    gains = {path: [NAMED] for path in new}
+    watch: dict[str, list[object]] = {path: [None, NAMED] for path in new}
     if effects:
-        gains |= _gains(effects, ledger)
+        watch |= {path: [stamp(path), *gained] for path, gained in _gains(effects, ledger).items()}
         ledger.note("commands", {"call": call.id})
-    watch = {path: [stamp(path), *gained] for path, gained in gains.items()}
     ledger.note("running", {"call": call.id, "cwd": call.cwd, "watch": watch})
 
 
@@ -42,16 +41,13 @@ def _gains(effects: Effects, ledger: Ledger) -> dict[str, list[str]]:
         seen, lines = ledger[path], _lines(path) or []
         viewed = path in in_place and (seen.was_full or seen.ever)
         gains[path] = [OWN] if lines and all(map(seen.owns, lines)) else [TOUCHED] * bool(viewed)
-    # Should the command not run after all, no file will hold the lines credited here.
     for event in effects.events:
-        if isinstance(event, Wrote):
-            learn(Wrote(event.path, event.text), ledger)
-            continue
-        for source, path in copies(event, ledger.paths) if event.whole else ():
-            before = gains.get(source, [])
-            flags = [f for f in (MADE, WAS_FULL) if getattr(ledger[source], f) or f in before]
-            gains.setdefault(path, []).extend(flags)
-        learn(Copied(event.path, event.source, False, event.folder), ledger)
+        if isinstance(event, Copied) and event.whole:
+            for source, path in copies(event, ledger.paths):
+                seen, before = ledger[source], gains.get(source, [])
+                flags = [flag for flag in (MADE, WAS_FULL) if getattr(seen, flag) or flag in before]
+                gains.setdefault(path, []).extend(flags)
+        learn(event.unconfirmed(), ledger)
     return gains
 
 
@@ -81,5 +77,5 @@ def _credit(path: str, gains: list[str], ledger: Ledger) -> None:
 
 
 def _lines(path: str) -> list[str] | None:
-    content = Disk().read(path)
-    return None if content is None else tools.as_text(path, content).lines
+    text = tools.text_of(path, Disk())
+    return text.lines if text else None

@@ -1,4 +1,4 @@
-"""JSON arrays of candidates, in and out.
+"""JSON arrays of candidates.
 
 This uses `json` and not orjson because every field must come out unchanged: orjson turns an
 integer past 64 bits into a float, and refuses a lone surrogate.
@@ -6,7 +6,6 @@ integer past 64 bits into a float, and refuses a lone surrogate.
 
 import json
 import math
-import re
 import sys
 from collections import Counter
 from pathlib import Path
@@ -18,9 +17,6 @@ VERSION = 1
 LARGEST_INPUT = 8 * MEGABYTE
 MOST_CANDIDATES = 10_000
 DEEPEST = 100
-
-# What a terminal would act on, or UTF-8 cannot hold. `json` escapes the rest itself.
-_UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 Fields = dict[str, Any]
 
@@ -69,11 +65,6 @@ def check_count(count: int, name: str) -> None:
         raise InvalidInputError(
             f"{name}: {count:,} candidates, more than the limit of {MOST_CANDIDATES:,}"
         )
-
-
-def encode(value: object) -> bytes:
-    text = json.dumps(value, ensure_ascii=False, indent=2)
-    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode() + b"\n"
 
 
 def _syntax_fault(error: json.JSONDecodeError) -> str:

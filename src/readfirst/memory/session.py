@@ -12,7 +12,7 @@ from readfirst.memory import arrays, store
 from readfirst.memory.checker import check
 from readfirst.memory.lesson import VERDICTS
 from readfirst.system.atomic import write_atomically
-from readfirst.system.terminal import count, printable
+from readfirst.system.terminal import count, json_bytes, printable
 
 ANALYSERS = ("tacit-extractor", "correction-recorder", "pattern-detector", "preference-tracker")
 
@@ -42,7 +42,7 @@ def _merge_wrap_output(project: Path, session_id: str) -> str | None:
     merged = folder / "candidates.merged.json"
     try:
         results = check(_read(inputs), project, None, _unheard)
-        data = arrays.encode(results)
+        data = json_bytes(results)
         if _holds(merged, data):
             return None  # A resumed session ended again, and the user has been told.
         write_atomically(merged, data)
@@ -63,9 +63,9 @@ def _read(inputs: list[Path]) -> list[arrays.Item]:
     """A raw file often repeats the analysers' files, and that is no second candidate."""
     items: list[arrays.Item] = []
     for path in inputs:
-        earlier = {arrays.encode(item.fields) for item in items}
+        earlier = {json_bytes(item.fields) for item in items}
         found = arrays.read(path, _unheard)
-        items += [item for item in found if arrays.encode(item.fields) not in earlier]
+        items += [item for item in found if json_bytes(item.fields) not in earlier]
     return items
 
 

@@ -16,6 +16,7 @@ from readfirst.client import settings as client
 from readfirst.client.folders import config_dir
 from readfirst.client.settings import Settings
 from readfirst.guard import config
+from readfirst.guard.ledger import sessions_folder
 from readfirst.setup import settings_file, trial
 from readfirst.system import state
 from readfirst.system.errors import UserError
@@ -113,7 +114,7 @@ def _config(project: Path, mode: object) -> Iterator[Finding]:
 
 def _state_folder() -> Finding:
     try:
-        folder = os.path.join(state.state_folder(), "sessions")
+        folder = sessions_folder()
         state.make_folder(folder)
         with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
             file.write(bytes(8192))

@@ -50,7 +50,7 @@ def rm(command: Command) -> Status:
         if not (is_plain(word) and command.is_link(word)):
             for path in command.paths(word):
                 command.effects.remove(path)
-                if "[" in word and command.effects.kind(path) == MISSING:  # so it is a glob
+                if "[" in word:  # it may be a glob after all
                     disturb(command, [h for h in command.effects.held if fnmatchcase(h, path)])
     return None
 

@@ -65,8 +65,8 @@ def parse(command: str, heredocs: list[Heredoc]) -> tuple[Node, bool]:
     source, complete = _simplify(command, heredocs)
     tree = _PARSER.parse(source.encode("utf-8", "replace")).root_node
     for form, stand_in in _STAND_INS:
-        if tree.has_error:
-            source = re.sub(form, stand_in, source)
+        if tree.has_error and (plainer := re.sub(form, stand_in, source)) != source:
+            source = plainer
             tree = _PARSER.parse(source.encode("utf-8", "replace")).root_node
     return tree, complete
 

@@ -9,7 +9,8 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 # Control characters, line separators, direction overrides and lone surrogates.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_PAST_ASCII = "\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
+_UNPRINTABLE = re.compile(f"[\x00-\x1f{_PAST_ASCII}]")
 
 
 def printable(text: object) -> str:
@@ -40,13 +41,18 @@ def warn(message: object) -> None:
     print(f"readfirst: {printable(message)}", file=sys.stderr)
 
 
-def print_json(value: object) -> None:
-    """UTF-8 whatever the locale."""
+def json_bytes(value: object) -> bytes:
+    """UTF-8 whatever the locale. `json` escapes the ASCII control characters, and we the rest."""
     import json
 
+    text = json.dumps(value, ensure_ascii=False, indent=2)
+    text = re.sub(f"[{_PAST_ASCII}]", lambda match: f"\\u{ord(match[0]):04x}", text)
+    return text.encode() + b"\n"
+
+
+def print_json(value: object) -> None:
     sys.stdout.flush()
-    text = json.dumps(value, indent=2, ensure_ascii=False) + "\n"
-    sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
+    sys.stdout.buffer.write(json_bytes(value))
 
 
 def console(*, stderr: bool = False) -> "Console":
