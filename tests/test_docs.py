@@ -7,7 +7,8 @@ import doctest
 import re
 import shutil
 import sys
-from typing import get_args
+from dataclasses import is_dataclass
+from typing import get_args, get_type_hints
 
 import pytest
 
@@ -75,13 +76,19 @@ def test_the_config_keys_are_those_in_the_manual():
     assert keys == list(Config._fields)
 
 
+def fields(model):
+    if is_dataclass(model):
+        return get_type_hints(model)
+    return {name: field.annotation for name, field in getattr(model, "model_fields", {}).items()}
+
+
 @pytest.mark.parametrize(("command", "model"), [("status", Overview), ("audit", Report)])
 def test_the_json_fields_are_those_in_the_manual(command, model):
     rows = re.findall(rf"^\| `{command}` \| `(\w+)` \|(.*)", text("docs/formats.md"), re.MULTILINE)
     real = {}
-    for name, field in model.model_fields.items():
-        item, *_ = get_args(field.annotation) or [field.annotation]
-        real[name] = list(getattr(item, "model_fields", ()))
+    for name, annotation in fields(model).items():
+        item, *_ = get_args(annotation) or [annotation]
+        real[name] = list(fields(item))
     assert {"version": [], **{name: re.findall(r"\w+", rest) for name, rest in rows}} == real
 
 

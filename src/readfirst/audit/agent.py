@@ -1,17 +1,17 @@
 """One agent's steps, replayed in order."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, BinaryIO
 
 from readfirst.audit.history import History, Place
+from readfirst.audit.recorded import Recorded
 from readfirst.audit.redundant import Reads
-from readfirst.audit.verdict import Verdict, Witness, edited_lines, judge
+from readfirst.audit.verdict import Verdict, Witness, judge
 from readfirst.client import reads, tools, writes
 from readfirst.client.attachments import Attached, Mention
 from readfirst.client.transcript import Compaction, Conversation, PastCall, Reply
 from readfirst.core.changes import Change
-from readfirst.core.events import Copied, Event, Wrote
+from readfirst.core.events import Copied, Wrote
 from readfirst.core.files import FOLDER, basename
 from readfirst.core.seen import copies
 from readfirst.guard import feed
@@ -28,11 +28,11 @@ class Agent:
     def __init__(self, project: str, home: str) -> None:
         self.project = project
         self.conversation = Conversation()
-        self.history = History(self._events_at)
-        self.witness = Witness(self.history, unanswered=self.conversation.unanswered)
-        self.files = self.witness.files
+        self.files = Recorded()
         self.files.home = home
         self.files.add(project, FOLDER)
+        self.history = History(self.files)
+        self.witness = Witness(self.history, self.files, unanswered=self.conversation.unanswered)
         self.findings: list[Finding] = []
         self.reads = self.changes = 0
         self._reads = Reads()
@@ -43,10 +43,10 @@ class Agent:
         if kind is Reply:
             self.receive()
         elif kind is PastCall:
-            self._call(step, Place(file, step.offsets, step.cwd))
+            self._call(step, (file, step.offsets, step.cwd))
         elif kind is Attached:
             path = tools.resolve(step.view.path, step.cwd, self.files)
-            self.history.add(path, Place(file, (offset,), step.cwd), step.view.whole)
+            self.history.add(path, (file, (offset,), step.cwd), step.view.whole)
             self.files.add(path)
             self.witness.records_attachments = True
             self.witness.mentions -= {
@@ -67,7 +67,7 @@ class Agent:
         arrived, self._on_the_way = self._on_the_way, []
         for call, path, place in arrived:
             if not path:
-                self.witness.add_command(call)
+                self.witness.commands.add(call, self.history.compactions)
                 continue
             if extent := reads.extent(call):
                 self.history.add(path, place, self.history.chunks.complete(path, *extent))
@@ -116,26 +116,12 @@ class Agent:
         if self.witness.mentioned(source):
             self.witness.mentions.add(path.replace("\\", "/"))
         # The shell may have shown the old file, which is worked out only when a change needs it.
-        if any(basename(source) in words for _, words, _ in self.witness.commands):
-            self.witness.old_names.add(basename(path))
+        commands, name = self.witness.commands, basename(source)
+        if any(name in command.words for command in commands.naming(name)):
+            commands.old_names.add(basename(path))
 
     def _judge(self, change: Change, call: PastCall) -> None:
         self.changes += 1
         if verdict := judge(change, call, self.witness):
             self.findings.append((call, change.path, verdict))
         self.history.trim()
-
-    def _events_at(self, place: Place) -> Iterator[Event]:
-        for step in place.steps():
-            if isinstance(step, Attached):
-                step.view.path = tools.resolve(step.view.path, step.cwd, self.files)
-                yield step.view
-            elif isinstance(step, PastCall) and step.tool == "Bash":
-                effects = feed.effects(step, self.files)
-                yield from (e for e in (effects.events if effects else ()) if isinstance(e, Wrote))
-            elif isinstance(step, PastCall):
-                if step.tool in tools.WRITERS:
-                    change = writes.change(step, path := step.path(self.files))
-                    guess = change and not step.result and edited_lines(change, self.history[path])
-                    yield writes.written(step, path, before=guess or None)
-                yield from feed.shown_on_record(step, self.files)

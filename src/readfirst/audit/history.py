@@ -5,40 +5,44 @@ where each step lies in the transcript, and reads it again on demand.
 """
 
 from collections import OrderedDict, defaultdict
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Iterator
 from typing import Any, BinaryIO
 
-from readfirst.client import jsonl, transcript
+from readfirst.client import jsonl, tools, transcript, writes
+from readfirst.client.attachments import Attached
+from readfirst.client.transcript import PastCall
+from readfirst.core.changes import Change
 from readfirst.core.coverage import Chunks
-from readfirst.core.events import Event, Made, Shown
+from readfirst.core.events import Event, Made, Shown, Wrote
+from readfirst.core.files import Files
 from readfirst.core.seen import Seen, learn
+from readfirst.core.text import split
+from readfirst.guard import feed
 
 _KEPT = 32  # files whose `Seen` stays in memory
 
 
-@dataclass(slots=True)
-class Place:
-    file: BinaryIO
-    offsets: tuple[int, ...]
-    cwd: str
+# A transcript, the offsets of the records that make up one step, and the folder it was taken in.
+Place = tuple[BinaryIO, tuple[int, ...], str]
 
-    def steps(self) -> list[Any]:
-        """The steps of the last record."""
-        conversation, steps = transcript.Conversation(), []
-        for offset in self.offsets:
-            record = next(jsonl.read(self.file, offset))[1] or {}
-            conversation.cwd = self.cwd
-            steps = conversation.steps(record, offset)
-        return steps
+
+def steps_at(place: Place) -> list[Any]:
+    """The steps of the last record."""
+    file, offsets, cwd = place
+    conversation, steps = transcript.Conversation(), []
+    for offset in offsets:
+        record = next(jsonl.read(file, offset))[1] or {}
+        conversation.cwd = cwd
+        steps = conversation.steps(record, offset)
+    return steps
 
 
 class History:
-    def __init__(self, events_at: Callable[[Place], Iterable[Event]]) -> None:
+    def __init__(self, files: Files) -> None:
         self.compactions = 0
         self.whole: dict[str, int] = {}  # files seen whole, and after how many compactions
         self.chunks = Chunks()
-        self._events_at = events_at
+        self._files = files
         self._steps: dict[str, list[tuple[Place | Event, int]]] = defaultdict(list)
         self._kept: OrderedDict[str, tuple[Seen, int]] = OrderedDict()
 
@@ -83,7 +87,33 @@ class History:
         self._kept[path] = seen, len(steps)  # first, as `learn` comes back here
         seen.was_full |= path in self.whole
         for step, compactions in steps[done:]:
-            for event in self._events_at(step) if isinstance(step, Place) else [step]:
+            for event in self._events_at(step) if isinstance(step, tuple) else [step]:
                 if event.path == path:
                     learn(event, self, compacted=compactions < self.compactions)
         return seen
+
+    def _events_at(self, place: Place) -> Iterator[Event]:
+        files = self._files
+        for step in steps_at(place):
+            if isinstance(step, Attached):
+                step.view.path = tools.resolve(step.view.path, step.cwd, files)
+                yield step.view
+            elif isinstance(step, PastCall) and step.tool == "Bash":
+                effects = feed.effects(step, files)
+                yield from (e for e in (effects.events if effects else ()) if isinstance(e, Wrote))
+            elif isinstance(step, PastCall):
+                if step.tool in tools.WRITERS:
+                    change = writes.change(step, path := step.path(files))
+                    guess = change and not step.result and edited_lines(change, self[path])
+                    yield writes.written(step, path, before=guess or None)
+                yield from feed.shown_on_record(step, files)
+
+
+def edited_lines(change: Change, seen: Seen) -> str:
+    """Its old strings, each grown to a whole line where a seen line has it as a part."""
+    return "".join(
+        (piece if seen.saw(piece) else min((s for s in seen.ever if piece in s), default=piece))
+        + "\n"
+        for edit in change.edits
+        for piece in split(edit.old)
+    )

@@ -2,7 +2,7 @@
 
 import hashlib
 
-from readfirst.audit.history import Place
+from readfirst.audit.history import Place, steps_at
 from readfirst.client import reads
 from readfirst.client.transcript import PastCall
 
@@ -15,18 +15,17 @@ class Reads:
 
     def __init__(self) -> None:
         self._first: dict[tuple[str, int], Place | None] = {}
-        self._digests: set[tuple[str, bytes]] = set()
+        self._digests: set[tuple[str, str, bytes]] = set()
 
     def wasted_tokens(self, call: PastCall, path: str, place: Place) -> int | None:
         """None for a read that is not redundant."""
-        arguments = ascii([path, *sorted(call.arguments.items())])
-        key = arguments, len(call.output)
+        key = path, len(call.output)
         if self._first.setdefault(key, place) is place:
             return None  # nothing to compare it with, so it is not hashed yet
         if first := self._first[key]:
             self._first[key] = None
-            self._digests.update((arguments, _digest(step)) for step in first.steps())
-        if (digest := (arguments, _digest(call))) not in self._digests:
+            self._digests.update(_digest(step, path) for step in steps_at(first))
+        if (digest := _digest(call, path)) not in self._digests:
             self._digests.add(digest)
             return None
         blocks = call.content if isinstance(call.content, list) else []
@@ -37,7 +36,7 @@ class Reads:
         return -(-size // _BYTES_PER_TOKEN) + images * _TOKENS_PER_IMAGE
 
 
-def _digest(call: PastCall) -> bytes:
-    if isinstance(call.content, str):
-        return hashlib.sha256(call.content.encode(errors="surrogatepass")).digest()
-    return hashlib.sha256(ascii(call.content).encode()).digest()
+def _digest(call: PastCall, path: str) -> tuple[str, str, bytes]:
+    content = call.content if isinstance(call.content, str) else ascii(call.content)
+    arguments = ascii([call.tool, *sorted(call.arguments.items())])
+    return path, arguments, hashlib.sha256(content.encode(errors="surrogatepass")).digest()

@@ -51,10 +51,10 @@ class _Replay:
                     skipped += record is None or not transcript.is_known(record["type"])
                     continue
                 if uuid := record.get("uuid") or ("tool_use" in (text := repr(record)) and text):
-                    if hash(uuid) in uuids:
+                    if (mark := hash(uuid)) in uuids:
                         totals.repeated_records += 1
                         continue
-                    uuids.add(hash(uuid))
+                    uuids.add(mark)
                 self._take(record, again, offset)
             except transcript.MALFORMED:
                 skipped += 1
@@ -65,8 +65,8 @@ class _Replay:
         return bool(self.agents)
 
     def _take(self, record: Record, file: BinaryIO, offset: int) -> None:
-        if fork := transcript.fork(record):
-            self.fork = fork
+        if record["type"] == transcript.FORK:
+            self.fork = transcript.fork(record)
             return
         name = transcript.subagent(record)
         agent = self.agents.get(name)

@@ -1,11 +1,14 @@
-"""What the audit finds. These models are the format of `readfirst audit --json`."""
+"""What the audit finds. These classes are the format of `readfirst audit --json`.
 
+They are not pydantic models, as importing it would double the time of a short audit.
+"""
+
+from dataclasses import dataclass, field
 from typing import Literal
 
-from pydantic import BaseModel, Field
 
-
-class Item(BaseModel):
+@dataclass
+class Item:
     session: str
     agent: str
     time: str
@@ -14,6 +17,7 @@ class Item(BaseModel):
     call: str
 
 
+@dataclass
 class BlindChange(Item):
     tool: str
     model: str
@@ -23,11 +27,13 @@ class BlindChange(Item):
     recover: str | None
 
 
+@dataclass
 class RedundantRead(Item):
     tokens: int
 
 
-class Totals(BaseModel):
+@dataclass
+class Totals:
     transcripts: int = 0
     reads: int = 0
     changes: int = 0
@@ -40,8 +46,9 @@ class Totals(BaseModel):
     skipped_files: int = 0
 
 
-class Report(BaseModel):
+@dataclass
+class Report:
     version: Literal[1] = 1
-    redundant_reads: list[RedundantRead] = []
-    blind_changes: list[BlindChange] = []
-    totals: Totals = Field(default_factory=Totals)
+    redundant_reads: list[RedundantRead] = field(default_factory=list)
+    blind_changes: list[BlindChange] = field(default_factory=list)
+    totals: Totals = field(default_factory=Totals)

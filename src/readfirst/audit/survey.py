@@ -26,7 +26,7 @@ def audit(paths: list[Path], progress: Callable[[int], None]) -> Report:
     for part in _parts(paths, progress):
         changes += part.blind_changes
         reads += part.redundant_reads
-        sums.update(part.totals.model_dump())
+        sums.update(vars(part.totals))
     changes, reads, totals = _distinct(changes), _distinct(reads), Totals(**sums)
     changes.sort(key=lambda change: (change.verdict, -(change.lines_lost or 0), change.time))
     reads.sort(key=lambda read: (-read.tokens, read.time))

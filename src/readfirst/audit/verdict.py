@@ -1,11 +1,12 @@
 """Puts a past change to the rule, and says how sure the transcript lets us be."""
 
 import re
-from collections import Counter, deque
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from readfirst.audit.history import History
+from readfirst.audit.history import History, edited_lines
+from readfirst.audit.recent import Commands
 from readfirst.audit.recorded import OneFile, Recorded, is_named
 from readfirst.client import memory, patches, tools, writes
 from readfirst.client.transcript import PastCall
@@ -18,9 +19,7 @@ from readfirst.core.text import Text, split
 from readfirst.guard import feed
 from readfirst.shell.names import named
 
-_RECENT_COMMANDS = 1000
 _UNSEEN = "a line that nobody has seen\0"
-_FILE_NAME = re.compile(r"(?<![\w-])[\w-]++\.\w++")
 _ANY_TEXT, _ONCE_FULL = Text(_UNSEEN), Seen()
 _ONCE_FULL.was_full = True
 _PLAIN_CAT = re.compile(r"(?:^|[;&(\s])(?:cat|nl) [^|>]*$")
@@ -38,21 +37,12 @@ class Witness:
     """All that one agent's transcript has told so far."""
 
     history: History
-    files: Recorded = field(default_factory=Recorded)
-    commands: deque[tuple[PastCall, str, int]] = field(default_factory=deque)
-    old_names: set[str] = field(default_factory=set)  # from commands that are no longer kept
+    files: Recorded
+    commands: Commands = field(default_factory=Commands)
     mentions: set[str] = field(default_factory=set)  # with no record of what they showed
     unanswered: dict[str, PastCall] = field(default_factory=dict)
     lacks_start: bool = False
     records_attachments: bool = False
-
-    def add_command(self, call: PastCall) -> None:
-        call.result, call.content = {}, None
-        words = call.text("command") or call.text("path")
-        self.commands.append((call, words, self.history.compactions))
-        if len(self.commands) > _RECENT_COMMANDS:
-            words = self.commands.popleft()[1][:1000]
-            self.old_names.update(_FILE_NAME.findall(words) if "." in words else ())
 
     def mentioned(self, path: str) -> bool:
         return is_named(path, self.mentions)
@@ -72,11 +62,10 @@ def judge(change: Change, call: PastCall, witness: Witness) -> Verdict | None:
     if not lines_to_read(change, text, history[path]):
         return None
     name, world = basename(path), OneFile(path, text.raw, witness.files.home)
-    for command, words, compactions in witness.commands:
-        if name in words or name in command.output or "*" in words or "$" in words:
-            for view in feed.shown(command, world):
-                view.whole &= writes.original(call) is not None or change.kind == REPLACE
-                learn(view, history, compacted=compactions < history.compactions)
+    for command, _, compactions in witness.commands.naming(name, or_patterns=True):
+        for view in feed.shown(command, world):
+            view.whole &= writes.original(call) is not None or change.kind == REPLACE
+            learn(view, history, compacted=compactions < history.compactions)
     if not lines_to_read(change, text, history[path]):
         return None
     lost = _lines_lost(change, call, text)
@@ -106,8 +95,8 @@ def _judge_without_text(change: Change, call: PastCall, witness: Witness) -> Ver
     if passes:
         doubt = doubt or "the other matches are not on record"
     alone = re.compile(rf"(?<![\w.-]){re.escape(name)}(?![\w-]|\.\w)")
-    texts = (text for c, words, _ in witness.commands for text in (words, c.output))
-    if any(name in text and alone.search(text) for text in texts):
+    earlier = witness.commands.naming(name)
+    if any(alone.search(words) or alone.search(command.output) for command, words, _ in earlier):
         doubt = doubt or "an earlier command may have shown or made the file"
     if change.by_shell and witness.files.kind(path) != FILE:
         doubt = doubt or "the file may have been new"
@@ -130,16 +119,6 @@ def _stand_in(change: Change, seen: Seen, history: History) -> Text:
     return Text("\n".join([*seen.ever, _UNSEEN]))
 
 
-def edited_lines(change: Change, seen: Seen) -> str:
-    """Its old strings, each grown to a whole line where a seen line has it as a part."""
-    return "".join(
-        (piece if seen.saw(piece) else min((s for s in seen.ever if piece in s), default=piece))
-        + "\n"
-        for edit in change.edits
-        for piece in split(edit.old)
-    )
-
-
 def _text_before(change: Change, call: PastCall) -> Text | None:
     if change.by_shell:
         return None
@@ -159,7 +138,7 @@ def _printed_whole(path: str, witness: Witness, since_compaction: bool = False) 
         and not (since_compaction and compactions < witness.history.compactions)
         and not (call.failed or call.output.startswith("<persisted-output>"))
         and any(name in part and _PLAIN_CAT.search(part) for part in re.split("[;\n]|&&", words))
-        for call, words, compactions in witness.commands
+        for call, words, compactions in witness.commands.naming(name)
     )
 
 
@@ -174,7 +153,9 @@ def _doubt(change: Change, call: PastCall, witness: Witness) -> str:
     earlier = (c for c in witness.unanswered.values() if c.offsets[0] < call.offsets[0])
     if any(c.message != call.message and name in str(c.arguments) for c in earlier):
         return "the result of an earlier call on the file is missing"
-    return "an earlier command may have shown the file" if name in witness.old_names else ""
+    if name in witness.commands.old_names:
+        return "an earlier command may have shown the file"
+    return ""
 
 
 def _lines_lost(change: Change, call: PastCall, text: Text | None) -> int:

@@ -18,11 +18,11 @@ WORKTREES = ".claude/worktrees/"
 class Call:
     """One use of a tool. `output` is what the model received, `result` the client's details."""
 
-    output = ""
-    failed = False
+    __slots__ = ("arguments", "cwd", "failed", "id", "output", "result", "tool")
 
     def __init__(self, tool: str, arguments: dict[str, Any], call_id: str, cwd: str) -> None:
         self.tool, self.arguments, self.id, self.cwd = tool, arguments, call_id, cwd
+        self.output, self.failed = "", False
         self.result: dict[str, Any] = {}
 
     def text(self, name: str) -> str:

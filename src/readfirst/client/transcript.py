@@ -12,11 +12,12 @@ from readfirst.client.attachments import attached, typed_by_user
 from readfirst.client.jsonl import Record, find, read
 from readfirst.client.tools import WRITERS, Call, flatten
 
-TOOLS = frozenset((*WRITERS, "Read", "NotebookRead", "Bash", "Grep"))
+_TOOLS = {name: name for name in (*WRITERS, "Read", "Bash", "Grep")} | {"NotebookRead": "Read"}
 _CONTINUED = "This session is being continued from a previous conversation"
 NAMELESS = "sidechain"
+FORK = "fork-context-ref"
 # The types of record that bear on what an agent saw, and the starts of the others that we know.
-TYPES = frozenset(("user", "assistant", "attachment", "system", "fork-context-ref"))
+TYPES = frozenset(("user", "assistant", "attachment", "system", FORK))
 _BOOKKEEPING = (
     *("agent-", "ai-title", "api-request", "atis-", "call-", "cost-", "custom-title"),
     *("file-history", "last-prompt", "mode", "permission-mode", "pr-link", "progress"),
@@ -29,11 +30,15 @@ MALFORMED = (AttributeError, IndexError, KeyError, TypeError, ValueError, Recurs
 class PastCall(Call):
     """A finished call. `offsets` are those of the records that make it up."""
 
-    offsets: tuple[int, ...] = ()
-    model = time = ""
-    message: object = None  # the id of the message that asked for it
-    content: object = None  # the output before it was flattened
-    notes = ""  # what hooks told the model about the call
+    __slots__ = ("content", "message", "model", "notes", "offsets", "time")
+
+    def __init__(self, tool: str, arguments: dict[str, Any], call_id: str, cwd: str) -> None:
+        Call.__init__(self, tool, arguments, call_id, cwd)
+        self.offsets: tuple[int, ...] = ()
+        self.model = self.time = ""
+        self.message: object = None  # the id of the message that asked for it
+        self.content: object = None  # the output before it was flattened
+        self.notes = ""  # what hooks told the model about the call
 
     @property
     def ran(self) -> bool:
@@ -88,7 +93,7 @@ def subagent(record: Record) -> str:
 
 
 def fork(record: Record) -> Fork | None:
-    return Fork(record["parentLastUuid"]) if record.get("type") == "fork-context-ref" else None
+    return Fork(record["parentLastUuid"]) if record.get("type") == FORK else None
 
 
 def continues(first: Record) -> bool:
@@ -141,34 +146,35 @@ class Conversation:
         return [step] if (step := fork(record)) else []
 
     def _assistant(self, record: Record, offset: int) -> list[Any]:
-        message = record["message"]
+        message, steps = record["message"], []
         name = message.get("id") or object()
-        starts, self._message = name != self._message, name
-        if starts:
-            self.cwd = record.get("cwd") or self.cwd
+        if name != self._message:
+            self._message, self.cwd = name, record.get("cwd") or self.cwd
+            steps = [_REPLY]
         for block in message["content"]:
-            if type(block) is dict and block["type"] == "tool_use" and block["name"] in TOOLS:
-                tool = block["name"].replace("NotebookRead", "Read")
-                call = PastCall(tool, {**block["input"]}, block["id"], self.cwd)
+            if type(block) is dict and block["type"] == "tool_use" and block["name"] in _TOOLS:
+                call = PastCall(_TOOLS[block["name"]], {**block["input"]}, block["id"], self.cwd)
                 call.offsets, call.message = (offset,), name
                 call.model, call.time = message.get("model") or "", record.get("timestamp") or ""
                 self.unanswered[call.id] = call
-        return [_REPLY] if starts else []
+        return steps
 
     def _user(self, record: Record, offset: int) -> list[Any]:
-        content, steps = record["message"]["content"], []
-        blocks = content if type(content) is list else ()
-        results = [block for block in blocks if block["type"] == "tool_result"]
-        for block in results:
+        content, steps, results = record["message"]["content"], [], 0
+        for block in content if type(content) is list else ():
+            if block["type"] != "tool_result":
+                continue
+            results += 1
             if call := self.unanswered.pop(block["tool_use_id"], None) or _lost_read(record, block):
                 call.cwd = self.cwd  # an earlier call of the same message may have moved it
                 call.offsets += (offset,)
-                call.content = block.get("content")
-                call.output, call.failed = flatten(call.content), bool(block.get("is_error"))
-                if len(results) == 1 and type(result := record.get("toolUseResult")) is dict:
-                    call.result = result
+                call.content = output = block.get("content")
+                call.output = output if type(output) is str else flatten(output)
+                call.failed = bool(block.get("is_error"))
                 steps.append(call)
         self.cwd = record.get("cwd") or self.cwd
+        if results == 1 and steps and type(result := record.get("toolUseResult")) is dict:
+            steps[0].result = result
         if results:
             return steps
         if record.get("isCompactSummary"):  # the only sign of it that early clients left

@@ -9,6 +9,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 
 from readfirst.audit.report import BlindChange, Report
@@ -28,11 +29,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     paths = transcripts(args.paths)
-    gc.set_threshold(50_000)  # a replay makes many objects, and hardly any cycles
+    gc.set_threshold(2_000_000)  # a replay keeps many objects, and makes no cycles
     with _progress(sum(map(size, paths))) as advance:
         report = audit(paths, advance)
     if args.json:
-        print_json(report.model_dump())
+        print_json(asdict(report))
     elif not paths:
         say("No transcripts were found. Name a transcript or a folder of them.")
     else:

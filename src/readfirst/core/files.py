@@ -50,6 +50,8 @@ def tidy(path: str) -> str:
 
 
 def parent(path: str) -> str:
+    if path[:1] == "/" and "//" not in path:
+        return path.rpartition("/")[0] or "/"
     return str(_flavour(path).dirname(path))
 
 
@@ -58,6 +60,8 @@ def basename(path: str) -> str:
 
 
 def inside(path: str, folder: str) -> bool:
+    if folder[:1] == "/":
+        return path.startswith(folder if folder[-1] == "/" else folder + "/")
     flavour = _flavour(folder)
     prefix = flavour.normcase(flavour.join(folder, ""))
     return bool(folder) and str(flavour.normcase(path)).startswith(prefix)

@@ -37,7 +37,7 @@ class Seen:
         return not line or self.mark(line) in self.current
 
     def sees_all(self, lines: Iterable[str]) -> bool:
-        return all(map(self.current.__contains__, map(self.mark, filter(None, lines))))
+        return all(map(self.current.__contains__, self._marked(lines)))
 
     def saw(self, line: str) -> bool:
         return not line or self.mark(line) in self.ever
@@ -50,7 +50,10 @@ class Seen:
         return self.saw(line) or (has_substance(line) and self.saw(skeleton(line)))
 
     def marks(self, lines: Iterable[str]) -> set[str]:
-        return set(map(self.mark, filter(None, lines)))
+        return set(self._marked(lines))
+
+    def _marked(self, lines: Iterable[str]) -> Iterable[str]:
+        return filter(None, lines) if self.mark is str else map(self.mark, filter(None, lines))
 
     def add(self, marks: set[str], compacted: bool = False) -> None:
         self.ever |= marks

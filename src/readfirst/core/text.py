@@ -22,7 +22,9 @@ def fold(text: str) -> str:
     if not text.isascii():
         for written, plain in _BLURRED:
             text = text.replace(written, plain)
-    return text.replace("\r\n", "\n").replace("\t", "  ")
+    if "\r" in text:  # a search for one character is many times quicker than for two
+        text = text.replace("\r\n", "\n")
+    return text.replace("\t", "  ")
 
 
 def split(text: str) -> list[str]:

@@ -1,0 +1,86 @@
+"""An agent's latest commands and searches, kept for the change that they may excuse.
+
+What an output showed of a file can be told only once a change reveals the file's text. So outputs
+wait here, end to end in a few buffers, where a file's name is quickly found.
+"""
+
+import re
+from bisect import bisect_right
+from collections import deque
+from collections.abc import Iterator
+from copy import copy
+from typing import NamedTuple
+
+from readfirst.client.transcript import PastCall
+
+KEPT = 1000  # at least
+_BATCH = 125
+_FILE_NAME = re.compile(r"(?<![\w-])[\w-]++\.\w++")
+
+
+class Command(NamedTuple):
+    call: PastCall
+    words: str  # the command, or the path that Grep searched
+    compactions: int  # how many came before it
+
+
+class Commands:
+    def __init__(self) -> None:
+        self.old_names: set[str] = set()  # file names in commands that are no longer kept
+        self._batches = deque([_Batch()])
+
+    def add(self, call: PastCall, compactions: int) -> None:
+        """Takes the call's output away from it."""
+        batch = self._batches[-1]
+        batch.add(call, compactions)
+        if len(batch.calls) == _BATCH:
+            self._batches.append(_Batch())
+            if (len(self._batches) - 2) * _BATCH >= KEPT:
+                dotted = (
+                    words[:1000] for words in {*self._batches.popleft().words} if "." in words
+                )
+                self.old_names.update(_FILE_NAME.findall("\n".join(dotted)))
+
+    def naming(self, name: str, or_patterns: bool = False) -> Iterator[Command]:
+        """Those with the name in their words or output, or else with a glob or a variable."""
+        needle = _encoded(name)
+        for batch in self._batches:
+            found = {*batch.holding(needle), *(batch.patterns if or_patterns else ())}
+            yield from map(batch.command, sorted(found))
+
+
+class _Batch:
+    def __init__(self) -> None:
+        self.calls: list[PastCall] = []
+        self.words: list[str] = []
+        self.patterns: list[int] = []
+        self._compactions: list[int] = []
+        self._text = bytearray()
+        self._starts = [0]
+
+    def add(self, call: PastCall, compactions: int) -> None:
+        words = call.text("command") or call.text("path")
+        if "*" in words or "$" in words:
+            self.patterns.append(len(self.calls))
+        self._text += _encoded(f"{words}\0{call.output}\0")
+        call.output, call.content, call.result = "", None, {}
+        self._starts.append(len(self._text))
+        self.calls.append(call)
+        self.words.append(words)
+        self._compactions.append(compactions)
+
+    def holding(self, needle: bytes) -> Iterator[int]:
+        following = 0
+        while 0 <= (at := self._text.find(needle, self._starts[following])) < len(self._text):
+            following = bisect_right(self._starts, at)
+            yield following - 1
+
+    def command(self, index: int) -> Command:
+        call, words = copy(self.calls[index]), self.words[index]
+        text = self._text[self._starts[index] : self._starts[index + 1] - 1]
+        call.output = text.decode(errors="surrogatepass")[len(words) + 1 :]
+        return Command(call, words, self._compactions[index])
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode("utf-8", "surrogatepass")
