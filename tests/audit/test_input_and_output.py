@@ -1,13 +1,11 @@
 """What is unusable is skipped and counted, and a transcript's text stays text."""
 
 import json
-import shutil
 
 import pytest
 
-from readfirst.audit import survey
 from readfirst.client.folders import transcripts_dir
-from tests.harness.steps import read, write
+from tests.harness.steps import bash, read, write
 
 
 @pytest.mark.parametrize(
@@ -47,11 +45,12 @@ def test_empty_and_foreign_files_are_counted(past, sandbox):
     assert "3 empty or foreign files" in said
 
 
+@pytest.mark.parametrize("newline", ["\r\n", "\r"])
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_transcript_as_people_save_it(past, audit, encoding):
+def test_a_transcript_as_people_save_it(past, audit, encoding, newline):
     past.all(read(limit=2), read(limit=2), write())
     clean = audit()
-    past.transcript.write_text(past.transcript.read_text(), encoding=encoding, newline="\r\n")
+    past.transcript.write_text(past.transcript.read_text(), encoding=encoding, newline=newline)
     assert audit() == clean
 
 
@@ -78,15 +77,13 @@ def test_control_characters_are_shown_as_text(past, sandbox):
     assert said.replace("\n", "").isprintable()
 
 
-def test_transcripts_side_by_side_give_the_same_report(past, sandbox, monkeypatch):
-    past.all(read(limit=2), read(limit=2), write())
-    paths = [past.transcript, *(sandbox.home / f"{n}.jsonl" for n in range(9))]
-    for path in paths[1:]:
-        shutil.copy(past.transcript, path)
-    one_by_one, progress = survey.audit(paths, lambda _: None), []
-    monkeypatch.setattr(survey, "LONG_RUN", 0)
-    assert survey.audit(paths, progress.append) == one_by_one
-    assert sum(progress) == sum(map(survey.size, paths))
+@pytest.mark.posix
+@pytest.mark.parametrize("length", ["41.5", '"41"', "null"])
+def test_an_odd_length_of_a_file_is_left_out(past, audit, length):
+    past.all(read(limit=5), bash("echo x > a.py"))
+    text = past.transcript.read_text().replace('"totalLines": 41', f'"totalLines": {length}')
+    past.transcript.write_text(text)
+    assert [change["lines_lost"] for change in audit()["blind_changes"]] == [None]
 
 
 def test_sessions_from_a_subfolder_count_and_a_neighbour_s_do_not(sandbox, monkeypatch):

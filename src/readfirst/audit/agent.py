@@ -4,12 +4,13 @@ from functools import lru_cache
 from typing import Any, BinaryIO
 
 from readfirst.audit.history import History, Place
+from readfirst.audit.reader import Look
 from readfirst.audit.recorded import Recorded
 from readfirst.audit.redundant import Reads
 from readfirst.audit.verdict import Verdict, Witness, judge
-from readfirst.client import reads, tools, writes
+from readfirst.client import tools, writes
 from readfirst.client.attachments import Attached, Mention
-from readfirst.client.transcript import Compaction, Conversation, PastCall, Reply
+from readfirst.client.transcript import Compaction, PastCall, Reply
 from readfirst.core.changes import Change
 from readfirst.core.events import Copied, Wrote
 from readfirst.core.files import FOLDER, basename
@@ -27,21 +28,24 @@ _could_write = lru_cache(maxsize=256)(could_write)  # agents repeat their comman
 class Agent:
     def __init__(self, project: str, home: str) -> None:
         self.project = project
-        self.conversation = Conversation()
         self.files = Recorded()
         self.files.home = home
         self.files.add(project, FOLDER)
         self.history = History(self.files)
-        self.witness = Witness(self.history, self.files, unanswered=self.conversation.unanswered)
+        self.witness = Witness(self.history, self.files)
         self.findings: list[Finding] = []
         self.reads = self.changes = 0
         self._reads = Reads()
-        self._on_the_way: list[tuple[PastCall, str, Place]] = []
+        self._on_the_way: list[tuple[PastCall | Look, Place]] = []
 
     def take(self, step: Any, file: BinaryIO, offset: int) -> None:
         kind = type(step)
         if kind is Reply:
             self.receive()
+            for call in step.unanswered:
+                self.witness.unanswered[call.id] = call
+        elif kind is Look:
+            self._look(step, (file, step.offsets, step.cwd))
         elif kind is PastCall:
             self._call(step, (file, step.offsets, step.cwd))
         elif kind is Attached:
@@ -65,36 +69,37 @@ class Agent:
     def receive(self) -> None:
         """The model now has the results of its last message."""
         arrived, self._on_the_way = self._on_the_way, []
-        for call, path, place in arrived:
-            if not path:
-                self.witness.commands.add(call, self.history.compactions)
-                continue
-            if extent := reads.extent(call):
-                self.history.add(path, place, self.history.chunks.complete(path, *extent))
+        for step, place in arrived:
+            if isinstance(step, PastCall):
+                self.witness.commands.add(step, self.history.compactions)
+            elif step.extent:
+                whole = self.history.chunks.complete(step.path, *step.extent)
+                self.history.add(step.path, place, whole)
             else:
-                self.history.add(path, place, reads.found_empty(call))
+                self.history.add(step.path, place, step.empty)
+
+    def _look(self, look: Look, place: Place) -> None:
+        self.witness.unanswered.pop(look.id, None)
+        self.reads += 1
+        self._on_the_way.append((look, place))
+        self.files.add(look.path)
+        if waste := self._reads.waste(look, place):
+            self.findings.append((waste[0], look.path, waste[1]))
 
     def _call(self, call: PastCall, place: Place) -> None:
+        self.witness.unanswered.pop(call.id, None)
         if call.tool in ("Bash", "Grep"):
             if call.ran:
                 if call.tool == "Bash" and _could_write(call.text("command")):
                     self._command(call, place)
-                self._on_the_way.append((call, "", place))
-            return
-        if call.failed:
-            return
-        path = call.path(self.files)
-        if call.tool == "Read":
-            self.reads += 1
-            self._on_the_way.append((call, path, place))
-            if (tokens := self._reads.wasted_tokens(call, path, place)) is not None:
-                self.findings.append((call, path, tokens))
-        else:
+                self._on_the_way.append((call, place))
+        elif not call.failed:
+            path = call.path(self.files)
             if change := writes.change(call, path):
                 self._judge(change, call)
             creates = call.tool == "Edit" and not call.text("old_string")
             self.history.add(path, place, whole=call.tool == "Write" or creates)
-        self.files.add(path)
+            self.files.add(path)
 
     def _command(self, call: PastCall, place: Place) -> None:
         if not (effects := feed.effects(call, self.files)):
@@ -116,9 +121,8 @@ class Agent:
         if self.witness.mentioned(source):
             self.witness.mentions.add(path.replace("\\", "/"))
         # The shell may have shown the old file, which is worked out only when a change needs it.
-        commands, name = self.witness.commands, basename(source)
-        if any(name in command.words for command in commands.naming(name)):
-            commands.old_names.add(basename(path))
+        if any(self.witness.commands.typing(basename(source))):
+            self.witness.commands.old_names.add(basename(path))
 
     def _judge(self, change: Change, call: PastCall) -> None:
         self.changes += 1

@@ -48,6 +48,11 @@ class Commands:
             found = {*batch.holding(needle), *(batch.patterns if or_patterns else ())}
             yield from map(batch.command, sorted(found))
 
+    def typing(self, name: str) -> Iterator[Command]:
+        """Those with the name in their own words."""
+        for batch in self._batches:
+            yield from (batch.command(i) for i, words in enumerate(batch.words) if name in words)
+
 
 class _Batch:
     def __init__(self) -> None:
@@ -63,7 +68,7 @@ class _Batch:
         if "*" in words or "$" in words:
             self.patterns.append(len(self.calls))
         self._text += _encoded(f"{words}\0{call.output}\0")
-        call.output, call.content, call.result = "", None, {}
+        call.output = ""
         self._starts.append(len(self._text))
         self.calls.append(call)
         self.words.append(words)

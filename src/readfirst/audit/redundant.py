@@ -3,6 +3,7 @@
 import hashlib
 
 from readfirst.audit.history import Place, steps_at
+from readfirst.audit.reader import Look
 from readfirst.client import reads
 from readfirst.client.transcript import PastCall
 
@@ -14,18 +15,20 @@ class Reads:
     """One agent's reads since its last compaction."""
 
     def __init__(self) -> None:
-        self._first: dict[tuple[str, int], Place | None] = {}
+        self._first: dict[tuple[str, int], tuple[Look, Place] | None] = {}
         self._digests: set[tuple[str, str, bytes]] = set()
 
-    def wasted_tokens(self, call: PastCall, path: str, place: Place) -> int | None:
-        """None for a read that is not redundant."""
-        key = path, len(call.output)
-        if self._first.setdefault(key, place) is place:
+    def waste(self, look: Look, place: Place) -> tuple[PastCall, int] | None:
+        """A redundant read's call and its tokens."""
+        key = look.path, look.size
+        if key not in self._first:
+            self._first[key] = look, place
             return None  # nothing to compare it with, so it is not hashed yet
         if first := self._first[key]:
             self._first[key] = None
-            self._digests.update(_digest(step, path) for step in steps_at(first))
-        if (digest := _digest(call, path)) not in self._digests:
+            self._digests.add(_digest(_call(*first), look.path))
+        call = _call(look, place)
+        if (digest := _digest(call, look.path)) not in self._digests:
             self._digests.add(digest)
             return None
         blocks = call.content if isinstance(call.content, list) else []
@@ -33,10 +36,15 @@ class Reads:
         if not images and reads.is_notice(call):
             return None
         size = len(call.output.encode(errors="replace"))
-        return -(-size // _BYTES_PER_TOKEN) + images * _TOKENS_PER_IMAGE
+        return call, -(-size // _BYTES_PER_TOKEN) + images * _TOKENS_PER_IMAGE
+
+
+def _call(look: Look, place: Place) -> PastCall:
+    calls: dict[str, PastCall] = {step.id: step for step in steps_at(place)}
+    return calls[look.id]
 
 
 def _digest(call: PastCall, path: str) -> tuple[str, str, bytes]:
     content = call.content if isinstance(call.content, str) else ascii(call.content)
-    arguments = ascii([call.tool, *sorted(call.arguments.items())])
+    arguments = ascii(sorted(call.arguments.items()))
     return path, arguments, hashlib.sha256(content.encode(errors="surrogatepass")).digest()

@@ -1,6 +1,5 @@
 """From many transcripts to one report."""
 
-import os
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -9,6 +8,7 @@ from typing import TypeVar
 
 from readfirst.audit.replay import replay
 from readfirst.audit.report import Item, Report, Totals
+from readfirst.system.ahead import cores
 
 LONG_RUN = 32 * 1024 * 1024  # bytes
 MAX_WORKERS = 3  # each takes some 45 MB
@@ -38,20 +38,32 @@ def audit(paths: list[Path], progress: Callable[[int], None]) -> Report:
 
 def _parts(paths: list[Path], progress: Callable[[int], None]) -> Iterator[Report]:
     """A report for each transcript, in order."""
-    sizes = list(map(size, paths))
-    if not (pool := sum(sizes) - max(sizes, default=0) > LONG_RUN and _pool()):
-        yield from (replay(path, progress) for path in paths)
+    sizes = {path: size(path) for path in paths}
+    # One that outweighs all the rest would keep a single worker busy while the others sit idle.
+    least = max(LONG_RUN, sum(sizes.values()) / 2)
+    giants = [path for path in paths if sizes[path] > least and cores() > 1]
+    done = {path: replay(path, progress, read_ahead=True) for path in giants}
+    done.update(_side_by_side({p: sizes[p] for p in paths if p not in done}, progress))
+    return (done[path] for path in paths)
+
+
+def _side_by_side(
+    sizes: dict[Path, int], progress: Callable[[int], None]
+) -> Iterator[tuple[Path, Report]]:
+    if not (pool := sum(sizes.values()) > LONG_RUN and _pool()):
+        yield from ((path, replay(path, progress)) for path in sizes)
         return
     try:
-        for part, done in zip(pool.map(replay, paths, chunksize=4), sizes, strict=True):
-            progress(done)
-            yield part
+        chunk = 4 if len(sizes) > 100 else 1
+        for path, part in zip(sizes, pool.map(replay, sizes, chunksize=chunk), strict=True):
+            progress(sizes[path])
+            yield path, part
     finally:
         pool.shutdown(cancel_futures=True)
 
 
 def _pool() -> ProcessPoolExecutor | None:
-    workers = min(os.cpu_count() or 1, MAX_WORKERS)
+    workers = min(cores(), MAX_WORKERS)
     try:
         return ProcessPoolExecutor(workers) if workers > 1 else None
     except (OSError, NotImplementedError):  # some sandboxes have no semaphores

@@ -133,12 +133,11 @@ def _text_before(change: Change, call: PastCall) -> Text | None:
 def _printed_whole(path: str, witness: Witness, since_compaction: bool = False) -> bool:
     name = basename(path)
     return any(
-        name in words
-        and path in map(tidy, named(words, call.cwd, witness.files)[0])
+        path in map(tidy, named(words, call.cwd, witness.files)[0])
         and not (since_compaction and compactions < witness.history.compactions)
         and not (call.failed or call.output.startswith("<persisted-output>"))
         and any(name in part and _PLAIN_CAT.search(part) for part in re.split("[;\n]|&&", words))
-        for call, words, compactions in witness.commands.naming(name)
+        for call, words, compactions in witness.commands.typing(name)
     )
 
 

@@ -8,25 +8,29 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from io import BufferedReader
 from typing import Any, BinaryIO, cast
 
 from readfirst.core.text import UTF16_MARKS
 
 MAX_LINE = 16 * 1024 * 1024
+_BUFFER = 64 * 1024
 _BLOCK = 1024 * 1024
 Record = dict[str, Any]
 
 
 @contextmanager
 def opened(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
-    """One that was saved again as UTF-16 is read from a copy in UTF-8."""
-    with open(path, "rb", buffering=64 * 1024) as file:
-        if file.read(2) not in UTF16_MARKS:
+    """One that was saved again as UTF-16, or with CR line ends, is read from a plain copy."""
+    with open(path, "rb", buffering=_BUFFER) as file:
+        head = cast("BufferedReader", file).peek()
+        codec = "utf-16" if head[:2] in UTF16_MARKS else "utf-8"
+        if codec == "utf-8" and (b"\n" in head or b"}\r{" not in head):
             yield file
             return
     import tempfile
 
-    with open(path, encoding="utf-16", errors="replace") as text, tempfile.TemporaryFile() as copy:
+    with open(path, encoding=codec, errors="replace") as text, tempfile.TemporaryFile() as copy:
         while block := text.read(_BLOCK):
             copy.write(block.encode())
         yield cast("BinaryIO", copy)

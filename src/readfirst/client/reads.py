@@ -52,7 +52,7 @@ def extent(call: Call) -> tuple[int, int, int | None] | None:
     if not number.isdecimal():
         return None
     first, file = int(number), call.result.get("file")
-    if isinstance(file, dict) and "totalLines" in file:
+    if isinstance(file, dict) and type(file.get("numLines")) is type(file.get("totalLines")) is int:
         cut = bool(file.get("truncatedByTokenCap"))  # perhaps within its only line
         return first, first + file["numLines"] - 1, file["totalLines"] + cut
     lines, limit = output.count("\n") + 1, call.number("limit")

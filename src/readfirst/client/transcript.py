@@ -6,6 +6,7 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import takewhile
 from typing import Any, BinaryIO, NamedTuple
 
 from readfirst.client.attachments import attached, typed_by_user
@@ -32,13 +33,33 @@ class PastCall(Call):
 
     __slots__ = ("content", "message", "model", "notes", "offsets", "time")
 
-    def __init__(self, tool: str, arguments: dict[str, Any], call_id: str, cwd: str) -> None:
-        Call.__init__(self, tool, arguments, call_id, cwd)
-        self.offsets: tuple[int, ...] = ()
-        self.model = self.time = ""
-        self.message: object = None  # the id of the message that asked for it
-        self.content: object = None  # the output before it was flattened
-        self.notes = ""  # what hooks told the model about the call
+    def __init__(
+        self,
+        tool: str,
+        arguments: dict[str, Any],
+        call_id: str,
+        cwd: str,
+        offsets: tuple[int, ...] = (),
+        message: object = None,  # the id of the message that asked for it
+        model: str = "",
+        time: str = "",
+        notes: str = "",  # what hooks told the model about the call
+        output: str = "",
+        failed: bool = False,
+        result: dict[str, Any] | None = None,
+        content: object = None,  # the output before it was flattened
+    ) -> None:
+        self.tool, self.arguments, self.id = tool, arguments, call_id
+        self.cwd, self.offsets, self.message = cwd, offsets, message
+        self.model, self.time, self.notes = model, time, notes
+        self.output, self.failed, self.content = output, failed, content
+        self.result = result or {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A long audit pickles every call, and the default way is several times slower."""
+        asked = self.tool, self.arguments, self.id, self.cwd, self.offsets, self.message
+        answer = self.notes, self.output, self.failed, self.result, self.content
+        return PastCall, (*asked, self.model, self.time, *answer)
 
     @property
     def ran(self) -> bool:
@@ -48,6 +69,8 @@ class PastCall(Call):
 
 class Reply(NamedTuple):
     """A new message from the model, which has by now received everything before it."""
+
+    unanswered: tuple[PastCall, ...] = ()  # calls of its last message, whose results are missing
 
 
 _REPLY = Reply()
@@ -149,15 +172,21 @@ class Conversation:
         message, steps = record["message"], []
         name = message.get("id") or object()
         if name != self._message:
+            steps = [self._reply() if self.unanswered else _REPLY]
             self._message, self.cwd = name, record.get("cwd") or self.cwd
-            steps = [_REPLY]
         for block in message["content"]:
             if type(block) is dict and block["type"] == "tool_use" and block["name"] in _TOOLS:
-                call = PastCall(_TOOLS[block["name"]], {**block["input"]}, block["id"], self.cwd)
-                call.offsets, call.message = (offset,), name
-                call.model, call.time = message.get("model") or "", record.get("timestamp") or ""
+                tool, arguments = _TOOLS[block["name"]], {**block["input"]}
+                model, time = message.get("model") or "", record.get("timestamp") or ""
+                call = PastCall(
+                    tool, arguments, block["id"], self.cwd, (offset,), name, model, time
+                )
                 self.unanswered[call.id] = call
         return steps
+
+    def _reply(self) -> Reply:
+        latest = reversed(self.unanswered.values())
+        return Reply(tuple(takewhile(lambda call: call.message == self._message, latest)))
 
     def _user(self, record: Record, offset: int) -> list[Any]:
         content, steps, results = record["message"]["content"], [], 0

@@ -1,0 +1,118 @@
+"""One transcript as a stream of its agents' steps.
+
+Nothing here depends on what an agent has seen, so it can run ahead of the replay, in a process of
+its own.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from readfirst.audit.recorded import home_of
+from readfirst.client import jsonl, reads, transcript
+from readfirst.client.jsonl import Record
+from readfirst.client.transcript import Conversation, Fork, PastCall
+from readfirst.core.files import Files
+
+_BATCH = 128 * 1024  # bytes of transcript
+
+
+class Start(NamedTuple):
+    """An agent's first record. The steps that follow are its own."""
+
+    agent: str
+    session: str
+    project: str
+    home: str
+    fork: Fork | None
+    continues: bool
+
+
+class Turn(NamedTuple):
+    """The steps that follow are those of an agent that started earlier."""
+
+    agent: str
+
+
+class End(NamedTuple):
+    skipped_lines: int
+    repeated_records: int
+
+
+class Look(NamedTuple):
+    """A Read that succeeded, without its text."""
+
+    id: str
+    path: str
+    offsets: tuple[int, ...]
+    cwd: str
+    size: int
+    extent: tuple[int, int, int | None] | None
+    empty: bool
+
+
+def batches(path: Path) -> Iterator[list[tuple[int, Any]]]:
+    """The same as `steps`, in portions that are worth sending to another process."""
+    batch: list[tuple[int, Any]] = []
+    for item in steps(path):
+        if batch and item[0] - batch[0][0] > _BATCH:
+            yield batch
+            batch = []
+        batch.append(item)
+    yield batch
+
+
+def steps(path: Path) -> Iterator[tuple[int, Any]]:
+    """Each step with its record's offset. `End` comes last."""
+    agents: dict[str, tuple[Conversation, Files]] = {}
+    uuids: set[int] = set()
+    current = fork = None
+    offset = skipped = repeated = 0
+    with jsonl.opened(path) as file:
+        for offset, record in jsonl.read(file):
+            try:
+                if record is None or (kind := record["type"]) not in transcript.TYPES:
+                    skipped += record is None or not transcript.is_known(record["type"])
+                    continue
+                if uuid := record.get("uuid") or ("tool_use" in (text := repr(record)) and text):
+                    if (mark := hash(uuid)) in uuids:
+                        repeated += 1
+                        continue
+                    uuids.add(mark)
+                if kind == transcript.FORK:
+                    fork = transcript.fork(record)
+                    continue
+                name = transcript.subagent(record)
+                if name not in agents or (
+                    name == transcript.NAMELESS and not record.get("parentUuid")
+                ):
+                    start, files = _start(name, record, path, fork), Files()
+                    files.home = start.home
+                    agents[name] = Conversation(), files
+                    yield offset, start
+                elif name != current:
+                    yield offset, Turn(name)
+                current = name
+                conversation, files = agents[name]
+                for step in conversation.steps(record, offset):
+                    yield offset, abridged(step, files) if type(step) is PastCall else step
+            except transcript.MALFORMED:
+                skipped += 1
+    yield offset, End(skipped, repeated)
+
+
+def abridged(call: PastCall, files: Files) -> PastCall | Look:
+    """Without the text that a replay needs rarely or never, which is most of a transcript."""
+    if call.tool == "Read" and not call.failed:
+        extent = reads.extent(call)
+        empty = not extent and reads.found_empty(call)
+        path, size = call.path(files), len(call.output)
+        return Look(call.id, path, call.offsets, call.cwd, size, extent, empty)
+    if call.tool in ("Bash", "Grep"):
+        call.result, call.content = {}, None
+    return call
+
+
+def _start(name: str, first: Record, path: Path, fork: Fork | None) -> Start:
+    session, cwd = str(first.get("sessionId") or ""), str(first.get("cwd") or "/")
+    return Start(name, session, cwd, home_of(str(path), cwd), fork, transcript.continues(first))
