@@ -13,7 +13,7 @@ from pathlib import Path
 from benchmarks.timing import Run, Table, in_turn, installed, run
 from benchmarks.transcripts import Generator
 from readfirst.audit.survey import MAX_WORKERS
-from readfirst.system.ahead import cores
+from readfirst.system.workers import cores
 
 MB = 2**20
 ROUNDS = 9

@@ -73,6 +73,50 @@ def test_a_read_whose_result_was_lost_makes_the_change_unknown(past, audit):
     assert [verdict for verdict, _ in verdicts(audit())] == ["unknown"]
 
 
+def test_a_malformed_message_hides_no_lost_result(past, audit):
+    past.do(read())
+    past.transcript.write_bytes(past.transcript.read_bytes().splitlines(keepends=True)[0])
+    past.log("assistant", message={"id": "odd", "content": None})
+    past.do(write())
+    assert [verdict for verdict, _ in verdicts(audit())] == ["unknown"]
+
+
+@pytest.mark.parametrize("late", [read(limit=2), bash("ls a.py")], ids=lambda use: use.tool)
+def test_a_result_that_comes_late_is_not_missing(past, audit, late):
+    past.do(late, output="Exit code 1" if late.tool == "Bash" else None)
+    past.log("assistant", message={"id": "next", "content": []})
+    call, result, message = past.transcript.read_bytes().splitlines(keepends=True)
+    past.transcript.write_bytes(call + message + result)
+    past.do(write())
+    assert [verdict for verdict, _ in verdicts(audit())] == ["blind"]
+
+
+def test_a_fork_inherits_views_but_no_counts_or_open_calls(past, sandbox, audit):
+    sandbox.put("b.py", lines(40, "b"))
+    past.all(read(), read("b.py"))
+    parent = past.transcript
+    parent.write_bytes(b"".join(parent.read_bytes().splitlines(keepends=True)[:-1]))
+    past.log("assistant", message={"id": "next", "content": []})
+    last = json.loads(parent.read_bytes().splitlines()[-1])["uuid"]
+    past.transcript = sandbox.put(parent.with_suffix("") / "subagents" / "agent-f.jsonl", "")
+    past.extra = {"isSidechain": True, "agentId": "f"}
+    past.log("fork-context-ref", parentLastUuid=last)
+    past.log("user", message={"content": "x" * 5000})
+    past.all(write(), write("b.py"))
+    report = audit(parent)
+    assert [(c["path"][-4:], c["verdict"]) for c in report["blind_changes"]] == [("b.py", "blind")]
+    assert (report["totals"]["reads"], report["totals"]["changes"]) == (1, 2)
+
+
+def test_every_nameless_subagent_counts(past, audit):
+    for _ in range(3):
+        past.extra = {"isSidechain": True, "parentUuid": None}
+        past.log("user", message={"content": "help"})
+        past.extra = {"isSidechain": True}
+        past.do(read())
+    assert [audit()["totals"][name] for name in ("reads", "redundant_reads")] == [3, 0]
+
+
 def test_a_denied_change_did_not_go_through(session, audit):
     assert session.do(write()) == "deny"
     assert audit(session.transcript)["blind_changes"] == []

@@ -3,14 +3,19 @@
 import gc
 import json
 import os
+import pickle
+import signal
+import subprocess
+import sys
+from contextlib import suppress
 from functools import partial
 
 import pytest
 
 from benchmarks.transcripts import Generator
-from readfirst.audit import reader, recent, replay, survey
+from readfirst.audit import history, reader, recent, replay, survey
 from readfirst.client.transcript import PastCall
-from readfirst.system import ahead
+from readfirst.system import workers
 from tests.harness.steps import bash, edit, lines, read, write
 
 
@@ -32,12 +37,6 @@ def varied(past, sandbox):
     return past.transcript
 
 
-@pytest.fixture
-def long_run(monkeypatch):
-    monkeypatch.setattr(survey, "LONG_RUN", 0)
-    monkeypatch.setattr(survey, "cores", lambda: 2)
-
-
 def test_reading_ahead_gives_the_same_report(varied, monkeypatch):
     alone = replay.replay(varied)
     assert [(c.agent, c.verdict) for c in alone.blind_changes] == [
@@ -45,33 +44,130 @@ def test_reading_ahead_gives_the_same_report(varied, monkeypatch):
         *(("main", verdict) for verdict in ("blind", "unknown", "unknown", "blind")),
     ]
     assert (len(alone.redundant_reads), alone.totals.skipped_lines) == (1, 1)
-    monkeypatch.setattr(replay, "Failed", ())  # so that it cannot fall back
+    monkeypatch.setattr(workers, "Failed", ())  # so that it cannot fall back
     assert replay.replay(varied, read_ahead=True) == alone
 
 
-@pytest.mark.parametrize("sizes", [[900], [100] * 6, [100, 900, 100, 100]], ids=str)
-def test_every_way_to_share_the_work_gives_the_same_report(tmp_path, request, sizes):
+@pytest.mark.parametrize(
+    ("sizes", "processes"), [([900], 1), ([100] * 6, 2), ([100, 900, 100, 100], 3)], ids=str
+)
+@pytest.mark.parametrize("fault", ["none", "no process starts", "each process dies"])
+def test_every_way_to_share_the_work_gives_the_same_report(
+    tmp_path, monkeypatch, sizes, processes, fault
+):
     generator, paths = Generator("/project"), [tmp_path / f"{n}.jsonl" for n in range(len(sizes))]
     for path, size in zip(paths, sizes, strict=True):
         generator.write(path, size * 4096)
-    one_by_one, progress = survey.audit(paths, lambda _: None), []
+    one_by_one, progress, children = survey.audit(paths, lambda _: None), [], []
     assert one_by_one.redundant_reads
-    request.getfixturevalue("long_run")
+    real_start = workers.Process.start
+
+    def start(child):
+        if fault == "no process starts":
+            raise PermissionError
+        real_start(child)
+        children.append(child)
+        if fault == "each process dies":
+            child.kill()
+
+    monkeypatch.setattr(workers.Process, "start", start)
+    monkeypatch.setattr(workers, "cores", lambda: 2)
+    monkeypatch.setattr(survey, "LONG_RUN", 0)
     assert survey.audit(paths, progress.append) == one_by_one
-    assert sum(progress) == sum(map(survey.size, paths))
+    assert not any(child.is_alive() for child in children)
+    if fault == "none":
+        assert (len(children), sum(progress)) == (processes, sum(map(survey.size, paths)))
 
 
-def test_without_a_second_process_one_does_it_all(varied, monkeypatch):
-    def refuse(_):
-        raise PermissionError
+# Each process holds the output open, so its end shows that none is left.
+ENDLESS = """
+from readfirst.system import workers
 
-    monkeypatch.setattr(ahead.Process, "start", refuse)
-    assert replay.replay(varied, read_ahead=True) == replay.replay(varied)
+def job(send):
+    while True:
+        send("x" * 1000)
+
+if __name__ == "__main__":
+    try:
+        with workers.started([job, job]) as results:
+            print(next(results)[0], flush=True)
+            while True:
+                pass
+    except KeyboardInterrupt:
+        print("interrupted")
+"""
 
 
-def test_when_the_second_process_dies_the_first_does_it_all(varied, monkeypatch):
-    monkeypatch.setattr(replay, "ahead", lambda _: ahead.ahead(partial(os._exit, 9)))
-    assert replay.replay(varied, read_ahead=True) == replay.replay(varied)
+@pytest.mark.posix
+@pytest.mark.parametrize(("stop", "said"), [("Ctrl-C", b"interrupted\n"), ("kill", b"")])
+def test_workers_end_quietly_with_their_parent(sandbox, stop, said):
+    command, pipe = [sys.executable, sandbox.put("endless.py", ENDLESS)], subprocess.PIPE
+    with subprocess.Popen(
+        command,
+        stdout=pipe,
+        stderr=pipe,
+        start_new_session=True,
+        preexec_fn=partial(signal.signal, signal.SIGINT, signal.SIG_DFL),
+    ) as parent:
+        try:
+            assert parent.stdout.readline() == b"x\n"
+            parent.kill() if stop == "kill" else os.killpg(parent.pid, signal.SIGINT)
+            assert parent.communicate(timeout=60) == (said, b"")
+        finally:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(parent.pid, signal.SIGKILL)
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize("damage", [os.remove, partial(os.truncate, length=0)], ids=["gone", "cut"])
+def test_a_transcript_may_go_during_its_replay(tmp_path, monkeypatch, damage):
+    Generator("/project").write(path := tmp_path / "s.jsonl", 4_000_000)
+    monkeypatch.setattr(replay, "_TICK", 3_000_000)
+    done = []
+
+    def once(_):
+        done or done.append(damage(path))
+
+    totals = replay.replay(path, once).totals
+    assert (totals.transcripts, totals.reads > 50) == (1, True)
+
+
+def test_files_that_are_edited_in_turn_are_read_again_only_once(past, sandbox, monkeypatch):
+    for name in range(40):
+        sandbox.put(f"{name}.py", lines(40))
+    for line in range(1, 7):
+        for name in range(40):
+            past.do(read(f"{name}.py", offset=line, limit=1))
+            past.do(edit(f"line {line} ends", path=f"{name}.py"))
+    places, real = [], history.steps_at
+    monkeypatch.setattr(history, "steps_at", lambda place: real(places.append(place) or place))
+    report = replay.replay(past.transcript)
+    assert (report.blind_changes, len(places)) == ([], len(set(places)))
+    monkeypatch.setattr(history, "_KEPT_LINES", 0)
+    places.clear()
+    assert replay.replay(past.transcript) == report
+    assert len(places) > 2 * len(set(places))
+
+
+def test_an_agent_that_comes_back_after_many_others_has_still_read(past, sandbox, audit):
+    sandbox.put("b.py", lines(40, "b"))
+    past.do(bash("cat b.py"), output="Exit code 1\n" + lines(40, "b"))
+    past.all(read(limit=20), edit("line 3 ends"), read(offset=21))
+    for number in range(20):
+        past.extra = {"isSidechain": True, "agentId": str(number)}
+        past.do(read())
+    past.extra = {}
+    past.all(write(), write("b.py"))
+    assert [(c["path"][-4:], c["verdict"]) for c in audit()["blind_changes"]] == [
+        ("b.py", "unknown")
+    ]
+
+
+def test_large_outputs_are_forgotten_sooner():
+    commands = recent.Commands()
+    for _ in range(500):
+        commands.add(command("cat a.py", "x" * 30_000), 0)
+    assert 0 <= len(list(commands.naming("a.py"))) * 30_000 - recent.KEPT_BYTES < 1_500_000
 
 
 def test_an_argument_too_deep_to_send_changes_nothing(past, capfd):
@@ -84,7 +180,9 @@ def test_an_argument_too_deep_to_send_changes_nothing(past, capfd):
 
 def test_a_read_s_text_is_not_sent(past, sandbox):
     past.do(read())
-    assert "ends here" not in repr(list(reader.batches(past.transcript)))
+    reader.send_steps(past.transcript, (sent := []).append)
+    assert b"a.py" in pickle.dumps(sent)
+    assert b"ends here" not in pickle.dumps(sent)
 
 
 def test_a_finished_replay_leaves_nothing_for_the_collector(varied):

@@ -7,6 +7,7 @@ from readfirst.audit.history import History, Place
 from readfirst.audit.reader import Look
 from readfirst.audit.recorded import Recorded
 from readfirst.audit.redundant import Reads
+from readfirst.audit.report import Totals
 from readfirst.audit.verdict import Verdict, Witness, judge
 from readfirst.client import tools, writes
 from readfirst.client.attachments import Attached, Mention
@@ -34,7 +35,7 @@ class Agent:
         self.history = History(self.files)
         self.witness = Witness(self.history, self.files)
         self.findings: list[Finding] = []
-        self.reads = self.changes = 0
+        self.totals = Totals()
         self._reads = Reads()
         self._on_the_way: list[tuple[PastCall | Look, Place]] = []
 
@@ -78,9 +79,14 @@ class Agent:
             else:
                 self.history.add(step.path, place, step.empty)
 
+    def rest(self) -> None:
+        """Lets go of its text, as it has probably finished."""
+        self.history.trim(keep=False)
+        self.witness.commands.forget()
+
     def _look(self, look: Look, place: Place) -> None:
         self.witness.unanswered.pop(look.id, None)
-        self.reads += 1
+        self.totals.reads += 1
         self._on_the_way.append((look, place))
         self.files.add(look.path)
         if waste := self._reads.waste(look, place):
@@ -125,7 +131,7 @@ class Agent:
             self.witness.commands.old_names.add(basename(path))
 
     def _judge(self, change: Change, call: PastCall) -> None:
-        self.changes += 1
+        self.totals.changes += 1
         if verdict := judge(change, call, self.witness):
             self.findings.append((call, change.path, verdict))
         self.history.trim()

@@ -19,8 +19,9 @@ from readfirst.core.seen import Seen, learn
 from readfirst.core.text import split
 from readfirst.guard import feed
 
-_KEPT = 32  # files whose `Seen` stays in memory
-
+# So many `Seen` stay in memory, and more while their lines are few.
+_KEPT_FILES, _KEPT_LINES = 32, 50_000
+_OVERHEAD = 20  # of an empty `Seen`, in lines
 
 # A transcript, the offsets of the records that make up one step, and the folder it was taken in.
 Place = tuple[BinaryIO, tuple[int, ...], str]
@@ -31,7 +32,7 @@ def steps_at(place: Place) -> list[Any]:
     file, offsets, cwd = place
     conversation, steps = transcript.Conversation(), []
     for offset in offsets:
-        record = next(jsonl.read(file, offset))[1] or {}
+        record = next(jsonl.read(file, offset), (0, None))[1] or {}  # it may have been cut since
         conversation.cwd = cwd
         steps = conversation.steps(record, offset)
     return steps
@@ -45,6 +46,8 @@ class History:
         self._files = files
         self._steps: dict[str, list[tuple[Place | Event, int]]] = defaultdict(list)
         self._kept: OrderedDict[str, tuple[Seen, int]] = OrderedDict()
+        self._sizes: dict[str, int] = {}  # of those kept, in lines
+        self._size = 0
 
     def add(self, path: str, step: Place | Event, whole: bool = False) -> None:
         self._steps[path].append((step, self.compactions))
@@ -77,9 +80,10 @@ class History:
         """What has been worked out already. For an Edit, later steps can only add to it."""
         return self._kept[path][0] if path in self._kept else None
 
-    def trim(self) -> None:
-        while len(self._kept) > _KEPT:
-            self._kept.popitem(last=False)
+    def trim(self, keep: bool = True) -> None:
+        files, lines = (_KEPT_FILES, _KEPT_LINES) if keep else (0, -1)
+        while len(self._kept) > files and self._size > lines:
+            self._size -= self._sizes.pop(self._kept.popitem(last=False)[0], 0)
 
     def __getitem__(self, path: str) -> Seen:
         seen, done = self._kept.pop(path) if path in self._kept else (Seen(), 0)
@@ -90,6 +94,9 @@ class History:
             for event in self._events_at(step) if isinstance(step, tuple) else [step]:
                 if event.path == path:
                     learn(event, self, compacted=compactions < self.compactions)
+        size = len(seen.ever) + _OVERHEAD
+        self._size += size - self._sizes.get(path, 0)
+        self._sizes[path] = size
         return seen
 
     def _events_at(self, place: Place) -> Iterator[Event]:

@@ -4,7 +4,7 @@ Nothing here depends on what an agent has seen, so it can run ahead of the repla
 its own.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -51,15 +51,15 @@ class Look(NamedTuple):
     empty: bool
 
 
-def batches(path: Path) -> Iterator[list[tuple[int, Any]]]:
-    """The same as `steps`, in portions that are worth sending to another process."""
+def send_steps(path: Path, send: Callable[[list[tuple[int, Any]]], None]) -> None:
+    """In portions that are worth sending to another process."""
     batch: list[tuple[int, Any]] = []
     for item in steps(path):
         if batch and item[0] - batch[0][0] > _BATCH:
-            yield batch
+            send(batch)
             batch = []
         batch.append(item)
-    yield batch
+    send(batch)
 
 
 def steps(path: Path) -> Iterator[tuple[int, Any]]:

@@ -13,8 +13,9 @@ from typing import NamedTuple
 
 from readfirst.client.transcript import PastCall
 
-KEPT = 1000  # at least
-_BATCH = 125
+# Older ones go once either is reached. The bytes are more than a model's context holds.
+KEPT, KEPT_BYTES = 1000, 8 * 1024 * 1024
+_BATCHES = 8
 _FILE_NAME = re.compile(r"(?<![\w-])[\w-]++\.\w++")
 
 
@@ -33,13 +34,19 @@ class Commands:
         """Takes the call's output away from it."""
         batch = self._batches[-1]
         batch.add(call, compactions)
-        if len(batch.calls) == _BATCH:
+        if len(batch.calls) * _BATCHES >= KEPT or len(batch.text) * _BATCHES >= KEPT_BYTES:
             self._batches.append(_Batch())
-            if (len(self._batches) - 2) * _BATCH >= KEPT:
-                dotted = (
-                    words[:1000] for words in {*self._batches.popleft().words} if "." in words
-                )
-                self.old_names.update(_FILE_NAME.findall("\n".join(dotted)))
+            if len(self._batches) > _BATCHES + 1:
+                self._drop_oldest()
+
+    def forget(self) -> None:
+        self._batches.append(_Batch())
+        while len(self._batches) > 1:
+            self._drop_oldest()
+
+    def _drop_oldest(self) -> None:
+        dotted = {words[:1000] for words in self._batches.popleft().words if "." in words}
+        self.old_names.update(_FILE_NAME.findall("\n".join(dotted)))
 
     def naming(self, name: str, or_patterns: bool = False) -> Iterator[Command]:
         """Those with the name in their words or output, or else with a glob or a variable."""
@@ -50,8 +57,7 @@ class Commands:
 
     def typing(self, name: str) -> Iterator[Command]:
         """Those with the name in their own words."""
-        for batch in self._batches:
-            yield from (batch.command(i) for i, words in enumerate(batch.words) if name in words)
+        return (command for command in self.naming(name) if name in command.words)
 
 
 class _Batch:
@@ -60,29 +66,29 @@ class _Batch:
         self.words: list[str] = []
         self.patterns: list[int] = []
         self._compactions: list[int] = []
-        self._text = bytearray()
+        self.text = bytearray()
         self._starts = [0]
 
     def add(self, call: PastCall, compactions: int) -> None:
         words = call.text("command") or call.text("path")
         if "*" in words or "$" in words:
             self.patterns.append(len(self.calls))
-        self._text += _encoded(f"{words}\0{call.output}\0")
+        self.text += _encoded(f"{words}\0{call.output}\0")
         call.output = ""
-        self._starts.append(len(self._text))
+        self._starts.append(len(self.text))
         self.calls.append(call)
         self.words.append(words)
         self._compactions.append(compactions)
 
     def holding(self, needle: bytes) -> Iterator[int]:
         following = 0
-        while 0 <= (at := self._text.find(needle, self._starts[following])) < len(self._text):
+        while 0 <= (at := self.text.find(needle, self._starts[following])) < len(self.text):
             following = bisect_right(self._starts, at)
             yield following - 1
 
     def command(self, index: int) -> Command:
         call, words = copy(self.calls[index]), self.words[index]
-        text = self._text[self._starts[index] : self._starts[index + 1] - 1]
+        text = self.text[self._starts[index] : self._starts[index + 1] - 1]
         call.output = text.decode(errors="surrogatepass")[len(words) + 1 :]
         return Command(call, words, self._compactions[index])
 

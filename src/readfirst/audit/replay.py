@@ -1,6 +1,5 @@
 """From one transcript to its findings."""
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -16,9 +15,10 @@ from readfirst.audit.report import BlindChange, RedundantRead, Report
 from readfirst.audit.verdict import Verdict
 from readfirst.client import jsonl, transcript
 from readfirst.client.transcript import PastCall
-from readfirst.system.ahead import Failed, ahead
+from readfirst.system import workers
 
 _TICK = 4 * 1024 * 1024  # bytes between calls of `progress`
+_ACTIVE = 16  # agents of one transcript whose text stays in memory
 
 
 def replay(
@@ -26,7 +26,8 @@ def replay(
 ) -> Report:
     """`progress` is told how many more bytes have been read. `read_ahead` takes a second core."""
     if read_ahead:
-        with suppress(Failed), ahead(partial(reader.batches, path)) as batches:
+        job = partial(reader.send_steps, path)
+        with suppress(workers.Failed), workers.started([job]) as batches:
             return _replay(path, chain.from_iterable(batches), progress)
     return _replay(path, reader.steps(path), progress)
 
@@ -49,21 +50,20 @@ class _Replay:
         self.path, self.report, self.stack = path, report, stack
         self.session = path.stem
         self.agents: dict[str, Agent] = {}
+        self.active: dict[str, Agent] = {}  # the latest last
 
     def run(self, steps: Iterator[tuple[int, Any]], progress: Callable[[int], None]) -> bool:
         """Whether the file holds a conversation."""
-        file, totals, told = self._open(self.path), self.report.totals, 0
+        file, totals = self._open(self.path), self.report.totals
+        size, told = self.path.stat().st_size, 0
         for offset, step in steps:
             if offset - told > _TICK:
                 progress(offset - told)
                 told = offset
             kind = type(step)
-            if kind is Start:
+            if kind is Start or kind is Turn:
                 name = step.agent
-                agent = self.agents[name] = self._start(step)
-            elif kind is Turn:
-                name = step.agent
-                agent = self.agents[name]
+                agent = self._turn(step)
             elif kind is End:
                 totals.skipped_lines += step.skipped_lines
                 totals.repeated_records += step.repeated_records
@@ -74,10 +74,17 @@ class _Replay:
                         self._report(name or "main", *agent.findings.pop(0))
                 except transcript.MALFORMED:
                     totals.skipped_lines += 1
-        progress(os.path.getsize(self.path) - told)
-        totals.reads += sum(agent.reads for agent in self.agents.values())
-        totals.changes += sum(agent.changes for agent in self.agents.values())
+        progress(size - told)
         return bool(self.agents)
+
+    def _turn(self, step: Start | Turn) -> Agent:
+        if isinstance(step, Start):
+            self.agents[step.agent] = self._start(step)
+        self.active.pop(step.agent, None)
+        agent = self.active[step.agent] = self.agents[step.agent]
+        if len(self.active) > _ACTIVE:
+            self.active.pop(next(iter(self.active))).rest()
+        return agent
 
     def _start(self, start: Start) -> Agent:
         self.session = start.session or self.session
@@ -87,15 +94,15 @@ class _Replay:
             again = self._open(parent)
             for offset, step in transcript.steps(self._open(parent), 0, start.fork.last_uuid):
                 with suppress(*transcript.MALFORMED):
+                    is_call = type(step) is PastCall
                     agent.take(
-                        reader.abridged(step, agent.files) if type(step) is PastCall else step,
-                        again,
-                        offset,
+                        reader.abridged(step, agent.files) if is_call else step, again, offset
                     )
-            agent.findings, agent.reads, agent.changes = [], 0, 0
-            agent.witness.unanswered.clear()
+            agent.findings.clear()
+            agent.witness.unanswered.clear()  # their offsets are in another file
         else:
             agent.witness.lacks_start = bool(start.fork) or start.continues
+        agent.totals = self.report.totals  # from here on, its steps are its own
         return agent
 
     def _report(self, agent: str, call: PastCall, path: str, found: Verdict | int) -> None:

@@ -2,16 +2,17 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from readfirst.audit.replay import replay
 from readfirst.audit.report import Item, Report, Totals
-from readfirst.system.ahead import cores
+from readfirst.system import workers
 
 LONG_RUN = 32 * 1024 * 1024  # bytes
-MAX_WORKERS = 3  # each takes some 45 MB
+MAX_WORKERS = 3  # so that together they stay within 200 MB
 
 _Item = TypeVar("_Item", bound=Item)
 
@@ -39,35 +40,45 @@ def audit(paths: list[Path], progress: Callable[[int], None]) -> Report:
 def _parts(paths: list[Path], progress: Callable[[int], None]) -> Iterator[Report]:
     """A report for each transcript, in order."""
     sizes = {path: size(path) for path in paths}
-    # One that outweighs all the rest would keep a single worker busy while the others sit idle.
-    least = max(LONG_RUN, sum(sizes.values()) / 2)
-    giants = [path for path in paths if sizes[path] > least and cores() > 1]
-    done = {path: replay(path, progress, read_ahead=True) for path in giants}
-    done.update(_side_by_side({p: sizes[p] for p in paths if p not in done}, progress))
-    return (done[path] for path in paths)
+    done: dict[Path, Report] = {}
+    if paths and (count := min(workers.cores(), MAX_WORKERS)) > 1:
+        # One that outweighs all the rest would keep one worker busy while the others sit idle.
+        largest = max(paths, key=sizes.__getitem__)
+        if sizes[largest] > max(LONG_RUN, sum(sizes.values()) / 2):
+            done[largest] = replay(largest, progress, read_ahead=True)
+            del sizes[largest]
+        if sum(sizes.values()) > LONG_RUN:
+            done.update(_side_by_side(_shares(sizes, count), progress))
+    return (done.get(path) or replay(path, progress) for path in paths)
 
 
-def _side_by_side(
-    sizes: dict[Path, int], progress: Callable[[int], None]
-) -> Iterator[tuple[Path, Report]]:
-    if not (pool := sum(sizes.values()) > LONG_RUN and _pool()):
-        yield from ((path, replay(path, progress)) for path in sizes)
-        return
-    try:
-        chunk = 4 if len(sizes) > 100 else 1
-        for path, part in zip(sizes, pool.map(replay, sizes, chunksize=chunk), strict=True):
-            progress(sizes[path])
-            yield path, part
-    finally:
-        pool.shutdown(cancel_futures=True)
+def _shares(sizes: dict[Path, int], count: int) -> list[list[Path]]:
+    """Of about the same size."""
+    shares: list[list[Path]] = [[] for _ in range(count)]
+    loads = [0] * count
+    for path in sorted(sizes, key=sizes.__getitem__, reverse=True):
+        lightest = loads.index(min(loads))
+        shares[lightest].append(path)
+        loads[lightest] += sizes[path] + 1
+    return shares
 
 
-def _pool() -> ProcessPoolExecutor | None:
-    workers = min(cores(), MAX_WORKERS)
-    try:
-        return ProcessPoolExecutor(workers) if workers > 1 else None
-    except (OSError, NotImplementedError):  # some sandboxes have no semaphores
-        return None
+def _side_by_side(shares: list[list[Path]], progress: Callable[[int], None]) -> dict[Path, Report]:
+    """Those that were finished, should a worker fail."""
+    done = {}
+    jobs = [partial(_replay_each, share) for share in shares if share]
+    with suppress(workers.Failed), workers.started(jobs) as results:
+        for result in results:
+            if isinstance(result, int):
+                progress(result)
+            else:
+                done[result[0]] = result[1]
+    return done
+
+
+def _replay_each(paths: list[Path], send: workers.Send) -> None:
+    for path in paths:
+        send((path, replay(path, send)))
 
 
 def _distinct(items: list[_Item]) -> list[_Item]:

@@ -94,15 +94,19 @@ def _judge_without_text(change: Change, call: PastCall, witness: Witness) -> Ver
     doubt = _doubt(change, call, witness)
     if passes:
         doubt = doubt or "the other matches are not on record"
-    alone = re.compile(rf"(?<![\w.-]){re.escape(name)}(?![\w-]|\.\w)")
-    earlier = witness.commands.naming(name)
-    if any(alone.search(words) or alone.search(command.output) for command, words, _ in earlier):
-        doubt = doubt or "an earlier command may have shown or made the file"
     if change.by_shell and witness.files.kind(path) != FILE:
         doubt = doubt or "the file may have been new"
+    if not doubt and _came_up(name, witness):
+        doubt = "an earlier command may have shown or made the file"
     if change.kind == REPLACE and seen.current and length is None:
         doubt = doubt or "the lines that were read may have been all"
     return Verdict("unknown" if doubt else "blind", doubt or _how_much(seen), lost)
+
+
+def _came_up(name: str, witness: Witness) -> bool:
+    alone = re.compile(rf"(?<![\w.-]){re.escape(name)}(?![\w-]|\.\w)")
+    earlier = witness.commands.naming(name)
+    return any(alone.search(words) or alone.search(call.output) for call, words, _ in earlier)
 
 
 def _how_much(seen: Seen) -> str:

@@ -169,20 +169,25 @@ class Conversation:
         return [step] if (step := fork(record)) else []
 
     def _assistant(self, record: Record, offset: int) -> list[Any]:
-        message, steps = record["message"], []
+        message, calls = record["message"], {}
         name = message.get("id") or object()
-        if name != self._message:
-            steps = [self._reply() if self.unanswered else _REPLY]
-            self._message, self.cwd = name, record.get("cwd") or self.cwd
         for block in message["content"]:
             if type(block) is dict and block["type"] == "tool_use" and block["name"] in _TOOLS:
                 tool, arguments = _TOOLS[block["name"]], {**block["input"]}
                 model, time = message.get("model") or "", record.get("timestamp") or ""
-                call = PastCall(
-                    tool, arguments, block["id"], self.cwd, (offset,), name, model, time
-                )
-                self.unanswered[call.id] = call
+                call = PastCall(tool, arguments, block["id"], "", (offset,), name, model, time)
+                calls[call.id] = call
+        steps = []  # nothing changes before this point, where a malformed record has raised
+        if name != self._message:
+            steps = [self._reply() if self.unanswered else _REPLY]
+            self._message = name
+            self._enter(record)
+        self.unanswered.update(calls)
         return steps
+
+    def _enter(self, record: Record) -> None:
+        if (cwd := record.get("cwd")) and cwd != self.cwd:  # so that steps share one string
+            self.cwd = cwd
 
     def _reply(self) -> Reply:
         latest = reversed(self.unanswered.values())
@@ -201,7 +206,7 @@ class Conversation:
                 call.output = output if type(output) is str else flatten(output)
                 call.failed = bool(block.get("is_error"))
                 steps.append(call)
-        self.cwd = record.get("cwd") or self.cwd
+        self._enter(record)
         if results == 1 and steps and type(result := record.get("toolUseResult")) is dict:
             steps[0].result = result
         if results:
