@@ -19,9 +19,10 @@ from readfirst.core.seen import Seen, learn
 from readfirst.core.text import split
 from readfirst.guard import feed
 
-# So many `Seen` stay in memory, and more while their lines are few.
-_KEPT_FILES, _KEPT_LINES = 32, 50_000
+_KEPT_FILES = 32  # whose `Seen` stays in memory
+_KEPT_LINES = 300_000  # more files stay, up to this, once an agent comes back to dropped ones
 _OVERHEAD = 20  # of an empty `Seen`, in lines
+
 
 # A transcript, the offsets of the records that make up one step, and the folder it was taken in.
 Place = tuple[BinaryIO, tuple[int, ...], str]
@@ -46,8 +47,8 @@ class History:
         self._files = files
         self._steps: dict[str, list[tuple[Place | Event, int]]] = defaultdict(list)
         self._kept: OrderedDict[str, tuple[Seen, int]] = OrderedDict()
-        self._sizes: dict[str, int] = {}  # of those kept, in lines
-        self._size = 0
+        self._sizes: dict[str, int] = {}  # in lines, and 0 for a file that was dropped
+        self._size = self._room = 0
 
     def add(self, path: str, step: Place | Event, whole: bool = False) -> None:
         self._steps[path].append((step, self.compactions))
@@ -81,9 +82,11 @@ class History:
         return self._kept[path][0] if path in self._kept else None
 
     def trim(self, keep: bool = True) -> None:
-        files, lines = (_KEPT_FILES, _KEPT_LINES) if keep else (0, -1)
+        files, lines = (_KEPT_FILES, min(self._room, _KEPT_LINES)) if keep else (0, -1)
         while len(self._kept) > files and self._size > lines:
-            self._size -= self._sizes.pop(self._kept.popitem(last=False)[0], 0)
+            path = self._kept.popitem(last=False)[0]
+            self._size -= self._sizes.get(path, 0)
+            self._sizes[path] = 0
 
     def __getitem__(self, path: str) -> Seen:
         seen, done = self._kept.pop(path) if path in self._kept else (Seen(), 0)
@@ -95,7 +98,9 @@ class History:
                 if event.path == path:
                     learn(event, self, compacted=compactions < self.compactions)
         size = len(seen.ever) + _OVERHEAD
-        self._size += size - self._sizes.get(path, 0)
+        self._size += size - (before := self._sizes.get(path, 0))
+        if not before and path in self._sizes:
+            self._room = max(self._room, 2 * self._size)
         self._sizes[path] = size
         return seen
 
