@@ -81,6 +81,15 @@ def test_a_malformed_message_hides_no_lost_result(past, audit):
     assert [verdict for verdict, _ in verdicts(audit())] == ["unknown"]
 
 
+@pytest.mark.parametrize("odd", [{}, {"type": "tool_use", "name": "Read", "input": "a.py"}])
+def test_a_malformed_block_hides_no_call_beside_it(past, audit, odd):
+    past.do(write())
+    call, result = map(json.loads, past.transcript.read_text().splitlines())
+    call["message"]["content"] = [odd, *call["message"]["content"], odd]
+    past.transcript.write_text(f"{json.dumps(call)}\n{json.dumps(result)}\n")
+    assert verdicts(audit()) == [("blind", "never read")]
+
+
 @pytest.mark.parametrize("late", [read(limit=2), bash("ls a.py")], ids=lambda use: use.tool)
 def test_a_result_that_comes_late_is_not_missing(past, audit, late):
     past.do(late, output="Exit code 1" if late.tool == "Bash" else None)

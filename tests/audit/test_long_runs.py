@@ -15,6 +15,8 @@ import pytest
 from benchmarks.transcripts import Generator
 from readfirst.audit import history, reader, recent, replay, survey
 from readfirst.client.transcript import PastCall
+from readfirst.core.events import Shown
+from readfirst.core.files import Files
 from readfirst.system import workers
 from tests.harness.steps import bash, edit, lines, read, write
 
@@ -120,16 +122,30 @@ def test_workers_end_quietly_with_their_parent(sandbox, stop, said):
 
 @pytest.mark.posix
 @pytest.mark.parametrize("damage", [os.remove, partial(os.truncate, length=0)], ids=["gone", "cut"])
-def test_a_transcript_may_go_during_its_replay(tmp_path, monkeypatch, damage):
-    Generator("/project").write(path := tmp_path / "s.jsonl", 4_000_000)
-    monkeypatch.setattr(replay, "_TICK", 3_000_000)
-    done = []
+def test_a_transcript_that_goes_during_its_replay_blames_nobody(past, monkeypatch, damage):
+    past.all(read(limit=5), edit("line 3 ends"))
+    steps = list(reader.steps(past.transcript))
 
-    def once(_):
-        done or done.append(damage(path))
+    def read_ahead_and_damaged(path):
+        damage(path)
+        yield from steps
 
-    totals = replay.replay(path, once).totals
-    assert (totals.transcripts, totals.reads > 50) == (1, True)
+    monkeypatch.setattr(reader, "steps", read_ahead_and_damaged)
+    report = replay.replay(past.transcript)
+    assert (report.totals.transcripts, report.totals.reads, report.blind_changes) == (1, 1, [])
+
+
+def test_what_stays_in_memory_is_bounded_in_bytes(monkeypatch):
+    monkeypatch.setattr(history, "_KEPT_BYTES", 1_000_000)
+    kept, paths = history.History(Files()), [f"/{number}" for number in range(300)]
+    for path in paths:
+        kept.add(path, Shown(path, ["x" * 10_000]))
+    for path in paths * 3:
+        assert kept[path].ever
+        kept.trim()
+    assert 50 < sum(bool(kept.so_far(path)) for path in paths) < 100
+    kept.trim(keep=False)
+    assert not any(map(kept.so_far, paths))
 
 
 def test_files_that_are_edited_in_turn_stay_in_memory(past, sandbox, monkeypatch):
@@ -144,24 +160,28 @@ def test_files_that_are_edited_in_turn_stay_in_memory(past, sandbox, monkeypatch
     report = replay.replay(past.transcript)
     assert report.blind_changes == []
     assert len(places) < 1.1 * len(set(places))
-    monkeypatch.setattr(history, "_KEPT_LINES", 0)
+    monkeypatch.setattr(history, "_KEPT_BYTES", 0)
     places.clear()
     assert replay.replay(past.transcript) == report
     assert len(places) > 2 * len(set(places))
 
 
-def test_an_agent_that_comes_back_after_many_others_has_still_read(past, sandbox, audit):
+@pytest.mark.parametrize(
+    ("agent", "found"),
+    [({}, []), ({"isSidechain": True, "agentId": "first"}, [("b.py", "unknown")])],
+    ids=["main", "subagent"],
+)
+def test_an_agent_that_comes_back_after_many_others_has_read(past, sandbox, audit, agent, found):
+    past.extra = agent
     sandbox.put("b.py", lines(40, "b"))
     past.do(bash("cat b.py"), output="Exit code 1\n" + lines(40, "b"))
     past.all(read(limit=20), edit("line 3 ends"), read(offset=21))
     for number in range(20):
         past.extra = {"isSidechain": True, "agentId": str(number)}
         past.do(read())
-    past.extra = {}
+    past.extra = agent
     past.all(write(), write("b.py"))
-    assert [(c["path"][-4:], c["verdict"]) for c in audit()["blind_changes"]] == [
-        ("b.py", "unknown")
-    ]
+    assert [(c["path"][-4:], c["verdict"]) for c in audit()["blind_changes"]] == found
 
 
 def test_large_outputs_are_forgotten_sooner():
@@ -219,7 +239,26 @@ def test_a_command_is_found_until_a_thousand_follow_it(before):
     assert [c.compactions for c in commands.typing("한.py")] == [1]
     for _ in range(recent.KEPT):
         commands.add(command("ls"), 5)
-    assert (list(commands.naming("한.py")), commands.old_names) == ([], {"한.py"})
+    assert (list(commands.naming("한.py")), commands.once_named("한.py")) == ([], True)
+
+
+@pytest.mark.parametrize(
+    ("words", "name", "named"),
+    [
+        *((f"cat src/{name};", name, True) for name in ("cart.test.ts", "Makefile", ".env")),
+        ("cat 'my notes.md'", "my notes.md", True),
+        ("cat src/*.rs", "main.rs", True),
+        ("cat src/*.rs", "main.py", False),
+        ("ls *", "main.py", False),
+        ("cat data.py", "a.py", False),
+    ],
+)
+def test_a_forgotten_command_leaves_its_names(words, name, named):
+    commands = recent.Commands()
+    commands.add(command(words), 0)
+    assert not commands.once_named(name)
+    commands.forget()
+    assert commands.once_named(name) == named
 
 
 def test_a_view_from_a_forgotten_command_makes_a_change_unknown(past, audit):

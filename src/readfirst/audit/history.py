@@ -20,8 +20,8 @@ from readfirst.core.text import split
 from readfirst.guard import feed
 
 _KEPT_FILES = 32  # whose `Seen` stays in memory
-_KEPT_LINES = 300_000  # more files stay, up to this, once an agent comes back to dropped ones
-_OVERHEAD = 20  # of an empty `Seen`, in lines
+_KEPT_BYTES = 40 * 1024 * 1024  # more stay, up to this, once an agent comes back to dropped ones
+_PER_FILE, _PER_LINE = 2000, 150  # the bytes that a `Seen` takes beside its text
 
 
 # A transcript, the offsets of the records that make up one step, and the folder it was taken in.
@@ -33,7 +33,8 @@ def steps_at(place: Place) -> list[Any]:
     file, offsets, cwd = place
     conversation, steps = transcript.Conversation(), []
     for offset in offsets:
-        record = next(jsonl.read(file, offset), (0, None))[1] or {}  # it may have been cut since
+        if not (record := next(jsonl.read(file, offset), (0, None))[1]):
+            raise EOFError("the transcript has changed")
         conversation.cwd = cwd
         steps = conversation.steps(record, offset)
     return steps
@@ -47,7 +48,8 @@ class History:
         self._files = files
         self._steps: dict[str, list[tuple[Place | Event, int]]] = defaultdict(list)
         self._kept: OrderedDict[str, tuple[Seen, int]] = OrderedDict()
-        self._sizes: dict[str, int] = {}  # in lines, and 0 for a file that was dropped
+        self._sizes: dict[str, int] = {}  # 0 for a file that was dropped
+        self._unmeasured: set[str] = set()
         self._size = self._room = 0
 
     def add(self, path: str, step: Place | Event, whole: bool = False) -> None:
@@ -82,26 +84,34 @@ class History:
         return self._kept[path][0] if path in self._kept else None
 
     def trim(self, keep: bool = True) -> None:
-        files, lines = (_KEPT_FILES, min(self._room, _KEPT_LINES)) if keep else (0, -1)
-        while len(self._kept) > files and self._size > lines:
+        files = _KEPT_FILES if keep else 0
+        if len(self._kept) <= files:
+            return
+        while self._unmeasured:
+            self._measure(self._unmeasured.pop())
+        room = min(self._room, _KEPT_BYTES) if keep else 0
+        while len(self._kept) > files and self._size > room:
             path = self._kept.popitem(last=False)[0]
-            self._size -= self._sizes.get(path, 0)
+            self._size -= self._sizes[path]
             self._sizes[path] = 0
+
+    def _measure(self, path: str) -> None:
+        lines, before = self._kept[path][0].ever, self._sizes.get(path)
+        size = self._sizes[path] = _PER_FILE + _PER_LINE * len(lines) + sum(map(len, lines))
+        self._size += size - (before or 0)
+        if before == 0:
+            self._room = max(self._room, 2 * self._size)
 
     def __getitem__(self, path: str) -> Seen:
         seen, done = self._kept.pop(path) if path in self._kept else (Seen(), 0)
         steps = self._steps.get(path, [])
         self._kept[path] = seen, len(steps)  # first, as `learn` comes back here
+        self._unmeasured.add(path)
         seen.was_full |= path in self.whole
         for step, compactions in steps[done:]:
             for event in self._events_at(step) if isinstance(step, tuple) else [step]:
                 if event.path == path:
                     learn(event, self, compacted=compactions < self.compactions)
-        size = len(seen.ever) + _OVERHEAD
-        self._size += size - (before := self._sizes.get(path, 0))
-        if not before and path in self._sizes:
-            self._room = max(self._room, 2 * self._size)
-        self._sizes[path] = size
         return seen
 
     def _events_at(self, place: Place) -> Iterator[Event]:

@@ -12,11 +12,13 @@ from copy import copy
 from typing import NamedTuple
 
 from readfirst.client.transcript import PastCall
+from readfirst.shell.names import fits
 
 # Older ones go once either is reached. The bytes are more than a model's context holds.
 KEPT, KEPT_BYTES = 1000, 8 * 1024 * 1024
 _BATCHES = 8
-_FILE_NAME = re.compile(r"(?<![\w-])[\w-]++\.\w++")
+_BETWEEN_NAMES = re.compile(r"""[\s/\\"'`;|&()<>=:,]+""")
+_PRINTS = re.compile(r"\b(?:cat|nl|head|tail|sed)\b")
 
 
 class Command(NamedTuple):
@@ -27,7 +29,8 @@ class Command(NamedTuple):
 
 class Commands:
     def __init__(self) -> None:
-        self.old_names: set[str] = set()  # file names in commands that are no longer kept
+        self._old_names: set[str] = set()  # the words of commands that are no longer kept
+        self._old_globs: set[str] = set()
         self._batches = deque([_Batch()])
 
     def add(self, call: PastCall, compactions: int) -> None:
@@ -45,8 +48,19 @@ class Commands:
             self._drop_oldest()
 
     def _drop_oldest(self) -> None:
-        dotted = {words[:1000] for words in self._batches.popleft().words if "." in words}
-        self.old_names.update(_FILE_NAME.findall("\n".join(dotted)))
+        old = {words[:1000] for words in self._batches.popleft().words}
+        self.note_name(" ".join(old))
+        printing = " ".join(words for words in old if "*" in words and _PRINTS.search(words))
+        self._old_globs.update(word for word in _BETWEEN_NAMES.split(printing) if "*" in word)
+
+    def note_name(self, name: str) -> None:
+        """A command may have shown a file of this name, and can no longer be asked."""
+        self._old_names.update(_BETWEEN_NAMES.split(name))
+
+    def once_named(self, name: str) -> bool:
+        return self._old_names.issuperset(filter(None, _BETWEEN_NAMES.split(name))) or any(
+            fits(name, glob) for glob in self._old_globs
+        )
 
     def naming(self, name: str, or_patterns: bool = False) -> Iterator[Command]:
         """Those with the name in their words or output, or else with a glob or a variable."""

@@ -18,7 +18,7 @@ from readfirst.client.transcript import PastCall
 from readfirst.system import workers
 
 _TICK = 4 * 1024 * 1024  # bytes between calls of `progress`
-_ACTIVE = 16  # agents of one transcript whose text stays in memory
+_ACTIVE = 16  # subagents of one transcript whose text stays in memory
 
 
 def replay(
@@ -54,6 +54,13 @@ class _Replay:
 
     def run(self, steps: Iterator[tuple[int, Any]], progress: Callable[[int], None]) -> bool:
         """Whether the file holds a conversation."""
+        try:
+            self._follow(steps, progress)
+        except EOFError:  # cut short while we read it, so nothing more can be judged
+            self.report.totals.skipped_lines += 1
+        return bool(self.agents)
+
+    def _follow(self, steps: Iterator[tuple[int, Any]], progress: Callable[[int], None]) -> None:
         file, totals = self._open(self.path), self.report.totals
         size, told = self.path.stat().st_size, 0
         for offset, step in steps:
@@ -75,13 +82,14 @@ class _Replay:
                 except transcript.MALFORMED:
                     totals.skipped_lines += 1
         progress(size - told)
-        return bool(self.agents)
 
     def _turn(self, step: Start | Turn) -> Agent:
         if isinstance(step, Start):
             self.agents[step.agent] = self._start(step)
-        self.active.pop(step.agent, None)
-        agent = self.active[step.agent] = self.agents[step.agent]
+        agent = self.agents[step.agent]
+        if step.agent:  # the main agent is only waiting
+            self.active.pop(step.agent, None)
+            self.active[step.agent] = agent
         if len(self.active) > _ACTIVE:
             self.active.pop(next(iter(self.active))).rest()
         return agent

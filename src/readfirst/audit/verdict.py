@@ -156,7 +156,7 @@ def _doubt(change: Change, call: PastCall, witness: Witness) -> str:
     earlier = (c for c in witness.unanswered.values() if c.offsets[0] < call.offsets[0])
     if any(c.message != call.message and name in str(c.arguments) for c in earlier):
         return "the result of an earlier call on the file is missing"
-    if name in witness.commands.old_names:
+    if witness.commands.once_named(name):
         return "an earlier command may have shown the file"
     return ""
 

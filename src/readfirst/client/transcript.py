@@ -171,13 +171,19 @@ class Conversation:
     def _assistant(self, record: Record, offset: int) -> list[Any]:
         message, calls = record["message"], {}
         name = message.get("id") or object()
+        faults = 0
         for block in message["content"]:
-            if type(block) is dict and block["type"] == "tool_use" and block["name"] in _TOOLS:
-                tool, arguments = _TOOLS[block["name"]], {**block["input"]}
-                model, time = message.get("model") or "", record.get("timestamp") or ""
-                call = PastCall(tool, arguments, block["id"], "", (offset,), name, model, time)
-                calls[call.id] = call
-        steps = []  # nothing changes before this point, where a malformed record has raised
+            try:
+                if type(block) is dict and block["type"] == "tool_use" and block["name"] in _TOOLS:
+                    tool, arguments = _TOOLS[block["name"]], {**block["input"]}
+                    model, time = message.get("model") or "", record.get("timestamp") or ""
+                    call = PastCall(tool, arguments, block["id"], "", (offset,), name, model, time)
+                    calls[call.id] = call
+            except MALFORMED:
+                faults += 1
+        if faults and not calls:  # before anything has changed, so that no Reply is lost
+            raise ValueError("no usable call")
+        steps = []
         if name != self._message:
             steps = [self._reply() if self.unanswered else _REPLY]
             self._message = name

@@ -4,7 +4,6 @@ The standard pools return one result for each job, and outlive a parent that is 
 """
 
 import os
-import signal
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from multiprocessing import Pipe, Process
@@ -29,21 +28,10 @@ def started(jobs: Iterable[Callable[[Send], None]]) -> Iterator[Iterator[Any]]:
     """What the jobs send, as it comes. They and their results must pickle."""
     with ExitStack() as stack:
         try:
-            with _deaf_to_interrupts():
-                sources = [_start(job, stack) for job in jobs]
+            sources = [_start(job, stack) for job in jobs]
         except OSError as error:  # some sandboxes allow no new process
             raise Failed from error
         yield _receive(sources)
-
-
-@contextmanager
-def _deaf_to_interrupts() -> Iterator[None]:
-    """A child inherits this, so Ctrl-C reaches only the parent, which then ends the child."""
-    with ExitStack() as stack:
-        with suppress(ValueError):  # off the main thread
-            before = signal.signal(signal.SIGINT, signal.SIG_IGN)
-            stack.callback(signal.signal, signal.SIGINT, before)
-        yield
 
 
 def _start(job: Callable[[Send], None], stack: ExitStack) -> Any:
@@ -65,7 +53,7 @@ def _work(job: Callable[[Send], None], source: Any, sink: Any) -> None:
             raise SystemExit from None
 
     source.close()  # or a send would wait for ever in that case
-    with suppress(Exception, KeyboardInterrupt):
+    with suppress(Exception, KeyboardInterrupt):  # the parent reports either
         job(send)
         send(None)
 
