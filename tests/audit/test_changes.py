@@ -1,6 +1,7 @@
 """Which changes the audit calls blind. tests/e2e holds it to the live guard in every story."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -124,6 +125,14 @@ def test_every_nameless_subagent_counts(past, audit):
         past.extra = {"isSidechain": True}
         past.do(read())
     assert [audit()["totals"][name] for name in ("reads", "redundant_reads")] == [3, 0]
+
+
+def test_an_edit_in_the_same_message_as_its_read_is_blind(past, audit):
+    past.all(read(), edit("line 3 ends"))
+    assert verdicts(audit()) == []
+    past.transcript.write_text(re.sub(r'"msg_\w+"', '"one"', past.transcript.read_text()))
+    report = audit()
+    assert (verdicts(report), report["totals"]["changes"]) == ([("blind", "never read")], 1)
 
 
 def test_a_denied_change_did_not_go_through(session, audit):

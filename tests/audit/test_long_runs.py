@@ -155,8 +155,13 @@ def test_files_that_are_edited_in_turn_stay_in_memory(past, sandbox, monkeypatch
         for name in range(40):
             past.do(read(f"{name}.py", offset=line, limit=1))
             past.do(edit(f"line {line} ends", path=f"{name}.py"))
-    places, real = [], history.steps_at
-    monkeypatch.setattr(history, "steps_at", lambda place: real(places.append(place) or place))
+    places, real = [], history.History._events_at
+
+    def counted(self, place):
+        places.append(place)
+        return real(self, place)
+
+    monkeypatch.setattr(history.History, "_events_at", counted)
     report = replay.replay(past.transcript)
     assert report.blind_changes == []
     assert len(places) < 1.1 * len(set(places))
@@ -199,8 +204,8 @@ def test_an_argument_too_deep_to_send_changes_nothing(past, capfd):
     assert capfd.readouterr().err == ""
 
 
-def test_a_read_s_text_is_not_sent(past, sandbox):
-    past.do(read())
+def test_the_text_of_a_read_and_of_an_edit_after_it_is_not_sent(past, sandbox):
+    past.all(read(), edit("line 3 ends"))
     reader.send_steps(past.transcript, (sent := []).append)
     assert b"a.py" in pickle.dumps(sent)
     assert b"ends here" not in pickle.dumps(sent)

@@ -3,16 +3,16 @@
 from functools import lru_cache
 from typing import Any, BinaryIO
 
-from readfirst.audit.history import History, Place
-from readfirst.audit.reader import Look
+from readfirst.audit.history import History, Place, call_at
+from readfirst.audit.reader import Look, Touch
 from readfirst.audit.recorded import Recorded
 from readfirst.audit.redundant import Reads
 from readfirst.audit.report import Totals
-from readfirst.audit.verdict import Verdict, Witness, judge
+from readfirst.audit.verdict import Verdict, Witness, judge, passes_anyway
 from readfirst.client import tools, writes
 from readfirst.client.attachments import Attached, Mention
 from readfirst.client.transcript import Compaction, PastCall, Reply
-from readfirst.core.changes import Change
+from readfirst.core.changes import EDIT, Change
 from readfirst.core.events import Copied, Wrote
 from readfirst.core.files import FOLDER, basename
 from readfirst.core.seen import copies
@@ -49,6 +49,8 @@ class Agent:
             self._look(step, (file, step.offsets, step.cwd))
         elif kind is PastCall:
             self._call(step, (file, step.offsets, step.cwd))
+        elif kind is Touch:
+            self._touch(step, (file, step.offsets, step.cwd))
         elif kind is Attached:
             path = tools.resolve(step.view.path, step.cwd, self.files)
             self.history.add(path, (file, (offset,), step.cwd), step.view.whole)
@@ -91,6 +93,14 @@ class Agent:
         self.files.add(look.path)
         if waste := self._reads.waste(look, place):
             self.findings.append((waste[0], look.path, waste[1]))
+
+    def _touch(self, touch: Touch, place: Place) -> None:
+        if passes_anyway(Change(EDIT, touch.path), self.history):
+            self.witness.unanswered.pop(touch.id, None)
+            self.totals.changes += 1
+            self.history.add(touch.path, place)
+        else:  # the Read was in the same message, so the model had not received it
+            self._call(call_at(place, touch.id), place)
 
     def _call(self, call: PastCall, place: Place) -> None:
         self.witness.unanswered.pop(call.id, None)

@@ -40,6 +40,11 @@ def steps_at(place: Place) -> list[Any]:
     return steps
 
 
+def call_at(place: Place, call_id: str) -> PastCall:
+    calls: dict[str, PastCall] = {step.id: step for step in steps_at(place)}
+    return calls[call_id]
+
+
 class History:
     def __init__(self, files: Files) -> None:
         self.compactions = 0
@@ -49,7 +54,7 @@ class History:
         self._steps: dict[str, list[tuple[Place | Event, int]]] = defaultdict(list)
         self._kept: OrderedDict[str, tuple[Seen, int]] = OrderedDict()
         self._sizes: dict[str, int] = {}  # 0 for a file that was dropped
-        self._unmeasured: set[str] = set()
+        self._unmeasured: dict[str, None] = {}  # in order, so that every run drops the same
         self._size = self._room = 0
 
     def add(self, path: str, step: Place | Event, whole: bool = False) -> None:
@@ -88,7 +93,7 @@ class History:
         if len(self._kept) <= files:
             return
         while self._unmeasured:
-            self._measure(self._unmeasured.pop())
+            self._measure(self._unmeasured.popitem()[0])
         room = min(self._room, _KEPT_BYTES) if keep else 0
         while len(self._kept) > files and self._size > room:
             path = self._kept.popitem(last=False)[0]
@@ -106,7 +111,7 @@ class History:
         seen, done = self._kept.pop(path) if path in self._kept else (Seen(), 0)
         steps = self._steps.get(path, [])
         self._kept[path] = seen, len(steps)  # first, as `learn` comes back here
-        self._unmeasured.add(path)
+        self._unmeasured[path] = None
         seen.was_full |= path in self.whole
         for step, compactions in steps[done:]:
             for event in self._events_at(step) if isinstance(step, tuple) else [step]:

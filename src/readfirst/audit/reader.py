@@ -1,7 +1,6 @@
 """One transcript as a stream of its agents' steps.
 
-Nothing here depends on what an agent has seen, so it can run ahead of the replay, in a process of
-its own.
+Nothing here waits for a verdict, so it can run ahead of the replay, in a process of its own.
 """
 
 from collections.abc import Callable, Iterator
@@ -14,7 +13,7 @@ from readfirst.client.jsonl import Record
 from readfirst.client.transcript import Conversation, Fork, PastCall
 from readfirst.core.files import Files
 
-_BATCH = 128 * 1024  # bytes of transcript
+_BATCH = 256 * 1024  # bytes of transcript
 
 
 class Start(NamedTuple):
@@ -51,6 +50,39 @@ class Look(NamedTuple):
     empty: bool
 
 
+class Touch(NamedTuple):
+    """An Edit that succeeded, without its text, which a whole Read has probably made needless."""
+
+    id: str
+    path: str
+    offsets: tuple[int, ...]
+    cwd: str
+
+
+class Abridger:
+    """Takes from one agent's calls the text that a replay rarely needs: most of a transcript."""
+
+    def __init__(self, home: str) -> None:
+        self._files = Files()
+        self._files.home = home
+        self._read_whole: set[str] = set()
+
+    def abridged(self, call: PastCall) -> PastCall | Look | Touch:
+        if call.tool in ("Bash", "Grep"):
+            call.result, call.content = {}, None
+        elif call.tool == "Read" and not call.failed:
+            path, extent = call.path(self._files), reads.extent(call)
+            if extent and extent[0] == 1 and extent[1] == extent[2]:
+                self._read_whole.add(path)
+            empty = not extent and reads.found_empty(call)
+            return Look(call.id, path, call.offsets, call.cwd, len(call.output), extent, empty)
+        elif call.tool == "Edit" and not call.failed and call.text("old_string"):
+            path = call.path(self._files)
+            if path in self._read_whole:
+                return Touch(call.id, path, call.offsets, call.cwd)
+        return call
+
+
 def send_steps(path: Path, send: Callable[[list[tuple[int, Any]]], None]) -> None:
     """In portions that are worth sending to another process."""
     batch: list[tuple[int, Any]] = []
@@ -64,7 +96,7 @@ def send_steps(path: Path, send: Callable[[list[tuple[int, Any]]], None]) -> Non
 
 def steps(path: Path) -> Iterator[tuple[int, Any]]:
     """Each step with its record's offset. `End` comes last."""
-    agents: dict[str, tuple[Conversation, Files]] = {}
+    agents: dict[str, tuple[Conversation, Abridger]] = {}
     uuids: set[int] = set()
     current = fork = None
     offset = skipped = repeated = 0
@@ -86,31 +118,18 @@ def steps(path: Path) -> Iterator[tuple[int, Any]]:
                 if name not in agents or (
                     name == transcript.NAMELESS and not record.get("parentUuid")
                 ):
-                    start, files = _start(name, record, path, fork), Files()
-                    files.home = start.home
-                    agents[name] = Conversation(), files
+                    start = _start(name, record, path, fork)
+                    agents[name] = Conversation(), Abridger(start.home)
                     yield offset, start
                 elif name != current:
                     yield offset, Turn(name)
                 current = name
-                conversation, files = agents[name]
+                conversation, abridger = agents[name]
                 for step in conversation.steps(record, offset):
-                    yield offset, abridged(step, files) if type(step) is PastCall else step
+                    yield offset, abridger.abridged(step) if type(step) is PastCall else step
             except transcript.MALFORMED:
                 skipped += 1
     yield offset, End(skipped, repeated)
-
-
-def abridged(call: PastCall, files: Files) -> PastCall | Look:
-    """Without the text that a replay needs rarely or never, which is most of a transcript."""
-    if call.tool == "Read" and not call.failed:
-        extent = reads.extent(call)
-        empty = not extent and reads.found_empty(call)
-        path, size = call.path(files), len(call.output)
-        return Look(call.id, path, call.offsets, call.cwd, size, extent, empty)
-    if call.tool in ("Bash", "Grep"):
-        call.result, call.content = {}, None
-    return call
 
 
 def _start(name: str, first: Record, path: Path, fork: Fork | None) -> Start:

@@ -71,7 +71,8 @@ class Commands:
 
     def typing(self, name: str) -> Iterator[Command]:
         """Those with the name in their own words."""
-        return (command for command in self.naming(name) if name in command.words)
+        for batch in self._batches:
+            yield from (batch.command(i) for i, words in enumerate(batch.words) if name in words)
 
 
 class _Batch:

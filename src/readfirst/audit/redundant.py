@@ -2,7 +2,7 @@
 
 import hashlib
 
-from readfirst.audit.history import Place, steps_at
+from readfirst.audit.history import Place, call_at
 from readfirst.audit.reader import Look
 from readfirst.client import reads
 from readfirst.client.transcript import PastCall
@@ -15,19 +15,19 @@ class Reads:
     """One agent's reads since its last compaction."""
 
     def __init__(self) -> None:
-        self._first: dict[tuple[str, int], tuple[Look, Place] | None] = {}
+        self._first: dict[tuple[str, int], tuple[Place, str] | None] = {}
         self._digests: set[tuple[str, str, bytes]] = set()
 
     def waste(self, look: Look, place: Place) -> tuple[PastCall, int] | None:
         """A redundant read's call and its tokens."""
         key = look.path, look.size
         if key not in self._first:
-            self._first[key] = look, place
+            self._first[key] = place, look.id
             return None  # nothing to compare it with, so it is not hashed yet
         if first := self._first[key]:
             self._first[key] = None
-            self._digests.add(_digest(_call(*first), look.path))
-        call = _call(look, place)
+            self._digests.add(_digest(call_at(*first), look.path))
+        call = call_at(place, look.id)
         if (digest := _digest(call, look.path)) not in self._digests:
             self._digests.add(digest)
             return None
@@ -37,11 +37,6 @@ class Reads:
             return None
         size = len(call.output.encode(errors="replace"))
         return call, -(-size // _BYTES_PER_TOKEN) + images * _TOKENS_PER_IMAGE
-
-
-def _call(look: Look, place: Place) -> PastCall:
-    calls: dict[str, PastCall] = {step.id: step for step in steps_at(place)}
-    return calls[look.id]
 
 
 def _digest(call: PastCall, path: str) -> tuple[str, str, bytes]:

@@ -99,13 +99,11 @@ class _Replay:
         agent = Agent(start.project, start.home)
         parent = Path(transcript.parent_of(str(self.path)))
         if start.fork and parent.is_file():
-            again = self._open(parent)
+            again, abridger = self._open(parent), reader.Abridger(start.home)
             for offset, step in transcript.steps(self._open(parent), 0, start.fork.last_uuid):
                 with suppress(*transcript.MALFORMED):
-                    is_call = type(step) is PastCall
-                    agent.take(
-                        reader.abridged(step, agent.files) if is_call else step, again, offset
-                    )
+                    short = abridger.abridged(step) if type(step) is PastCall else step
+                    agent.take(short, again, offset)
             agent.findings.clear()
             agent.witness.unanswered.clear()  # their offsets are in another file
         else:

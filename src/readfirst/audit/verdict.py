@@ -48,11 +48,16 @@ class Witness:
         return is_named(path, self.mentions)
 
 
+def passes_anyway(change: Change, history: History) -> bool:
+    """Whatever the file holds, so that nothing need be read again."""
+    return change.path in history.whole and not lines_to_read(change, _ANY_TEXT, _ONCE_FULL)
+
+
 def judge(change: Change, call: PastCall, witness: Witness) -> Verdict | None:
     """None where the rule passes the change."""
     history, path = witness.history, change.path
-    if path in history.whole and not lines_to_read(change, _ANY_TEXT, _ONCE_FULL):
-        return None  # it passes whatever the file holds, so nothing need be read again
+    if passes_anyway(change, history):
+        return None
     if patches.created(call) or (change.edits and not change.edits[0].old):
         return None
     if (text := _text_before(change, call)) is None:

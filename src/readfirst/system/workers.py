@@ -4,12 +4,15 @@ The standard pools return one result for each job, and outlive a parent that is 
 """
 
 import os
+import socket
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from multiprocessing import Pipe, Process
 from multiprocessing.connection import wait
 from typing import Any
 
+_BUFFER = 2 * 1024 * 1024
 Send = Callable[[Any], None]  # takes anything but None, and waits while the receiver lags
 
 
@@ -38,11 +41,20 @@ def _start(job: Callable[[Send], None], stack: ExitStack) -> Any:
     source, sink = Pipe()
     stack.enter_context(source)
     with sink:
+        _widen(sink)
         child = Process(target=_work, args=(job, source, sink))
         child.start()
     stack.callback(child.join)
     stack.callback(child.kill)
     return source
+
+
+def _widen(sink: Any) -> None:
+    """With the usual buffer, each side waits whenever the other has a slow moment."""
+    if sys.platform != "win32":
+        family, kind = socket.AF_UNIX, socket.SOCK_STREAM
+        with suppress(OSError), socket.fromfd(sink.fileno(), family, kind) as same:
+            same.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _BUFFER)
 
 
 def _work(job: Callable[[Send], None], source: Any, sink: Any) -> None:
