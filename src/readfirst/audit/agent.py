@@ -45,12 +45,15 @@ class Agent:
             self.receive()
             for call in step.unanswered:
                 self.witness.unanswered[call.id] = call
-        elif kind is Look:
-            self._look(step, (file, step.offsets, step.cwd))
-        elif kind is PastCall:
-            self._call(step, (file, step.offsets, step.cwd))
-        elif kind is Touch:
-            self._touch(step, (file, step.offsets, step.cwd))
+        elif kind is PastCall or kind is Look or kind is Touch:
+            self.witness.unanswered.pop(step.id, None)
+            place = file, step.offsets, step.cwd
+            if kind is Look:
+                self._look(step, place)
+            elif kind is Touch:
+                self._touch(step, place)
+            else:
+                self._call(step, place)
         elif kind is Attached:
             path = tools.resolve(step.view.path, step.cwd, self.files)
             self.history.add(path, (file, (offset,), step.cwd), step.view.whole)
@@ -87,7 +90,6 @@ class Agent:
         self.witness.commands.forget()
 
     def _look(self, look: Look, place: Place) -> None:
-        self.witness.unanswered.pop(look.id, None)
         self.totals.reads += 1
         self._on_the_way.append((look, place))
         self.files.add(look.path)
@@ -96,14 +98,12 @@ class Agent:
 
     def _touch(self, touch: Touch, place: Place) -> None:
         if passes_anyway(Change(EDIT, touch.path), self.history):
-            self.witness.unanswered.pop(touch.id, None)
             self.totals.changes += 1
             self.history.add(touch.path, place)
         else:  # the Read was in the same message, so the model had not received it
             self._call(call_at(place, touch.id), place)
 
     def _call(self, call: PastCall, place: Place) -> None:
-        self.witness.unanswered.pop(call.id, None)
         if call.tool in ("Bash", "Grep"):
             if call.ran:
                 if call.tool == "Bash" and _could_write(call.text("command")):

@@ -72,7 +72,7 @@ class Abridger:
             call.result, call.content = {}, None
         elif call.tool == "Read" and not call.failed:
             path, extent = call.path(self._files), reads.extent(call)
-            if extent and extent[0] == 1 and extent[1] == extent[2]:
+            if extent and reads.is_whole(extent):
                 self._read_whole.add(path)
             empty = not extent and reads.found_empty(call)
             return Look(call.id, path, call.offsets, call.cwd, len(call.output), extent, empty)

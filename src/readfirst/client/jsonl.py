@@ -43,7 +43,7 @@ def read(file: BinaryIO, offset: int = 0) -> Iterator[tuple[int, Record | None]]
     while line := file.readline(MAX_LINE):
         start, offset = offset, offset + len(line)
         if len(line) == MAX_LINE and not line.endswith(b"\n"):
-            while not line.endswith(b"\n") and (line := file.readline(1 << 20)):
+            while not line.endswith(b"\n") and (line := file.readline(_BLOCK)):
                 offset += len(line)
             yield start, None
             continue

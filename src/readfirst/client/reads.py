@@ -60,6 +60,11 @@ def extent(call: Call) -> tuple[int, int, int | None] | None:
     return first, first + lines - 1, first + lines - 1 if ended else None
 
 
+def is_whole(extent: tuple[int, int, int | None]) -> bool:
+    first, last, length = extent
+    return first == 1 and last == length
+
+
 def is_notice(call: Call) -> bool:
     """Whether a Read that succeeded answered with a remark, and with no part of the file."""
     rest = _without_reminder(call.output)

@@ -208,9 +208,8 @@ class Conversation:
             if call := self.unanswered.pop(block["tool_use_id"], None) or _lost_read(record, block):
                 call.cwd = self.cwd  # an earlier call of the same message may have moved it
                 call.offsets += (offset,)
-                call.content = output = block.get("content")
-                call.output = output if type(output) is str else flatten(output)
-                call.failed = bool(block.get("is_error"))
+                call.content = block.get("content")
+                call.output, call.failed = flatten(call.content), bool(block.get("is_error"))
                 steps.append(call)
         self._enter(record)
         if results == 1 and steps and type(result := record.get("toolUseResult")) is dict:

@@ -41,7 +41,7 @@ def shown_on_record(call: Call, files: Files) -> list[Shown]:
     """For a past call. Its file may have changed, so only the record can say it was whole."""
     views = shown(call, files)
     if views and call.tool == "Read" and (extent := reads.extent(call)):
-        views[0].whole = extent[0] == 1 and extent[1] == extent[2]
+        views[0].whole = reads.is_whole(extent)
     elif not views and call.tool == "Read" and not (call.failed or reads.is_notice(call)):
         return [Shown(call.path(files), split(call.output))]  # a form with no line numbers
     return views
