@@ -264,14 +264,53 @@ def test_a_forgotten_command_leaves_its_names(words, name, named):
     assert not commands.once_named(name)
     commands.forget()
     assert commands.once_named(name) == named
+    assert not commands.once_named(name, since=1)
 
 
-def test_a_view_from_a_forgotten_command_makes_a_change_unknown(past, audit):
-    past.do(bash("cat a.py"), output="Exit code 1\n" + lines(40))
-    for _ in range(2 * recent.KEPT):
+def verdicts(past):
+    return [change.verdict for change in replay.replay(past.transcript).blind_changes]
+
+
+def other_commands(past):
+    for _ in range(20):
         past.do(bash("ls"), output="Exit code 1")
+
+
+@pytest.mark.parametrize(
+    ("words", "shows"),
+    [
+        ("cat a.py", True),
+        ("grep -rn ends .", True),
+        ("grep -r ends", True),
+        ("find . -type f -exec tail -v -n +1 {} +", True),
+        (r"find . -type f -exec echo File: {} \; -exec cat {} +", True),
+        (r"find . -type f -exec echo --- {} --- \; -exec cat {} +", True),
+        ("git init -q && git add -N . && git diff", True),
+        ("find . -type f", False),
+    ],
+)
+def test_a_view_from_a_forgotten_command_makes_a_change_unknown(past, monkeypatch, words, shows):
+    past.do(bash(words))
+    other_commands(past)
     past.do(write())
-    assert [change["verdict"] for change in audit()["blind_changes"]] == ["unknown"]
+    assert verdicts(past) == ([] if shows else ["blind"])
+    monkeypatch.setattr(recent, "KEPT", 8)
+    assert verdicts(past) == ["unknown" if shows else "blind"]
+
+
+@pytest.mark.parametrize(
+    ("change", "verdict"), [(write(), "blind"), (edit("line 3 ends"), "unknown")], ids=["W", "E"]
+)
+def test_a_forgotten_command_before_a_compaction_excuses_no_write(
+    past, monkeypatch, change, verdict
+):
+    past.do(bash("cat a.py"))
+    other_commands(past)
+    past.compact()
+    other_commands(past)
+    past.do(change)
+    monkeypatch.setattr(recent, "KEPT", 8)
+    assert verdicts(past) == [verdict]
 
 
 def test_reads_that_share_a_record_are_told_apart(past, sandbox, audit):

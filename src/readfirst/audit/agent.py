@@ -138,7 +138,7 @@ class Agent:
             self.witness.mentions.add(path.replace("\\", "/"))
         # The shell may have shown the old file, which is worked out only when a change needs it.
         if any(self.witness.commands.typing(basename(source))):
-            self.witness.commands.note_name(basename(path))
+            self.witness.commands.note_name(basename(path), self.history.compactions)
 
     def _judge(self, change: Change, call: PastCall) -> None:
         self.totals.changes += 1

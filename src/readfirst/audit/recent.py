@@ -19,6 +19,8 @@ KEPT, KEPT_BYTES = 1000, 8 * 1024 * 1024
 _BATCHES = 8
 _BETWEEN_NAMES = re.compile(r"""[\s/\\"'`;|&()<>=:,]+""")
 _PRINTS = re.compile(r"\b(?:cat|nl|head|tail|sed)\b")
+# Where an output ascribes lines to a file: after its name and a colon, or under a heading.
+_ASCRIBED = re.compile(rb"\n((?:\+\+\+|[=#-]{2,}+>?|File:) [^\n\0]{,300}|[^\s\d:][^\s:]*+(?=:))")
 
 
 class Command(NamedTuple):
@@ -29,8 +31,9 @@ class Command(NamedTuple):
 
 class Commands:
     def __init__(self) -> None:
-        self._old_names: set[str] = set()  # the words of commands that are no longer kept
-        self._old_globs: set[str] = set()
+        # What dropped commands named, each with the compactions before its last use.
+        self._old_names: dict[str, int] = {}
+        self._old_globs: dict[str, int] = {}
         self._batches = deque([_Batch()])
 
     def add(self, call: PastCall, compactions: int) -> None:
@@ -48,18 +51,23 @@ class Commands:
             self._drop_oldest()
 
     def _drop_oldest(self) -> None:
-        old = {words[:1000] for words in self._batches.popleft().words}
-        self.note_name(" ".join(old))
+        batch = self._batches.popleft()
+        old, last = {words[:1000] for words in batch.words}, max(batch.compactions, default=0)
+        self.note_name(" ".join(old), last)
+        self.note_name(b" ".join({*_ASCRIBED.findall(batch.text)}).decode(errors="replace"), last)
         printing = " ".join(words for words in old if "*" in words and _PRINTS.search(words))
-        self._old_globs.update(word for word in _BETWEEN_NAMES.split(printing) if "*" in word)
+        self._old_globs.update({w: last for w in _BETWEEN_NAMES.split(printing) if "*" in w})
 
-    def note_name(self, name: str) -> None:
+    def note_name(self, name: str, compactions: int) -> None:
         """A command may have shown a file of this name, and can no longer be asked."""
-        self._old_names.update(_BETWEEN_NAMES.split(name))
+        known = self._old_names
+        known.update({w: max(compactions, known.get(w, 0)) for w in {*_BETWEEN_NAMES.split(name)}})
 
-    def once_named(self, name: str) -> bool:
-        return self._old_names.issuperset(filter(None, _BETWEEN_NAMES.split(name))) or any(
-            fits(name, glob) for glob in self._old_globs
+    def once_named(self, name: str, since: int = 0) -> bool:
+        """Whether a dropped command named the file, after `since` compactions."""
+        parts = filter(None, _BETWEEN_NAMES.split(name))
+        return all(self._old_names.get(part, -1) >= since for part in parts) or any(
+            last >= since and fits(name, glob) for glob, last in self._old_globs.items()
         )
 
     def naming(self, name: str, or_patterns: bool = False) -> Iterator[Command]:
@@ -80,7 +88,7 @@ class _Batch:
         self.calls: list[PastCall] = []
         self.words: list[str] = []
         self.patterns: list[int] = []
-        self._compactions: list[int] = []
+        self.compactions: list[int] = []
         self.text = bytearray()
         self._starts = [0]
 
@@ -88,12 +96,12 @@ class _Batch:
         words = call.text("command") or call.text("path")
         if "*" in words or "$" in words:
             self.patterns.append(len(self.calls))
-        self.text += _encoded(f"{words}\0{call.output}\0")
+        self.text += _encoded(f"{words}\n{call.output}\0")
         call.output = ""
         self._starts.append(len(self.text))
         self.calls.append(call)
         self.words.append(words)
-        self._compactions.append(compactions)
+        self.compactions.append(compactions)
 
     def holding(self, needle: bytes) -> Iterator[int]:
         following = 0
@@ -105,7 +113,7 @@ class _Batch:
         call, words = copy(self.calls[index]), self.words[index]
         text = self.text[self._starts[index] : self._starts[index + 1] - 1]
         call.output = text.decode(errors="surrogatepass")[len(words) + 1 :]
-        return Command(call, words, self._compactions[index])
+        return Command(call, words, self.compactions[index])
 
 
 def _encoded(text: str) -> bytes:

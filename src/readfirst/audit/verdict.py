@@ -161,7 +161,8 @@ def _doubt(change: Change, call: PastCall, witness: Witness) -> str:
     earlier = (c for c in witness.unanswered.values() if c.offsets[0] < call.offsets[0])
     if any(c.message != call.message and name in str(c.arguments) for c in earlier):
         return "the result of an earlier call on the file is missing"
-    if witness.commands.once_named(name):
+    needs_new_view = change.kind == REPLACE and not change.by_shell
+    if witness.commands.once_named(name, witness.history.compactions if needs_new_view else 0):
         return "an earlier command may have shown the file"
     return ""
 
