@@ -9,6 +9,7 @@ import pytest
 
 from readfirst.client.folders import config_dir, project_root, transcripts_dir
 from readfirst.client.memory import memory_dir
+from readfirst.memory import dedup
 from tests.memory.helpers import candidate
 
 FACT = "Thumbnails are rendered by the edge worker."
@@ -122,3 +123,14 @@ def test_a_link_is_no_duplicate_of_its_target(project, readfirst):
     (folder / "same.md").symlink_to(rules)
     (folder / "loop").symlink_to(folder)
     assert readfirst("memory", "--json").json == {"version": 1, "notes": 2, "findings": []}
+
+
+@posix_only
+@pytest.mark.parametrize("named", [None, ".claude", ".claude/rules"])
+def test_a_linked_folder_of_rules_counts_however_it_is_reached(project, named):
+    shared = project.put("team/style.md", f"- {FACT}\n").parent
+    rules = project.put(".claude/rules/other.md", "Use tabs.").parent
+    (rules / "team").symlink_to(shared)
+    (rules / "loop").symlink_to(rules)
+    [result] = dedup([candidate(FACT)], memory=named and project.root / named)
+    assert result["overlap_band"] == "High"

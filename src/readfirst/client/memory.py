@@ -35,12 +35,12 @@ def rule_files(project: Path) -> list[Path]:
     for folder in (project, *project.parents):
         named = [*(folder / name for name in RULE_NAMES), folder / ".claude" / RULE_NAMES[0]]
         found += [path for path in named if os.path.lexists(path)]
-        found += _rules_under(folder / ".claude" / RULES_FOLDER)
+        found += rules_under(folder / ".claude" / RULES_FOLDER)
     if not found and os.path.lexists(project / "AGENTS.md"):
         found.append(project / "AGENTS.md")
     if os.path.lexists(config_dir() / RULE_NAMES[0]):
         found.append(config_dir() / RULE_NAMES[0])
-    return [*found, *_rules_under(config_dir() / RULES_FOLDER)]
+    return [*found, *rules_under(config_dir() / RULES_FOLDER)]
 
 
 def imported_files(rule_file: Path, text: str) -> list[Path]:
@@ -50,7 +50,7 @@ def imported_files(rule_file: Path, text: str) -> list[Path]:
     return [path for path in paths if os.path.isfile(path)]
 
 
-def _rules_under(top: Path) -> Iterator[Path]:
+def rules_under(top: Path) -> Iterator[Path]:
     visited = set()
     for folder, folders, names in os.walk(top, onerror=_unless_absent, followlinks=True):
         if (real := os.path.realpath(folder)) in visited:

@@ -100,7 +100,7 @@ def _rule_sources(paths: list[Path], project: Path) -> list[Source]:
 def _in_folder(folder: Path, project: Path, *, top: bool = True) -> Iterator[Source]:
     track = track_named(folder.name)
     if folder.name.casefold() == client.RULES_FOLDER and folder.is_dir():
-        yield from _rule_sources(sorted(filter(_is_note, folder.rglob("*"))), project)
+        yield from _rule_sources(sorted(filter(_is_note, client.rules_under(folder))), project)
         return
     shown = _shown_folder(folder, project)
     for name in sorted(os.listdir(folder)):
