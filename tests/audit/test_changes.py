@@ -52,6 +52,55 @@ def test_the_shell_s_overwrite_is_blind_only_of_a_file_known_to_exist(past, audi
     ]
 
 
+GROW = edit("line 3 ends here\n", lines(6, "new"))
+MOVED, ALL = "the file changed between its reads", "the lines that were read may have been all"
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize(
+    ("steps", "found"),
+    [
+        ([read(limit=20), edit("line 3 ends"), read(offset=21)], None),
+        ([read(), read(limit=5), GROW, read(limit=5)], None),
+        ([read(limit=20), GROW, read(offset=26), read()], None),
+        ([read(limit=20), GROW], ("blind", "partly seen")),
+        ([read(limit=20), read(offset=24)], ("blind", "partly seen")),
+        ([read(limit=20), GROW, read(offset=26)], ("unknown", MOVED)),
+        ([read(limit=20), edit(lines(9), ""), read(offset=21)], ("unknown", MOVED)),
+        ([read(), bash("python3 grow.py"), read(limit=2)], ("unknown", MOVED)),
+        ([read(limit=40)], ("unknown", ALL)),
+        ([read(limit=20), read(offset=23)], ("unknown", ALL)),
+    ],
+)
+def test_reads_add_up_by_line_number_only_where_that_is_sure(past, sandbox, audit, steps, found):
+    sandbox.put("grow.py", "open('a.py', 'a').write('more\\n' * 9)")
+    past.all(*steps, bash("echo x > a.py"))
+    assert verdicts(audit()) == ([found] if found else [])
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize(
+    ("between", "verdict"),
+    [
+        *((words, "unknown") for words in ("rm -r d", "rm d/*", "rm d/*.py", "git clean -fd")),
+        *((words, "blind") for words in ("rm -rf dist", "ls -d d", "git status")),
+    ],
+)
+def test_a_file_that_may_have_been_removed_may_be_new(past, sandbox, audit, between, verdict):
+    sandbox.put("d/c.py", lines(40))
+    past.all(bash("rm -f d"), read("d/c.py", limit=3), bash(between))
+    past.do(bash("mkdir -p d; echo x > d/c.py"))
+    assert [verdict for verdict, _ in verdicts(audit())] == [verdict]
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize("pattern", ["*.py", "{a,b}.py", "[ab].py", "?.py"])
+def test_a_glob_shows_a_file(past, sandbox, audit, pattern):
+    sandbox.put("b.py", lines(40, "b"))
+    past.all(bash(f"cat {pattern}"), write(), read("b.py", limit=2), bash("echo x > b.py"))
+    assert [(c["tool"], c["verdict"]) for c in audit()["blind_changes"]] == [("Bash", "unknown")]
+
+
 def test_a_mention_whose_view_is_not_on_record_is_unknown(past, sandbox, audit):
     sandbox.put("b.py", lines(3))
     past.log("user", message={"content": "Please tidy @a.py, and mail me@b.py"})

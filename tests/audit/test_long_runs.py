@@ -9,6 +9,7 @@ import subprocess
 import sys
 from contextlib import suppress
 from functools import partial
+from unittest import mock
 
 import pytest
 
@@ -17,6 +18,7 @@ from readfirst.audit import history, reader, recent, replay, survey
 from readfirst.client.transcript import PastCall
 from readfirst.core.events import Shown
 from readfirst.core.files import Files
+from readfirst.guard import feed
 from readfirst.system import workers
 from tests.harness.steps import bash, edit, lines, read, write
 
@@ -239,8 +241,7 @@ def test_a_command_is_found_until_a_thousand_follow_it(before):
         commands.add(command("cat 한", ".py"), 4)
 
     found = [(c.words, c.call.output, c.compactions) for c in commands.naming("한.py")]
-    assert found == [("cat 한.py", "\ud83d 한.py\0\n", 1), ("ls", "한.py", 2)]
-    assert [c.compactions for c in commands.naming("한.py", or_patterns=True)] == [1, 2, 3]
+    assert found == [("ls", "한.py", 2), ("cat 한.py", "\ud83d 한.py\0\n", 1)]
     assert [c.compactions for c in commands.typing("한.py")] == [1]
     for _ in range(recent.KEPT):
         commands.add(command("ls"), 5)
@@ -252,9 +253,7 @@ def test_a_command_is_found_until_a_thousand_follow_it(before):
     [
         *((f"cat src/{name};", name, True) for name in ("cart.test.ts", "Makefile", ".env")),
         ("cat 'my notes.md'", "my notes.md", True),
-        ("cat src/*.rs", "main.rs", True),
-        ("cat src/*.rs", "main.py", False),
-        ("ls *", "main.py", False),
+        pytest.param(f"python <<E\n{'pass' * 2000}\nE\ncat a.py", "a.py", True, id="long"),
         ("cat data.py", "a.py", False),
     ],
 )
@@ -282,9 +281,9 @@ def other_commands(past):
         ("cat a.py", True),
         ("grep -rn ends .", True),
         ("grep -r ends", True),
-        ("find . -type f -exec tail -v -n +1 {} +", True),
-        (r"find . -type f -exec echo File: {} \; -exec cat {} +", True),
-        (r"find . -type f -exec echo --- {} --- \; -exec cat {} +", True),
+        ("find . -type f | xargs tail -v -n +1", True),
+        ("echo File: $(ls); ls | xargs cat", True),
+        ("echo --- $(ls) ---; ls | xargs cat", True),
         ("git init -q && git add -N . && git diff", True),
         ("find . -type f", False),
     ],
@@ -296,6 +295,30 @@ def test_a_view_from_a_forgotten_command_makes_a_change_unknown(past, monkeypatc
     assert verdicts(past) == ([] if shows else ["blind"])
     monkeypatch.setattr(recent, "KEPT", 8)
     assert verdicts(past) == ["unknown" if shows else "blind"]
+
+
+@pytest.mark.parametrize(
+    ("words", "shows"),
+    [
+        *((words, True) for words in ("grep -h . *.py", "cat ?.py", "f=a; cat $f.py")),
+        *((words, False) for words in ("find . -name '*.py' | head", "ls -d * | head")),
+    ],
+)
+def test_a_forgotten_command_with_a_glob_is_read_again(past, monkeypatch, words, shows):
+    past.do(bash(words))
+    other_commands(past)
+    past.do(write())
+    monkeypatch.setattr(recent, "KEPT", 8)
+    assert verdicts(past) == ([] if shows else ["blind"])
+
+
+def test_an_edit_asks_only_as_many_commands_as_it_needs(past):
+    for line in range(1, 31):
+        past.all(bash("grep -rn TODO --include=*.py ."), bash(f"sed -n {line}p a.py"))
+        past.do(edit(f"line {line} ends"))
+    with mock.patch.object(feed, "shown", wraps=feed.shown) as shown:
+        assert verdicts(past) == []
+    assert sum(call.args[0].tool == "Bash" for call in shown.call_args_list) == 30
 
 
 @pytest.mark.parametrize(

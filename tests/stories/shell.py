@@ -12,6 +12,7 @@ from tests.harness.steps import (
     grep,
     lines,
     read,
+    subagent,
     write,
 )
 
@@ -263,6 +264,34 @@ STORIES = [
         [bash("cp a.py c.py"), edit("line 3 ends", path="c.py")],
         FILES,
         prompt="Copy @a.py",
+    ),
+    Story(
+        "a line that the shell showed stays seen when part of it is edited",
+        [read(), bash("sed -i s/here/there/ a.py"), bash("cat a.py"), edit("line 3 ends"), write()],
+        FILES,
+    ),
+    Story(
+        "a glob shows a subagent its files",
+        [subagent(bash("cat sub/*.py"), edit("sub 3 ends", path="sub/a.py"), write("sub/a.py"))],
+        FILES,
+    ),
+    Story(
+        "chunks add up around an Edit that adds lines",
+        [
+            *(read(limit=20), edit("line 3 ends here\n", lines(6, "new")), read(offset=26)),
+            bash("echo x > a.py"),
+        ],
+        FILES,
+    ),
+    Story(
+        "an Edit that removes lines leaves a gap between chunks",
+        [read(limit=20), edit(lines(9), ""), read(offset=21), denied(bash("echo x > a.py"))],
+        FILES,
+    ),
+    Story(
+        "a file whose folder was removed is made anew",
+        [read("sub/a.py", limit=3), bash("rm -r sub"), bash("mkdir sub; echo x > sub/a.py")],
+        FILES,
     ),
     Story(
         "shell = false leaves commands alone",

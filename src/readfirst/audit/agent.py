@@ -8,7 +8,8 @@ from readfirst.audit.reader import Look, Touch
 from readfirst.audit.recorded import Recorded
 from readfirst.audit.redundant import Reads
 from readfirst.audit.report import Totals
-from readfirst.audit.verdict import Verdict, Witness, judge, passes_anyway
+from readfirst.audit.verdict import Verdict, judge, passes_anyway
+from readfirst.audit.witness import Witness
 from readfirst.client import tools, writes
 from readfirst.client.attachments import Attached, Mention
 from readfirst.client.transcript import Compaction, PastCall, Reply
@@ -78,8 +79,10 @@ class Agent:
         for step, place in arrived:
             if isinstance(step, PastCall):
                 self.witness.commands.add(step, self.history.compactions)
+                self.witness.patterns.add(step, place, self.history.compactions)
             elif step.extent:
-                whole = self.history.chunks.complete(step.path, *step.extent)
+                was_whole = self.history.sees_whole(step.path)
+                whole = self.history.extents.read(step.path, step.extent, was_whole)
                 self.history.add(step.path, place, whole)
             else:
                 self.history.add(step.path, place, step.empty)
@@ -99,7 +102,7 @@ class Agent:
     def _touch(self, touch: Touch, place: Place) -> None:
         if passes_anyway(Change(EDIT, touch.path), self.history):
             self.totals.changes += 1
-            self.history.add(touch.path, place)
+            self.history.wrote(touch.path, place)
         else:  # the Read was in the same message, so the model had not received it
             self._call(call_at(place, touch.id), place)
 
@@ -114,7 +117,7 @@ class Agent:
             if change := writes.change(call, path):
                 self._judge(change, call)
             creates = call.tool == "Edit" and not call.text("old_string")
-            self.history.add(path, place, whole=call.tool == "Write" or creates)
+            self.history.wrote(path, place, whole=call.tool == "Write" or creates)
             self.files.add(path)
 
     def _command(self, call: PastCall, place: Place) -> None:
@@ -128,7 +131,7 @@ class Agent:
                 for source, path in copies(event, self.history.paths):
                     self._copy(source, path, event.whole)
             elif isinstance(event, Wrote):
-                self.history.add(event.path, place, event.whole)
+                self.history.wrote(event.path, place, event.whole)
             else:
                 self.history.add(event.path, event)
 

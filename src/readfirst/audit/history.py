@@ -8,12 +8,12 @@ from collections import OrderedDict, defaultdict
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
+from readfirst.audit.extents import Extents
 from readfirst.client import jsonl, tools, transcript, writes
 from readfirst.client.attachments import Attached
 from readfirst.client.transcript import PastCall
 from readfirst.core.changes import Change
-from readfirst.core.coverage import Chunks
-from readfirst.core.events import Event, Made, Shown, Wrote
+from readfirst.core.events import Edited, Event, Made, Shown, Wrote
 from readfirst.core.files import Files
 from readfirst.core.seen import Seen, learn
 from readfirst.core.text import split
@@ -22,6 +22,7 @@ from readfirst.guard import feed
 _KEPT_FILES = 32  # whose `Seen` stays in memory
 _KEPT_BYTES = 40 * 1024 * 1024  # more stay, up to this, once an agent comes back to dropped ones
 _PER_FILE, _PER_LINE = 2000, 150  # the bytes that a `Seen` takes beside its text
+_RETRACED = 200  # of a file's latest steps
 
 
 # A transcript, the offsets of the records that make up one step, and the folder it was taken in.
@@ -49,7 +50,7 @@ class History:
     def __init__(self, files: Files) -> None:
         self.compactions = 0
         self.whole: dict[str, int] = {}  # files seen whole, and after how many compactions
-        self.chunks = Chunks()
+        self.extents = Extents()
         self._files = files
         self._steps: dict[str, list[tuple[Place | Event, int]]] = defaultdict(list)
         self._kept: OrderedDict[str, tuple[Seen, int]] = OrderedDict()
@@ -62,13 +63,34 @@ class History:
         if whole:
             self.whole[path] = self.compactions
 
+    def wrote(self, path: str, step: Place | Event, whole: bool = False) -> None:
+        self.add(path, step, whole)
+        self.extents.change(path, whole)
+
+    def sees_whole(self, path: str) -> bool:
+        return self.whole.get(path) == self.compactions
+
+    def last_offset(self, path: str) -> int:
+        """Where the transcript last told of the file."""
+        steps = reversed(self._steps.get(path, ()))
+        return next((step[1][0] for step, _ in steps if isinstance(step, tuple)), 0)
+
+    def edits(self, path: str) -> list[tuple[Edited, bool]]:
+        """Its latest Edits, and whether a compaction has come since each."""
+        return [
+            (event, compactions < self.compactions)
+            for step, compactions in self._steps.get(path, [])[-_RETRACED:]
+            for event in (self._events_at(step) if isinstance(step, tuple) else ())
+            if isinstance(event, Edited)
+        ]
+
     def copy(self, source: str, path: str, whole: bool) -> None:
         """The source is worked out now, as another file may soon take its place."""
         if source not in self._steps:
             return
         seen = self[source]
         self._steps[path].append((Shown(path, list(seen.ever - seen.current)), -1))
-        self.add(path, Shown(path, list(seen.current), whole=whole and seen.was_full))
+        self.wrote(path, Shown(path, list(seen.current), whole=whole and seen.was_full))
         if whole and seen.made:
             self.add(path, Made(path))
         if whole and source in self.whole:
@@ -77,7 +99,7 @@ class History:
 
     def compact(self) -> None:
         self.compactions += 1
-        self.chunks.ranges.clear()
+        self.extents.compact()
         for seen, _ in self._kept.values():
             seen.compact()
 

@@ -12,13 +12,12 @@ from copy import copy
 from typing import NamedTuple
 
 from readfirst.client.transcript import PastCall
-from readfirst.shell.names import fits
+from readfirst.shell.glance import without_middle
 
 # Older ones go once either is reached. The bytes are more than a model's context holds.
 KEPT, KEPT_BYTES = 1000, 8 * 1024 * 1024
 _BATCHES = 8
 _BETWEEN_NAMES = re.compile(r"""[\s/\\"'`;|&()<>=:,]+""")
-_PRINTS = re.compile(r"\b(?:cat|nl|head|tail|sed)\b")
 # Where an output ascribes lines to a file: after its name and a colon, or under a heading.
 _ASCRIBED = re.compile(rb"\n((?:\+\+\+|[=#-]{2,}+>?|File:) [^\n\0]{,300}|[^\s\d:][^\s:]*+(?=:))")
 
@@ -33,7 +32,6 @@ class Commands:
     def __init__(self) -> None:
         # What dropped commands named, each with the compactions before its last use.
         self._old_names: dict[str, int] = {}
-        self._old_globs: dict[str, int] = {}
         self._batches = deque([_Batch()])
 
     def add(self, call: PastCall, compactions: int) -> None:
@@ -52,11 +50,9 @@ class Commands:
 
     def _drop_oldest(self) -> None:
         batch = self._batches.popleft()
-        old, last = {words[:1000] for words in batch.words}, max(batch.compactions, default=0)
-        self.note_name(" ".join(old), last)
+        last = max(batch.compactions, default=0)
+        self.note_name(" ".join(map(without_middle, {*batch.words})), last)
         self.note_name(b" ".join({*_ASCRIBED.findall(batch.text)}).decode(errors="replace"), last)
-        printing = " ".join(words for words in old if "*" in words and _PRINTS.search(words))
-        self._old_globs.update({w: last for w in _BETWEEN_NAMES.split(printing) if "*" in w})
 
     def note_name(self, name: str, compactions: int) -> None:
         """A command may have shown a file of this name, and can no longer be asked."""
@@ -66,16 +62,19 @@ class Commands:
     def once_named(self, name: str, since: int = 0) -> bool:
         """Whether a dropped command named the file, after `since` compactions."""
         parts = filter(None, _BETWEEN_NAMES.split(name))
-        return all(self._old_names.get(part, -1) >= since for part in parts) or any(
-            last >= since and fits(name, glob) for glob, last in self._old_globs.items()
-        )
+        return all(self._old_names.get(part, -1) >= since for part in parts)
 
-    def naming(self, name: str, or_patterns: bool = False) -> Iterator[Command]:
-        """Those with the name in their words or output, or else with a glob or a variable."""
+    def naming(self, name: str) -> Iterator[Command]:
+        """Those with the name in their words or output, the latest first."""
         needle = _encoded(name)
+        for batch in reversed(self._batches):
+            yield from map(batch.command, reversed([*batch.holding(needle)]))
+
+    def after(self, offset: int) -> Iterator[tuple[str, str]]:
+        """The words and the folder of each that is further on in the transcript."""
         for batch in self._batches:
-            found = {*batch.holding(needle), *(batch.patterns if or_patterns else ())}
-            yield from map(batch.command, sorted(found))
+            calls = zip(batch.words, batch.calls, strict=True)
+            yield from ((words, call.cwd) for words, call in calls if call.offsets[0] > offset)
 
     def typing(self, name: str) -> Iterator[Command]:
         """Those with the name in their own words."""
@@ -87,15 +86,12 @@ class _Batch:
     def __init__(self) -> None:
         self.calls: list[PastCall] = []
         self.words: list[str] = []
-        self.patterns: list[int] = []
         self.compactions: list[int] = []
         self.text = bytearray()
         self._starts = [0]
 
     def add(self, call: PastCall, compactions: int) -> None:
         words = call.text("command") or call.text("path")
-        if "*" in words or "$" in words:
-            self.patterns.append(len(self.calls))
         self.text += _encoded(f"{words}\n{call.output}\0")
         call.output = ""
         self._starts.append(len(self.text))

@@ -1,51 +1,31 @@
 """Puts a past change to the rule, and says how sure the transcript lets us be."""
 
-import re
 from collections import Counter
-from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from readfirst.audit.history import History, edited_lines
-from readfirst.audit.recent import Commands
-from readfirst.audit.recorded import OneFile, Recorded, is_named
-from readfirst.client import memory, patches, tools, writes
+from readfirst.audit.recent import Command
+from readfirst.audit.recorded import OneFile
+from readfirst.audit.witness import Witness
+from readfirst.client import patches, tools, writes
 from readfirst.client.transcript import PastCall
 from readfirst.core.changes import CELL, IN_PLACE, REPLACE, Change
 from readfirst.core.edits import matches
-from readfirst.core.files import FILE, basename, tidy
+from readfirst.core.files import basename
 from readfirst.core.rule import lines_to_read
 from readfirst.core.seen import Seen, learn
 from readfirst.core.text import Text, split
 from readfirst.guard import feed
-from readfirst.shell.names import named
 
 _UNSEEN = "a line that nobody has seen\0"
 _ANY_TEXT, _ONCE_FULL = Text(_UNSEEN), Seen()
 _ONCE_FULL.was_full = True
-_PLAIN_CAT = re.compile(r"(?:^|[;&(\s])(?:cat|nl) [^|>]*$")
-_LOADED_BY_CLIENT = (*memory.RULE_NAMES, memory.INDEX_NAME)
 
 
 class Verdict(NamedTuple):
     verdict: Literal["blind", "unknown"]
     reason: str
     lines_lost: int | None = None
-
-
-@dataclass
-class Witness:
-    """All that one agent's transcript has told so far."""
-
-    history: History
-    files: Recorded
-    commands: Commands = field(default_factory=Commands)
-    mentions: set[str] = field(default_factory=set)  # with no record of what they showed
-    unanswered: dict[str, PastCall] = field(default_factory=dict)
-    lacks_start: bool = False
-    records_attachments: bool = False
-
-    def mentioned(self, path: str) -> bool:
-        return is_named(path, self.mentions)
 
 
 def passes_anyway(change: Change, history: History) -> bool:
@@ -64,29 +44,50 @@ def judge(change: Change, call: PastCall, witness: Witness) -> Verdict | None:
         return _judge_without_text(change, call, witness)
     if change.edits and (seen := history.so_far(path)) and not lines_to_read(change, text, seen):
         return None
-    if not lines_to_read(change, text, history[path]):
-        return None
-    name, world = basename(path), OneFile(path, text.raw, witness.files.home)
-    for command, _, compactions in witness.commands.naming(name, or_patterns=True):
-        for view in feed.shown(command, world):
-            view.whole &= writes.original(call) is not None or change.kind == REPLACE
-            learn(view, history, compacted=compactions < history.compactions)
-    if not lines_to_read(change, text, history[path]):
+    if not lines_to_read(change, text, history[path]) or _shell_showed(change, call, text, witness):
         return None
     lost = _lines_lost(change, call, text)
-    if doubt := _doubt(change, call, witness):
+    if doubt := witness.doubt(change, call):
         return Verdict("unknown", doubt, lost)
-    if change.kind != REPLACE and _printed_whole(path, witness):
+    if change.kind != REPLACE and witness.printed_whole(path):
         return Verdict("unknown", "the file may have changed since the shell showed it", lost)
     return Verdict("blind", _how_much(history[path]), lost)
 
 
+def _shell_showed(change: Change, call: PastCall, text: Text, witness: Witness) -> bool:
+    """Whether the change passes once the outputs of commands and searches count as views."""
+    history, path = witness.history, change.path
+
+    def learn_from(command: Command, held: str, is_whole: bool) -> bool:
+        views = feed.shown(command.call, OneFile(path, held, witness.files.home))
+        for view in views:
+            view.whole &= is_whole
+            learn(view, history, compacted=command.compactions < history.compactions)
+        return bool(views)
+
+    def passes() -> bool:
+        return not lines_to_read(change, text, history[path])
+
+    is_whole = writes.original(call) is not None or change.kind == REPLACE
+    if any(learn_from(c, text.raw, is_whole) and passes() for c in witness.may_have_shown(path)):
+        return True
+    # An Edit of part of a line makes the new line seen only if the old one was, which has gone.
+    if not (any(witness.may_have_shown(path)) and (edits := history.edits(path))):
+        return False
+    earlier = "\n".join({line for edit, _ in edits for line in split(edit.before)})
+    for command in witness.may_have_shown(path):
+        learn_from(command, earlier, is_whole=False)
+    for edit, compacted in edits:
+        learn(edit, history, compacted)
+    return passes()
+
+
 def _judge_without_text(change: Change, call: PastCall, witness: Witness) -> Verdict | None:
     """Shell commands and subagents leave no record of the old text, so a stand-in is judged."""
-    history, path, name = witness.history, change.path, basename(change.path)
-    length = history.chunks.length.get(path)  # the client counts a final newline as a line
+    history, path = witness.history, change.path
+    length = history.extents.length(path)
     lost = _lines_lost(change, call, None) if change.edits else length and max(length - 1, 1)
-    if "readfirst: " in call.notes and name in call.notes:
+    if "readfirst: " in call.notes and basename(path) in call.notes:
         return Verdict("blind", "the guard warned of it", lost)
     seen = history[path]
     if change.kind == CELL:
@@ -94,24 +95,26 @@ def _judge_without_text(change: Change, call: PastCall, witness: Witness) -> Ver
     passes = not lines_to_read(change, _stand_in(change, seen, history), seen)
     if passes and (seen.was_full or not any(edit.everywhere for edit in change.edits)):
         return None
-    if _printed_whole(path, witness, since_compaction=change.kind == REPLACE):
+    if witness.printed_whole(path, since_compaction=change.kind == REPLACE):
         return None
-    doubt = _doubt(change, call, witness)
+    doubt = witness.doubt(change, call)
     if passes:
         doubt = doubt or "the other matches are not on record"
-    if change.by_shell and witness.files.kind(path) != FILE:
+    if change.by_shell and not witness.exists(path):
         doubt = doubt or "the file may have been new"
-    if not doubt and _came_up(name, witness):
+    if not doubt and witness.came_up(path):
         doubt = "an earlier command may have shown or made the file"
-    if change.kind == REPLACE and seen.current and length is None:
-        doubt = doubt or "the lines that were read may have been all"
+    if change.kind == REPLACE:
+        doubt = doubt or _doubt_of_reads(path, seen, history)
     return Verdict("unknown" if doubt else "blind", doubt or _how_much(seen), lost)
 
 
-def _came_up(name: str, witness: Witness) -> bool:
-    alone = re.compile(rf"(?<![\w.-]){re.escape(name)}(?![\w-]|\.\w)")
-    earlier = witness.commands.naming(name)
-    return any(alone.search(words) or alone.search(call.output) for call, words, _ in earlier)
+def _doubt_of_reads(path: str, seen: Seen, history: History) -> str:
+    if history.extents.moved(path):
+        return "the file changed between its reads"
+    if seen.current and history.extents.may_be_all(path):
+        return "the lines that were read may have been all"
+    return "the file may have been empty" if path in history.whole and not seen.ever else ""
 
 
 def _how_much(seen: Seen) -> str:
@@ -123,7 +126,7 @@ def _how_much(seen: Seen) -> str:
 def _stand_in(change: Change, seen: Seen, history: History) -> Text:
     if change.edits:
         return Text(edited_lines(change, seen))
-    if history.whole.get(change.path) == history.compactions:
+    if history.sees_whole(change.path) and not history.extents.moved(change.path):
         return Text("\n".join(seen.current))
     return Text("\n".join([*seen.ever, _UNSEEN]))
 
@@ -137,34 +140,6 @@ def _text_before(change: Change, call: PastCall) -> Text | None:
     else:
         text = writes.original(call) or writes.patched_lines(call) or None
     return None if text is None else tools.as_text(change.path, text)
-
-
-def _printed_whole(path: str, witness: Witness, since_compaction: bool = False) -> bool:
-    name = basename(path)
-    return any(
-        path in map(tidy, named(words, call.cwd, witness.files)[0])
-        and not (since_compaction and compactions < witness.history.compactions)
-        and not (call.failed or call.output.startswith("<persisted-output>"))
-        and any(name in part and _PLAIN_CAT.search(part) for part in re.split("[;\n]|&&", words))
-        for call, words, compactions in witness.commands.typing(name)
-    )
-
-
-def _doubt(change: Change, call: PastCall, witness: Witness) -> str:
-    name = basename(change.path)
-    if witness.mentioned(change.path):
-        return "the user @-mentioned the file, and what that showed is not on record"
-    if witness.lacks_start and not (change.kind == REPLACE and witness.history.compactions):
-        return "the transcript lacks the session's start"
-    if name in _LOADED_BY_CLIENT and not witness.records_attachments:
-        return "the client may have loaded the file by itself"
-    earlier = (c for c in witness.unanswered.values() if c.offsets[0] < call.offsets[0])
-    if any(c.message != call.message and name in str(c.arguments) for c in earlier):
-        return "the result of an earlier call on the file is missing"
-    needs_new_view = change.kind == REPLACE and not change.by_shell
-    if witness.commands.once_named(name, witness.history.compactions if needs_new_view else 0):
-        return "an earlier command may have shown the file"
-    return ""
 
 
 def _lines_lost(change: Change, call: PastCall, text: Text | None) -> int:

@@ -36,16 +36,18 @@ def could_touch(command: str, name: str) -> bool:
     return name in command or bool(_bare_words(command) & _REMOVERS) or "*" in command
 
 
+def without_middle(command: str) -> str:
+    """The middle of a long command is a heredoc."""
+    return f"{command[:_HEAD]}\n{command[-_TAIL:]}" if len(command) > _HEAD + _TAIL else command
+
+
 def words(command: str) -> list[str]:
     """The command's words without their quotes, and "(", ")" or ";" for its operators.
 
-    The middle of a long command is a heredoc, and is left out. Each line is read by itself, so
-    that an apostrophe in a heredoc spoils only its own line.
+    Each line is read by itself, so that an apostrophe in a heredoc spoils only its own line.
     """
-    if len(command) > _HEAD + _TAIL:
-        command = f"{command[:_HEAD]}\n{command[-_TAIL:]}"
     found: list[str] = []
-    for line in command.replace("\\\n", "").split("\n"):
+    for line in without_middle(command).replace("\\\n", "").split("\n"):
         word = quote = ""
         characters = iter(line)
         for character in characters:
