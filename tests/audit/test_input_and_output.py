@@ -39,7 +39,7 @@ def test_repeated_records_count_once(past, audit):
 def test_empty_and_foreign_files_are_counted(past, sandbox):
     past.do(write())
     sandbox.put("../home/empty.jsonl", "")
-    sandbox.put("../home/log.jsonl", '{"level": "info"}\n')
+    sandbox.put("../home/log.jsonl", '{"level": "info"}\n{"type": "system", "msg": "boot"}\n')
     said = sandbox.readfirst("audit", sandbox.home, sandbox.put("a.png", b"\x89PNG\0")).out
     assert "Blind changes: 1" in said
     assert "3 empty or foreign files" in said

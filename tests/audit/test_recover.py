@@ -1,12 +1,14 @@
 """Getting text back. tests/e2e does it from the real client's patches."""
 
+import json
 import re
 
 import pytest
 
 from readfirst.client.patches import replaced
 from readfirst.client.tools import Call
-from tests.harness.steps import lines, write
+from tests.harness.sandbox import SCRIPTS
+from tests.harness.steps import bash, edit, lines, read, write
 
 
 @pytest.fixture
@@ -61,7 +63,8 @@ def test_with_nothing_to_offer_it_says_so(past, recover):
     ("new", "known", "old", "unsure"),
     [
         ("x\n", [], "    a\n  b\n", 2),
-        ("\tx\n", [], "    a\n  b\n", 2),
+        ("\tx\n", [], "\t\ta\n\tb\n", 2),
+        ("\tx\n  kept\n", [], "    a\n  b\n  kept\n", 3),
         ("x\n\tkept\n", [], "\t\ta\n\tb\n\tkept\n", 3),
         ("\tx\n", ["    a"], "    a\n  b\n", 1),
         ("x\n", ["\t\ta", "\tb"], "\t\ta\n\tb\n", 0),
@@ -72,4 +75,67 @@ def test_indentation_from_a_patch_is_known_or_counted_as_a_guess(new, known, old
     call = Call("Write", {"content": new}, "", "/")
     added = "+" + new.partition("\n")[0].replace("\t", "  ")
     call.result = {"structuredPatch": [{"newStart": 1, "lines": ["-    a", "-  b", added]}]}
-    assert replaced(call, known) == (old, unsure)
+    assert replaced(call, known, sure=known) == (old, unsure)
+
+
+TABS = "".join(f"func f{n}() {{\n\tif x{n} {{\n\t\treturn {n}\n\t}}\n}}\n" for n in range(30))
+TWO, FOUR = TABS.replace("\t", "  "), TABS.replace("\t", "    ") + "rule\n\tmake\n"
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize(
+    ("name", "text", "steps", "warns"),
+    [
+        ("a.py", TABS, [read()], False),
+        ("a.py", TWO, [read(), bash("sed -i 's/  /\t/g' a.py"), read()], False),
+        ("a.py", TABS, [read(), bash("true")], True),  # a formatter looks no different
+        ("a.py", TABS, [bash("head a.py")], True),
+        ("a.py", TABS, [edit("\t\treturn 7\n", "\t\treturn seven\n")], True),
+        ("a.py", FOUR, [read(offset=151)], True),
+        ("a.py", TWO, [bash("printf '\tother\n' # a.py")], True),
+        ("a.go", TABS, [], True),
+    ],
+    ids=range(8),
+)
+def test_a_patch_is_indented_as_the_session_saw_it(
+    past, sandbox, recover, name, text, steps, warns
+):
+    sandbox.put(name, text)
+    past.all(*steps)
+    old = (sandbox / name).read_text()
+    past.do(write(name, ""))
+    *records, last = map(json.loads, past.transcript.read_text().splitlines())
+    removed = [f"-{line}" for line in old.replace("\t", "  ").splitlines()]
+    last["toolUseResult"] = {"structuredPatch": [{"newStart": 0, "lines": removed}]}
+    past.transcript.write_text("\n".join(map(json.dumps, [*records, last])))
+    done = recover(name, "--output", "old")
+    assert ((sandbox / "old").read_text(), "check the indentation" in done.err) == (old, warns)
+
+
+def test_without_transcripts_it_does_not_say_that_the_text_is_gone(sandbox):
+    assert "no transcripts were found" in sandbox.readfirst("recover", "a.py", status=1).err
+
+
+@pytest.mark.posix
+def test_a_save_that_fails_leaves_no_part_behind(past, sandbox):
+    sandbox.put("a.py", lines(900))
+    past.do(write())
+    command = (SCRIPTS / "readfirst", "recover", "a.py", "--from", past.transcript, "-o", "old")
+    done = sandbox.run("bash", "-c", 'ulimit -f 1; exec "$@"', "bash", *command)
+    assert (done.returncode, "old could not be saved" in done.err) == (1, True)
+    assert not (sandbox / "old").exists()
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize(
+    "folder", ["it's\n$(touch oops)\x1b\\", "é\udcff"], ids=["controls", "bytes"]
+)
+def test_the_audit_s_command_works_wherever_the_transcript_lies(past, sandbox, folder):
+    past.do(write())
+    try:
+        sandbox.put(f"{folder}/s.jsonl", past.transcript.read_bytes())
+    except OSError:
+        pytest.skip("the file system refuses the name")
+    [command] = re.findall("readfirst recover .*", sandbox.readfirst("audit", folder).out)
+    assert sandbox.shell(command).out == lines(40)
+    assert not (sandbox / "oops").exists()

@@ -111,6 +111,9 @@ def steps(path: Path) -> Iterator[tuple[int, Any]]:
                         repeated += 1
                         continue
                     uuids.add(mark)
+                if not agents and not {"uuid", "message", "parentLastUuid"} & record.keys():
+                    skipped += 1  # some other log may use the same types
+                    continue
                 if kind == transcript.FORK:
                     fork = transcript.fork(record)
                     continue

@@ -1,5 +1,6 @@
 """The versions of a file that Writes replaced."""
 
+import os
 import shlex
 from collections.abc import Iterator
 from contextlib import suppress
@@ -7,17 +8,22 @@ from pathlib import Path
 from typing import NamedTuple
 
 from readfirst.audit.recorded import is_named
+from readfirst.audit.spellings import Spellings
 from readfirst.client import jsonl, patches, transcript, writes
 from readfirst.client.patches import Replaced
 from readfirst.client.transcript import PastCall
 from readfirst.core.files import Files
+from readfirst.system.errors import UserError
+
+_PLAIN = frozenset(range(32, 127)) - set(b"'\\!")
 
 
 class Version(NamedTuple):
     call: str
     time: str
     path: str
-    old: Replaced
+    lines: int
+    source: Path
 
 
 def command_for(call: PastCall, path: str, source: Path) -> str | None:
@@ -27,7 +33,19 @@ def command_for(call: PastCall, path: str, source: Path) -> str | None:
         return None
     # The call's id is enough by itself, so a name that a terminal would mangle is left out.
     name = [path] if path.isprintable() and not path.startswith("-") else []
-    return shlex.join(["readfirst", "recover", *name, f"--call={call.id}", f"--from={source}"])
+    words = ["readfirst", "recover", *name, f"--call={call.id}", f"--from={source}"]
+    return " ".join(map(_quoted, words))
+
+
+def _quoted(word: str) -> str:
+    """A byte that a terminal cannot show is written as bash and zsh read it."""
+    if word.isprintable():
+        return shlex.quote(word)
+    try:
+        data = os.fsencode(word)
+    except UnicodeError:
+        data = word.encode(errors="backslashreplace")
+    return "$'" + "".join(chr(b) if b in _PLAIN else f"\\x{b:02x}" for b in data) + "'"
 
 
 def versions(sources: list[Path], names: list[str], call_id: str | None) -> list[Version]:
@@ -41,25 +59,26 @@ def versions(sources: list[Path], names: list[str], call_id: str | None) -> list
     return sorted(found.values(), key=lambda version: version.time)
 
 
+def text_of(version: Version) -> Replaced:
+    spellings = Spellings(version.path)
+    with jsonl.opened(version.source) as file:
+        for _, step in transcript.steps(file, 0, sidechains=True):
+            with suppress(*transcript.MALFORMED):
+                found = isinstance(step, PastCall) and (step.id, str(step.time)) == version[:2]
+                if found and (old := patches.replaced(step, spellings.known(), spellings.fresh)):
+                    return old
+                spellings.take(step)
+    raise UserError(f"{version.source} has changed, and no longer holds that text")
+
+
 def _versions_in(source: Path, names: list[str], call_id: str | None) -> Iterator[Version]:
-    files = Files()
-    indented: dict[str, set[str]] = {}
     with suppress(OSError), jsonl.opened(source) as file:
         for _, step in transcript.steps(file, 0, sidechains=True):
-            if not isinstance(step, PastCall) or step.failed or step.tool not in ("Read", "Write"):
+            if not isinstance(step, PastCall) or step.failed or step.tool != "Write":
                 continue
             with suppress(*transcript.MALFORMED):
-                path = step.path(files)
-                if names and not is_named(path, names):
-                    continue
-                known = indented.setdefault(path, set())
-                wanted = step.tool == "Write" and call_id in (None, step.id)
-                if wanted and (old := patches.replaced(step, known)) and old.text:
-                    yield Version(step.id, str(step.time), path, old)
-                known.update(line for line in _lines(step) if line.startswith(("\t", "  ")))
-
-
-def _lines(call: PastCall) -> list[str]:
-    if call.tool == "Write":
-        return call.text("content").split("\n")
-    return [line.partition("\t")[2] for line in call.output.split("\n")]
+                path = step.path(Files())
+                wanted = call_id in (None, step.id) and (not names or is_named(path, names))
+                if wanted and (old := patches.replaced(step)) and old.text:
+                    lines = old.text.removesuffix("\n").count("\n") + 1
+                    yield Version(step.id, str(step.time), path, lines, source)

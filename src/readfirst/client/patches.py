@@ -1,13 +1,15 @@
 """The text that a Write replaced, from what the transcript kept of it."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Collection
+from typing import Any, NamedTuple
 
 from readfirst.client.tools import Call
 from readfirst.client.writes import original
 
-_INDENTS = ("\t", "  ")
+INDENTS = ("\t", "  ")
+_NEEDS_TABS = re.compile(r"(?:\.go|\.mk|makefile)$", re.IGNORECASE)
 
 
 class Replaced(NamedTuple):
@@ -19,25 +21,39 @@ def created(call: Call) -> bool:
     return call.result.get("type") == "create" or call.output.startswith("File created")
 
 
-def replaced(call: Call, known_lines: Iterable[str] = ()) -> Replaced | None:
+def replaced(
+    call: Call, known: Collection[str] = (), sure: Collection[str] = ()
+) -> Replaced | None:
     """A large file's text is only in the patch, which writes each leading tab as two spaces.
 
-    `known_lines` are lines of the old text. Any other is indented as they are or, with none, as the
-    lines that the Write kept.
-
+    `known` lines were in the file once, and the `sure` ones among them still were.
     """
     if (text := original(call)) is not None:
         return Replaced(text)
     if not (hunks := call.result.get("structuredPatch")):
         return None
     new = _keeping_ends(call.result.get("content", call.text("content")))
-    known = set(known_lines)
-    spellings = Counter(map(_as_in_patch, known))
-    exact = {_as_in_patch(line): line for line in known if spellings[_as_in_patch(line)] == 1}
-    added = {line[1:] for hunk in hunks for line in hunk["lines"] if line.startswith("+")}
-    kept = [line for line in new if _as_in_patch(line.removesuffix("\n")) not in added]
-    tabs = {line[0] for line in known or kept if line.startswith(_INDENTS)} == {"\t"}
-    old: list[str] = []
+    old, removed = _undo(hunks, new)
+    rows = [row for row, line in enumerate(old) if line.startswith(INDENTS)]
+    forms = {row: as_in_patch(old[row].removesuffix("\n")) for row in rows}
+    held = set(forms.values())
+    known = {line for line in known if as_in_patch(line) in held}
+    spellings = Counter(map(as_in_patch, known))
+    exact = {as_in_patch(line): line for line in known if spellings[as_in_patch(line)] == 1}
+    kept = [old[row] for row in rows if row not in removed]
+    samples = known or kept or [line for line in new if line.startswith(INDENTS)]
+    tabs = _uses_tabs(list(forms.values()), samples, call.text("file_path"))
+    for row in removed.intersection(rows):
+        line = exact.get(forms[row], _with_tabs(forms[row]) if tabs else forms[row])
+        old[row] = line + "\n" * old[row].endswith("\n")
+    lines = (old[row].removesuffix("\n") for row in rows)
+    unsure = sum(line not in sure or exact.get(as_in_patch(line)) != line for line in lines)
+    return Replaced("".join(old), unsure)
+
+
+def _undo(hunks: list[dict[str, Any]], new: list[str]) -> tuple[list[str], set[int]]:
+    """The old lines with their ends, and the indexes of those that only the patch has."""
+    old, removed = list[str](), set()
     position = 0
     for hunk in hunks:
         start = max(hunk["newStart"] - 1, position)
@@ -48,13 +64,21 @@ def replaced(call: Call, known_lines: Iterable[str] = ()) -> Replaced | None:
                 old[-1] = old[-1].removesuffix("\n")
             sign = line[:1]
             if sign == "-":
-                old.append(exact.get(line[1:], _with_tabs(line[1:]) if tabs else line[1:]) + "\n")
+                removed.add(len(old))
+                old.append(line[1:] + "\n")
             elif sign == " ":
                 old.append(new[position])
             position += sign in (" ", "+")
-    old += new[position:]
-    indented = (line.removesuffix("\n") for line in old if line.startswith(_INDENTS))
-    return Replaced("".join(old), sum(exact.get(_as_in_patch(line)) != line for line in indented))
+    return old + new[position:], removed
+
+
+def _uses_tabs(indented: list[str], samples: Collection[str], path: str) -> bool:
+    """Tabs come out two spaces wide, so a long text with hardly an odd level had four spaces."""
+    odd = sum((len(line) - len(line.lstrip(" "))) % 4 >= 2 for line in indented)
+    if len(indented) >= 20 and odd * 20 < len(indented):
+        return False
+    mostly = 2 * sum(line[0] == "\t" for line in samples) > len(samples)
+    return mostly or bool(_NEEDS_TABS.search(path))
 
 
 def _keeping_ends(text: str) -> list[str]:
@@ -68,6 +92,6 @@ def _with_tabs(line: str) -> str:
     return "\t" * depth + line[2 * depth :]
 
 
-def _as_in_patch(line: str) -> str:
+def as_in_patch(line: str) -> str:
     rest = line.lstrip("\t")
     return "  " * (len(line) - len(rest)) + rest

@@ -9,7 +9,7 @@ import os
 import sys
 from pathlib import Path
 
-from readfirst.audit.recovery import Version, versions
+from readfirst.audit.recovery import Version, text_of, versions
 from readfirst.audit.sources import transcripts
 from readfirst.system.errors import UserError
 from readfirst.system.terminal import count, printable, say, warn, when
@@ -33,7 +33,9 @@ def run(args: argparse.Namespace) -> int:
     names = (
         [os.path.abspath(args.file), os.path.realpath(args.file), args.file] if args.file else []
     )
-    found = versions(transcripts(args.sources), names, args.call)
+    if not (sources := transcripts(args.sources)):
+        raise UserError("no transcripts were found. Run this in the project, or add --from PATH.")
+    found = versions(sources, names, args.call)
     found = [version for version in found if version.path in names] or found
     if not found:
         raise UserError(f"the transcripts hold no replaced text for {args.call or args.file}")
@@ -43,7 +45,7 @@ def run(args: argparse.Namespace) -> int:
     if len(found) > 1 and not args.call:
         _list(found)
         raise UserError("there is more than one version, so choose one with --call")
-    old = found[0].old
+    old = text_of(found[0])
     _deliver(old.text, args.output)
     if old.unsure_lines:
         warn(
@@ -55,7 +57,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _list(found: list[Version]) -> None:
     for version in found:
-        lines = count(version.old.text.removesuffix("\n").count("\n") + 1, "line")
+        lines = count(version.lines, "line")
         say(f"{when(version.time)}  {lines:>12}  --call={version.call}  {version.path}")
     say("Add --call=ID to print a version, and --output NEW to save it.")
 
@@ -63,14 +65,23 @@ def _list(found: list[Version]) -> None:
 def _deliver(text: str, output: Path | None) -> None:
     data = text.encode(errors="replace")
     if output:
-        try:
-            with output.open("xb") as file:
-                file.write(data)
-        except FileExistsError:
-            raise UserError(f"{output} exists, and recover never overwrites a file") from None
+        _save(data, output)
         say(f"Saved {output}")
     elif sys.stdout.isatty():
         for line in text.removesuffix("\n").split("\n"):
             print("\t".join(map(printable, line.split("\t"))))
     else:
         sys.stdout.buffer.write(data)
+
+
+def _save(data: bytes, output: Path) -> None:
+    try:
+        file = output.open("xb")
+    except FileExistsError:
+        raise UserError(f"{output} exists, and recover never overwrites a file") from None
+    try:
+        with file:
+            file.write(data)
+    except OSError as error:
+        output.unlink()  # a part of the text could be taken for all of it
+        raise UserError(f"{output} could not be saved: {error.strerror}") from None
