@@ -65,6 +65,7 @@ MOVED, ALL = "the file changed between its reads", "the lines that were read may
         ([read(limit=20), GROW, read(offset=26), read()], None),
         ([read(limit=20), GROW], ("blind", "partly seen")),
         ([read(limit=20), read(offset=24)], ("blind", "partly seen")),
+        ([read(limit=5), GROW, read(limit=5)], ("blind", "partly seen")),
         ([read(limit=20), GROW, read(offset=26)], ("unknown", MOVED)),
         ([read(limit=20), edit(lines(9), ""), read(offset=21)], ("unknown", MOVED)),
         ([read(), bash("python3 grow.py"), read(limit=2)], ("unknown", MOVED)),
@@ -83,7 +84,7 @@ def test_reads_add_up_by_line_number_only_where_that_is_sure(past, sandbox, audi
     ("between", "verdict"),
     [
         *((words, "unknown") for words in ("rm -r d", "rm d/*", "rm d/*.py", "git clean -fd")),
-        *((words, "blind") for words in ("rm -rf dist", "ls -d d", "git status")),
+        *((words, "blind") for words in ("rm -rf dist; ls -d .", "git checkout -b fix")),
     ],
 )
 def test_a_file_that_may_have_been_removed_may_be_new(past, sandbox, audit, between, verdict):
@@ -99,6 +100,43 @@ def test_a_glob_shows_a_file(past, sandbox, audit, pattern):
     sandbox.put("b.py", lines(40, "b"))
     past.all(bash(f"cat {pattern}"), write(), read("b.py", limit=2), bash("echo x > b.py"))
     assert [(c["tool"], c["verdict"]) for c in audit()["blind_changes"]] == [("Bash", "unknown")]
+
+
+@pytest.mark.posix
+def test_a_removal_in_the_same_message_counts(past, sandbox, audit):
+    sandbox.put("d/c.py", lines(40))
+    past.do(read("d/c.py", limit=3))
+    before = past.transcript.read_text()
+    past.all(bash("rm -r d"), bash("mkdir d; echo x > d/c.py"))
+    rest = past.transcript.read_text().removeprefix(before)
+    past.transcript.write_text(before + re.sub(r'"msg_\w+"', '"one"', rest))
+    assert verdicts(audit()) == [("unknown", "the file may have been new")]
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize(
+    "script",
+    ["echo a b | awk '{print $2}'", "echo '2 * 3' '.[dev]'", "cat <<'E'\na[0] in *.py\nE"],
+)
+def test_what_only_looks_like_a_glob_hides_nothing(past, audit, script):
+    past.all(bash(script), read(limit=3), bash("echo x > a.py"))
+    assert verdicts(audit()) == [("blind", "partly seen")]
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize(
+    ("commands", "path", "found"),
+    [
+        (["grep -rn ends d", "mv d/c.py z.py"], "z.py", []),
+        (["cat d/*.py", "cp d/c.py y.py", "mv y.py z.py"], "z.py", []),
+        (["cat d/c.py", "mv d e"], "e/c.py", []),
+        (["cp d/c.py z.py", "cat d/c.py"], "z.py", ["blind"]),
+    ],
+)
+def test_a_view_from_the_shell_follows_its_file(past, sandbox, audit, commands, path, found):
+    sandbox.put("d/c.py", lines(40))
+    past.all(*map(bash, commands), write(path))
+    assert [c["verdict"] for c in audit()["blind_changes"] if c["tool"] == "Write"] == found
 
 
 def test_a_mention_whose_view_is_not_on_record_is_unknown(past, sandbox, audit):

@@ -312,6 +312,20 @@ def test_a_forgotten_command_with_a_glob_is_read_again(past, monkeypatch, words,
     assert verdicts(past) == ([] if shows else ["blind"])
 
 
+def test_a_forgotten_search_leaves_names_that_start_with_a_digit():
+    commands = recent.Commands()
+    commands.add(command("git grep x", "001_init.sql:3:x\n2024/notes.md:3:x\n12:x"), 0)
+    commands.forget()
+    assert [commands.once_named(n) for n in ("001_init.sql", "notes.md", "12")] == [1, 1, 0]
+
+
+def test_blind_edits_are_not_retraced_for_each_other(past):
+    past.all(bash("ls"), *(edit(f"line {line} ends") for line in range(1, 31)))
+    with mock.patch.object(history, "steps_at", wraps=history.steps_at) as reads:
+        assert verdicts(past) == ["blind"] * 30
+    assert reads.call_count <= 30
+
+
 def test_an_edit_asks_only_as_many_commands_as_it_needs(past):
     for line in range(1, 31):
         past.all(bash("grep -rn TODO --include=*.py ."), bash(f"sed -n {line}p a.py"))

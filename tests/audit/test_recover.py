@@ -60,22 +60,22 @@ def test_with_nothing_to_offer_it_says_so(past, recover):
 
 
 @pytest.mark.parametrize(
-    ("new", "known", "old", "unsure"),
+    ("new", "known", "old"),
     [
-        ("x\n", [], "    a\n  b\n", 2),
-        ("\tx\n", [], "\t\ta\n\tb\n", 2),
-        ("\tx\n  kept\n", [], "    a\n  b\n  kept\n", 3),
-        ("x\n\tkept\n", [], "\t\ta\n\tb\n\tkept\n", 3),
-        ("\tx\n", ["    a"], "    a\n  b\n", 1),
-        ("x\n", ["\t\ta", "\tb"], "\t\ta\n\tb\n", 0),
-        ("x\n", ["\tb", "  b"], "    a\n  b\n", 2),
+        ("x\n", [], "    a\n  b\n"),
+        ("\tx\n", [], "\t\ta\n\tb\n"),
+        ("\tx\n  kept\n", [], "    a\n  b\n  kept\n"),
+        ("x\n\tkept\n", [], "\t\ta\n\tb\n\tkept\n"),
+        ("\tx\n", ["    a"], "    a\n  b\n"),
+        ("x\n", ["\t\ta", "\tb"], "\t\ta\n\tb\n"),
+        ("x\n", ["\tb", "  b"], "    a\n  b\n"),
     ],
 )
-def test_indentation_from_a_patch_is_known_or_counted_as_a_guess(new, known, old, unsure):
+def test_indentation_from_a_patch_is_counted_as_a_guess(new, known, old):
     call = Call("Write", {"content": new}, "", "/")
     added = "+" + new.partition("\n")[0].replace("\t", "  ")
     call.result = {"structuredPatch": [{"newStart": 1, "lines": ["-    a", "-  b", added]}]}
-    assert replaced(call, known, sure=known) == (old, unsure)
+    assert replaced(call, known) == (old, old.count("\n"))
 
 
 TABS = "".join(f"func f{n}() {{\n\tif x{n} {{\n\t\treturn {n}\n\t}}\n}}\n" for n in range(30))
@@ -84,22 +84,20 @@ TWO, FOUR = TABS.replace("\t", "  "), TABS.replace("\t", "    ") + "rule\n\tmake
 
 @pytest.mark.posix
 @pytest.mark.parametrize(
-    ("name", "text", "steps", "warns"),
+    ("name", "text", "steps"),
     [
-        ("a.py", TABS, [read()], False),
-        ("a.py", TWO, [read(), bash("sed -i 's/  /\t/g' a.py"), read()], False),
-        ("a.py", TABS, [read(), bash("true")], True),  # a formatter looks no different
-        ("a.py", TABS, [bash("head a.py")], True),
-        ("a.py", TABS, [edit("\t\treturn 7\n", "\t\treturn seven\n")], True),
-        ("a.py", FOUR, [read(offset=151)], True),
-        ("a.py", TWO, [bash("printf '\tother\n' # a.py")], True),
-        ("a.go", TABS, [], True),
+        ("a.py", TABS, [read()]),
+        ("a.py", TWO, [read(), bash("sed -i 's/  /\t/g' a.py"), read()]),
+        ("a.py", TABS, [bash("head a.py")]),
+        ("a.py", TABS, [edit("\t\treturn 7\n", "\t\treturn seven\n")]),
+        ("a.py", FOUR, [read(offset=151)]),
+        ("a.py", TWO, [bash("printf '\tother\n' # a.py")]),
+        ("a.py", lines(40, "\t\tdeep"), [read(limit=9)]),
+        ("a.go", lines(40, "\t\tdeep"), []),
     ],
     ids=range(8),
 )
-def test_a_patch_is_indented_as_the_session_saw_it(
-    past, sandbox, recover, name, text, steps, warns
-):
+def test_a_patch_is_indented_as_the_session_saw_it(past, sandbox, recover, name, text, steps):
     sandbox.put(name, text)
     past.all(*steps)
     old = (sandbox / name).read_text()
@@ -109,7 +107,7 @@ def test_a_patch_is_indented_as_the_session_saw_it(
     last["toolUseResult"] = {"structuredPatch": [{"newStart": 0, "lines": removed}]}
     past.transcript.write_text("\n".join(map(json.dumps, [*records, last])))
     done = recover(name, "--output", "old")
-    assert ((sandbox / "old").read_text(), "check the indentation" in done.err) == (old, warns)
+    assert ((sandbox / "old").read_text(), "check the indentation" in done.err) == (old, True)
 
 
 def test_without_transcripts_it_does_not_say_that_the_text_is_gone(sandbox):

@@ -111,6 +111,7 @@ class Agent:
             if call.ran:
                 if call.tool == "Bash" and _could_write(call.text("command")):
                     self._command(call, place)
+                self.witness.moves.ran(call)
                 self._on_the_way.append((call, place))
         elif not call.failed:
             path = call.path(self.files)
@@ -128,6 +129,7 @@ class Agent:
                 self._judge(change, call)
         for event in feed.typed_or_made(effects, call.failed):
             if isinstance(event, Copied):
+                self.witness.moves.copied(event, call)
                 for source, path in copies(event, self.history.paths):
                     self._copy(source, path, event.whole)
             elif isinstance(event, Wrote):
@@ -139,9 +141,6 @@ class Agent:
         self.history.copy(source, path, whole)
         if self.witness.mentioned(source):
             self.witness.mentions.add(path.replace("\\", "/"))
-        # The shell may have shown the old file, which is worked out only when a change needs it.
-        if any(self.witness.commands.typing(basename(source))):
-            self.witness.commands.note_name(basename(path), self.history.compactions)
 
     def _judge(self, change: Change, call: PastCall) -> None:
         self.totals.changes += 1

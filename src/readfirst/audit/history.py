@@ -54,6 +54,7 @@ class History:
         self._files = files
         self._steps: dict[str, list[tuple[Place | Event, int]]] = defaultdict(list)
         self._kept: OrderedDict[str, tuple[Seen, int]] = OrderedDict()
+        self._retraced: dict[str, int] = {}
         self._sizes: dict[str, int] = {}  # 0 for a file that was dropped
         self._unmeasured: dict[str, None] = {}  # in order, so that every run drops the same
         self._size = self._room = 0
@@ -75,11 +76,13 @@ class History:
         steps = reversed(self._steps.get(path, ()))
         return next((step[1][0] for step, _ in steps if isinstance(step, tuple)), 0)
 
-    def edits(self, path: str) -> list[tuple[Edited, bool]]:
-        """Its latest Edits, and whether a compaction has come since each."""
+    def retrace(self, path: str) -> list[tuple[Edited, bool]]:
+        """Its latest Edits not yet given out, and whether a compaction has come since each."""
+        steps, done = self._steps.get(path, []), self._retraced.get(path, 0)
+        self._retraced[path] = len(steps) + 1  # with the change that is being judged
         return [
             (event, compactions < self.compactions)
-            for step, compactions in self._steps.get(path, [])[-_RETRACED:]
+            for step, compactions in steps[done:][-_RETRACED:]
             for event in (self._events_at(step) if isinstance(step, tuple) else ())
             if isinstance(event, Edited)
         ]
@@ -121,6 +124,7 @@ class History:
             path = self._kept.popitem(last=False)[0]
             self._size -= self._sizes[path]
             self._sizes[path] = 0
+            self._retraced.pop(path, None)
 
     def _measure(self, path: str) -> None:
         lines, before = self._kept[path][0].ever, self._sizes.get(path)

@@ -19,7 +19,9 @@ KEPT, KEPT_BYTES = 1000, 8 * 1024 * 1024
 _BATCHES = 8
 _BETWEEN_NAMES = re.compile(r"""[\s/\\"'`;|&()<>=:,]+""")
 # Where an output ascribes lines to a file: after its name and a colon, or under a heading.
-_ASCRIBED = re.compile(rb"\n((?:\+\+\+|[=#-]{2,}+>?|File:) [^\n\0]{,300}|[^\s\d:][^\s:]*+(?=:))")
+_ASCRIBED = re.compile(
+    rb"\n((?:\+\+\+|[=#-]{2,}+>?|File:) [^\n\0]{,300}|(?![\d./T-]*+:)[^\s:]++(?=:))"
+)
 
 
 class Command(NamedTuple):
@@ -50,14 +52,10 @@ class Commands:
 
     def _drop_oldest(self) -> None:
         batch = self._batches.popleft()
-        last = max(batch.compactions, default=0)
-        self.note_name(" ".join(map(without_middle, {*batch.words})), last)
-        self.note_name(b" ".join({*_ASCRIBED.findall(batch.text)}).decode(errors="replace"), last)
-
-    def note_name(self, name: str, compactions: int) -> None:
-        """A command may have shown a file of this name, and can no longer be asked."""
-        known = self._old_names
-        known.update({w: max(compactions, known.get(w, 0)) for w in {*_BETWEEN_NAMES.split(name)}})
+        typed = " ".join(map(without_middle, {*batch.words}))
+        shown = b" ".join({*_ASCRIBED.findall(batch.text)}).decode(errors="replace")
+        names = _BETWEEN_NAMES.split(f"{typed} {shown}")
+        self._old_names.update(dict.fromkeys(names, max(batch.compactions, default=0)))
 
     def once_named(self, name: str, since: int = 0) -> bool:
         """Whether a dropped command named the file, after `since` compactions."""
@@ -69,12 +67,6 @@ class Commands:
         needle = _encoded(name)
         for batch in reversed(self._batches):
             yield from map(batch.command, reversed([*batch.holding(needle)]))
-
-    def after(self, offset: int) -> Iterator[tuple[str, str]]:
-        """The words and the folder of each that is further on in the transcript."""
-        for batch in self._batches:
-            calls = zip(batch.words, batch.calls, strict=True)
-            yield from ((words, call.cwd) for words, call in calls if call.offsets[0] > offset)
 
     def typing(self, name: str) -> Iterator[Command]:
         """Those with the name in their own words."""

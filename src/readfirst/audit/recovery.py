@@ -63,9 +63,11 @@ def text_of(version: Version) -> Replaced:
     spellings = Spellings(version.path)
     with jsonl.opened(version.source) as file:
         for _, step in transcript.steps(file, 0, sidechains=True):
+            if not isinstance(step, PastCall):
+                continue
             with suppress(*transcript.MALFORMED):
-                found = isinstance(step, PastCall) and (step.id, str(step.time)) == version[:2]
-                if found and (old := patches.replaced(step, spellings.known(), spellings.fresh)):
+                found = (step.id, str(step.time)) == (version.call, version.time)
+                if found and (old := patches.replaced(step, spellings.known())):
                     return old
                 spellings.take(step)
     raise UserError(f"{version.source} has changed, and no longer holds that text")

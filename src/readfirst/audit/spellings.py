@@ -1,39 +1,28 @@
 """How a file's lines were indented, for an old text that is rebuilt from a patch."""
 
 from collections import defaultdict
-from typing import Any
 
-from readfirst.client.attachments import Attached
 from readfirst.client.patches import INDENTS, as_in_patch
 from readfirst.client.transcript import PastCall
 from readfirst.core.files import Files, basename
 
 
 class Spellings:
-    """The indented lines of one file, as the session last read or typed them."""
+    """The indented lines of one file, as the session last saw or typed them."""
 
     def __init__(self, path: str) -> None:
         self._path = path
         self._latest: dict[str, set[str]] = {}
-        self.fresh: set[str] = set()  # no command, such as a formatter, has run since
 
     def known(self) -> set[str]:
         return set().union(*self._latest.values())
 
-    def take(self, step: Any) -> None:
-        if isinstance(step, Attached) and basename(step.view.path) == basename(self._path):
-            self.fresh.clear()  # the client may be telling of a change
-        if not (isinstance(step, PastCall) and step.ran):
-            return
-        if step.tool == "Bash":
-            self.fresh.clear()
+    def take(self, call: PastCall) -> None:
         forms = defaultdict(set)
-        for line in self._lines(step):
+        for line in self._lines(call) if call.ran else ():
             if line.startswith(INDENTS):
                 forms[as_in_patch(line)].add(line)
         self._latest.update(forms)
-        if step.tool != "Bash":  # whose output may be of another file, or reworked
-            self.fresh.update(*forms.values())
 
     def _lines(self, call: PastCall) -> list[str]:
         if call.tool == "Bash":

@@ -58,10 +58,10 @@ def _shell_showed(change: Change, call: PastCall, text: Text, witness: Witness) 
     """Whether the change passes once the outputs of commands and searches count as views."""
     history, path = witness.history, change.path
 
-    def learn_from(command: Command, held: str, is_whole: bool) -> bool:
-        views = feed.shown(command.call, OneFile(path, held, witness.files.home))
+    def learn_from(command: Command, name: str, held: str, is_whole: bool) -> bool:
+        views = feed.shown(command.call, OneFile(name, held, witness.files.home))
         for view in views:
-            view.whole &= is_whole
+            view.path, view.whole = path, view.whole and is_whole
             learn(view, history, compacted=command.compactions < history.compactions)
         return bool(views)
 
@@ -69,14 +69,14 @@ def _shell_showed(change: Change, call: PastCall, text: Text, witness: Witness) 
         return not lines_to_read(change, text, history[path])
 
     is_whole = writes.original(call) is not None or change.kind == REPLACE
-    if any(learn_from(c, text.raw, is_whole) and passes() for c in witness.may_have_shown(path)):
+    if any(learn_from(*c, text.raw, is_whole) and passes() for c in witness.may_have_shown(path)):
         return True
     # An Edit of part of a line makes the new line seen only if the old one was, which has gone.
-    if not (any(witness.may_have_shown(path)) and (edits := history.edits(path))):
+    if not (any(witness.may_have_shown(path)) and (edits := history.retrace(path))):
         return False
     earlier = "\n".join({line for edit, _ in edits for line in split(edit.before)})
-    for command in witness.may_have_shown(path):
-        learn_from(command, earlier, is_whole=False)
+    for command, name in witness.may_have_shown(path):
+        learn_from(command, name, earlier, is_whole=False)
     for edit, compacted in edits:
         learn(edit, history, compacted)
     return passes()
@@ -110,7 +110,7 @@ def _judge_without_text(change: Change, call: PastCall, witness: Witness) -> Ver
 
 
 def _doubt_of_reads(path: str, seen: Seen, history: History) -> str:
-    if history.extents.moved(path):
+    if history.extents.moved(path) and not history.extents.far_from_all(path):
         return "the file changed between its reads"
     if seen.current and history.extents.may_be_all(path):
         return "the lines that were read may have been all"

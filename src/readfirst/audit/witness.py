@@ -5,25 +5,24 @@ from collections.abc import Iterator
 from itertools import chain
 
 from readfirst.audit.history import History
+from readfirst.audit.moves import Moves
 from readfirst.audit.patterns import Patterns
 from readfirst.audit.recent import Command, Commands
 from readfirst.audit.recorded import Recorded, is_named
 from readfirst.client import memory
 from readfirst.client.transcript import PastCall
 from readfirst.core.changes import REPLACE, Change
-from readfirst.core.files import FILE, basename, inside, tidy
+from readfirst.core.files import FILE, basename, tidy
 from readfirst.shell.names import named
 
 _PLAIN_CAT = re.compile(r"(?:^|[;&(\s])(?:cat|nl) [^|>]*$")
-_REMOVES = re.compile(r"\b(?:rm|mv|rimraf|trash) |-delete\b")
-_SWEEPS = re.compile(r"\bgit (?:checkout|clean|reset|stash|switch)\b")
 _LOADED_BY_CLIENT = (*memory.RULE_NAMES, memory.INDEX_NAME)
 
 
 class Witness:
     def __init__(self, history: History, files: Recorded) -> None:
         self.history, self.files = history, files
-        self.commands, self.patterns = Commands(), Patterns(files)
+        self.commands, self.patterns, self.moves = Commands(), Patterns(files.home), Moves(files)
         self.mentions: set[str] = set()  # with no record of what they showed
         # Calls whose results are missing. The reader, which may be another process, tells of each
         # in the next Reply, and a result that comes late takes it out again.
@@ -33,16 +32,18 @@ class Witness:
     def mentioned(self, path: str) -> bool:
         return is_named(path, self.mentions)
 
-    def may_have_shown(self, path: str) -> Iterator[Command]:
-        """The likeliest first."""
-        return chain(self.commands.naming(basename(path)), self.patterns.reaching(path))
+    def may_have_shown(self, path: str) -> Iterator[tuple[Command, str]]:
+        """The likeliest first, each with the path that the file then had."""
+        for name, until in self.moves.names(path):
+            commands = chain(self.commands.naming(basename(name)), self.patterns.reaching(name))
+            yield from ((command, name) for command in commands if command.call.offsets[0] < until)
 
     def came_up(self, path: str) -> bool:
-        name = basename(path)
-        alone = re.compile(rf"(?<![\w.-]){re.escape(name)}(?![\w-]|\.\w)")
-        earlier = self.commands.naming(name)
-        spelt = (alone.search(words) or alone.search(call.output) for call, words, _ in earlier)
-        return any(spelt) or any(self.patterns.reaching(path))
+        for (call, words, _), name in self.may_have_shown(path):
+            text, base = f"{words}\n{call.output}", basename(name)
+            if base not in text or re.search(rf"(?<![\w.-]){re.escape(base)}(?![\w-]|\.\w)", text):
+                return True
+        return False
 
     def printed_whole(self, path: str, since_compaction: bool = False) -> bool:
         name = basename(path)
@@ -56,13 +57,8 @@ class Witness:
 
     def exists(self, path: str) -> bool:
         """Whether it was there once, and no command since is likely to have taken it away."""
-        if self.files.kind(path) != FILE:
-            return False
-        for words, cwd in self.commands.after(self.history.last_offset(path)):
-            folders = named(words, cwd, self.files)[0] if _REMOVES.search(words) else []
-            if _SWEEPS.search(words) or any(inside(path, tidy(f.rstrip("*"))) for f in folders):
-                return False
-        return True
+        gone = self.moves.may_be_gone(path, since=self.history.last_offset(path))
+        return self.files.kind(path) == FILE and not gone
 
     def doubt(self, change: Change, call: PastCall) -> str:
         """Why the agent may have seen more than is on record."""
@@ -77,6 +73,7 @@ class Witness:
         if any(c.message != call.message and name in str(c.arguments) for c in earlier):
             return "the result of an earlier call on the file is missing"
         needs_new_view = change.kind == REPLACE and not change.by_shell
-        if self.commands.once_named(name, compactions if needs_new_view else 0):
+        names = (basename(path) for path, _ in self.moves.names(change.path))
+        if any(self.commands.once_named(n, compactions if needs_new_view else 0) for n in names):
             return "an earlier command may have shown the file"
         return ""

@@ -14,19 +14,17 @@ _NEEDS_TABS = re.compile(r"(?:\.go|\.mk|makefile)$", re.IGNORECASE)
 
 class Replaced(NamedTuple):
     text: str
-    unsure_lines: int = 0  # whose indentation is a guess between tabs and spaces
+    unsure_lines: int = 0  # that may have been indented with tabs or with spaces
 
 
 def created(call: Call) -> bool:
     return call.result.get("type") == "create" or call.output.startswith("File created")
 
 
-def replaced(
-    call: Call, known: Collection[str] = (), sure: Collection[str] = ()
-) -> Replaced | None:
+def replaced(call: Call, known: Collection[str] = ()) -> Replaced | None:
     """A large file's text is only in the patch, which writes each leading tab as two spaces.
 
-    `known` lines were in the file once, and the `sure` ones among them still were.
+    `known` lines were in the file once. A formatter may have run since, so they prove nothing.
     """
     if (text := original(call)) is not None:
         return Replaced(text)
@@ -41,14 +39,14 @@ def replaced(
     spellings = Counter(map(as_in_patch, known))
     exact = {as_in_patch(line): line for line in known if spellings[as_in_patch(line)] == 1}
     kept = [old[row] for row in rows if row not in removed]
-    samples = known or kept or [line for line in new if line.startswith(INDENTS)]
-    tabs = _uses_tabs(list(forms.values()), samples, call.text("file_path"))
+    typed = [line for line in new if line.startswith(INDENTS)]
+    tabs = _NEEDS_TABS.search(call.text("file_path")) or _uses_tabs(
+        forms.values(), known or kept, typed
+    )
     for row in removed.intersection(rows):
         line = exact.get(forms[row], _with_tabs(forms[row]) if tabs else forms[row])
         old[row] = line + "\n" * old[row].endswith("\n")
-    lines = (old[row].removesuffix("\n") for row in rows)
-    unsure = sum(line not in sure or exact.get(as_in_patch(line)) != line for line in lines)
-    return Replaced("".join(old), unsure)
+    return Replaced("".join(old), len(rows))
 
 
 def _undo(hunks: list[dict[str, Any]], new: list[str]) -> tuple[list[str], set[int]]:
@@ -72,13 +70,12 @@ def _undo(hunks: list[dict[str, Any]], new: list[str]) -> tuple[list[str], set[i
     return old + new[position:], removed
 
 
-def _uses_tabs(indented: list[str], samples: Collection[str], path: str) -> bool:
+def _uses_tabs(indented: Collection[str], own: Collection[str], typed: Collection[str]) -> bool:
     """Tabs come out two spaces wide, so a long text with hardly an odd level had four spaces."""
     odd = sum((len(line) - len(line.lstrip(" "))) % 4 >= 2 for line in indented)
-    if len(indented) >= 20 and odd * 20 < len(indented):
+    if len(own) < 5 and len(indented) >= 20 and odd * 20 < len(indented):
         return False
-    mostly = 2 * sum(line[0] == "\t" for line in samples) > len(samples)
-    return mostly or bool(_NEEDS_TABS.search(path))
+    return 2 * sum(line[0] == "\t" for line in own or typed) > len(own or typed)
 
 
 def _keeping_ends(text: str) -> list[str]:

@@ -4,6 +4,7 @@ The standard pools return one result for each job, and outlive a parent that is 
 """
 
 import os
+import signal
 import socket
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -40,13 +41,26 @@ def started(jobs: Iterable[Callable[[Send], None]]) -> Iterator[Iterator[Any]]:
 def _start(job: Callable[[Send], None], stack: ExitStack) -> Any:
     source, sink = Pipe()
     stack.enter_context(source)
-    with sink:
+    with sink, _uninterrupted():
         _widen(sink)
         child = Process(target=_work, args=(job, source, sink))
         child.start()
-    stack.callback(child.join)
-    stack.callback(child.kill)
+        stack.callback(child.join)
+        stack.callback(child.kill)
     return source
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """A child inherits the mask, so Ctrl-C cannot make it print a traceback as it starts."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _widen(sink: Any) -> None:
