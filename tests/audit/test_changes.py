@@ -139,6 +139,13 @@ def test_a_view_from_the_shell_follows_its_file(past, sandbox, audit, commands, 
     assert [c["verdict"] for c in audit()["blind_changes"] if c["tool"] == "Write"] == found
 
 
+@pytest.mark.posix
+def test_chunks_of_two_files_under_one_name_do_not_add_up(past, sandbox, audit):
+    sandbox.put("b.py", lines(40, "b"))
+    past.all(read(offset=4), bash("cp b.py a.py"), read(limit=3), edit("b 9 ends"))
+    assert [c["verdict"] for c in audit()["blind_changes"] if c["tool"] == "Edit"] == ["blind"]
+
+
 def test_a_mention_whose_view_is_not_on_record_is_unknown(past, sandbox, audit):
     sandbox.put("b.py", lines(3))
     past.log("user", message={"content": "Please tidy @a.py, and mail me@b.py"})

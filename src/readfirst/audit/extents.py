@@ -36,6 +36,10 @@ class Extents:
         if whole:
             self._moved.pop(path, None)
 
+    def forget(self, path: str) -> None:
+        """Another file has taken its place."""
+        self._chunks.ranges.pop(path, None)
+
     def compact(self) -> None:
         self._chunks.ranges.clear()
         self._moved.clear()

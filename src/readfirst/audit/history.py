@@ -89,6 +89,8 @@ class History:
 
     def copy(self, source: str, path: str, whole: bool) -> None:
         """The source is worked out now, as another file may soon take its place."""
+        if whole:
+            self.extents.forget(path)
         if source not in self._steps:
             return
         seen = self[source]

@@ -46,8 +46,9 @@ class Moves:
         for name, until in found:
             for place in _upwards(name) if self._sources else ():
                 for source, time in self._sources.get(place, {}).items():
-                    if time < until and len(found) <= _FOLLOWED:
-                        found.append((source + name[len(place) :], time))
+                    earlier = source + name[len(place) :]
+                    if time < until and len(found) <= _FOLLOWED and earlier not in dict(found):
+                        found.append((earlier, time))
         return found
 
 

@@ -35,8 +35,15 @@ class Witness:
     def may_have_shown(self, path: str) -> Iterator[tuple[Command, str]]:
         """The likeliest first, each with the path that the file then had."""
         for name, until in self.moves.names(path):
-            commands = chain(self.commands.naming(basename(name)), self.patterns.reaching(name))
-            yield from ((command, name) for command in commands if command.call.offsets[0] < until)
+            latest: dict[int, int] = {}  # a repeat adds nothing to a later one
+            for command in chain(
+                self.commands.naming(basename(name)), self.patterns.reaching(name)
+            ):
+                call, words, compactions = command
+                mark = hash((words, call.cwd, call.output))
+                if call.offsets[0] < until and latest.get(mark, -1) < compactions:
+                    latest[mark] = compactions
+                    yield command, name
 
     def came_up(self, path: str) -> bool:
         for (call, words, _), name in self.may_have_shown(path):
