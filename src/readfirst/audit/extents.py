@@ -1,5 +1,6 @@
 """What line numbers tell of an overwritten file whose old text is not on record."""
 
+from readfirst.client import reads
 from readfirst.core.coverage import Chunks, size
 
 _BLANK_RUN = 2  # so many lines in a row may well be blank
@@ -20,7 +21,7 @@ class Extents:
         """Whether this Read leaves no gap. `was_whole` says that earlier views left none."""
         first, last, total = extent
         known, changed = self.length(path), path in self._changed
-        if first == 1 and last == total:
+        if reads.is_whole(extent):
             self._moved.pop(path, None)
         elif was_whole:
             if known and total and total > known and not changed:

@@ -22,7 +22,7 @@ class Version(NamedTuple):
     call: str
     time: str
     path: str
-    lines: int
+    old: Replaced  # indented by what the Write alone tells
     source: Path
 
 
@@ -60,6 +60,9 @@ def versions(sources: list[Path], names: list[str], call_id: str | None) -> list
 
 
 def text_of(version: Version) -> Replaced:
+    """Where the indentation is a guess, the session's earlier calls may improve it."""
+    if not version.old.unsure_lines:
+        return version.old
     spellings = Spellings(version.path)
     with jsonl.opened(version.source) as file:
         for _, step in transcript.steps(file, 0, sidechains=True):
@@ -82,5 +85,4 @@ def _versions_in(source: Path, names: list[str], call_id: str | None) -> Iterato
                 path = step.path(Files())
                 wanted = call_id in (None, step.id) and (not names or is_named(path, names))
                 if wanted and (old := patches.replaced(step)) and old.text:
-                    lines = old.text.removesuffix("\n").count("\n") + 1
-                    yield Version(step.id, str(step.time), path, lines, source)
+                    yield Version(step.id, str(step.time), path, old, source)

@@ -1,8 +1,6 @@
 """How a file's lines were indented, for an old text that is rebuilt from a patch."""
 
-from collections import defaultdict
-
-from readfirst.client.patches import INDENTS, as_in_patch
+from readfirst.client.patches import by_form
 from readfirst.client.transcript import PastCall
 from readfirst.core.files import Files, basename
 
@@ -18,11 +16,8 @@ class Spellings:
         return set().union(*self._latest.values())
 
     def take(self, call: PastCall) -> None:
-        forms = defaultdict(set)
-        for line in self._lines(call) if call.ran else ():
-            if line.startswith(INDENTS):
-                forms[as_in_patch(line)].add(line)
-        self._latest.update(forms)
+        if call.ran:
+            self._latest.update(by_form(self._lines(call)))
 
     def _lines(self, call: PastCall) -> list[str]:
         if call.tool == "Bash":

@@ -69,10 +69,13 @@ def _shell_showed(change: Change, call: PastCall, text: Text, witness: Witness) 
         return not lines_to_read(change, text, history[path])
 
     is_whole = writes.original(call) is not None or change.kind == REPLACE
-    if any(learn_from(*c, text.raw, is_whole) and passes() for c in witness.may_have_shown(path)):
-        return True
+    asked = False
+    for command, name in witness.may_have_shown(path):
+        asked = True
+        if learn_from(command, name, text.raw, is_whole) and passes():
+            return True
     # An Edit of part of a line makes the new line seen only if the old one was, which has gone.
-    if not (any(witness.may_have_shown(path)) and (edits := history.retrace(path))):
+    if not (asked and (edits := history.retrace(path))):
         return False
     earlier = "\n".join({line for edit, _ in edits for line in split(edit.before)})
     for command, name in witness.may_have_shown(path):

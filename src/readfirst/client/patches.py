@@ -1,14 +1,14 @@
 """The text that a Write replaced, from what the transcript kept of it."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from readfirst.client.tools import Call
 from readfirst.client.writes import original
 
-INDENTS = ("\t", "  ")
+_INDENTS = ("\t", "  ")
 _NEEDS_TABS = re.compile(r"(?:\.go|\.mk|makefile)$", re.IGNORECASE)
 
 
@@ -32,21 +32,34 @@ def replaced(call: Call, known: Collection[str] = ()) -> Replaced | None:
         return None
     new = _keeping_ends(call.result.get("content", call.text("content")))
     old, removed = _undo(hunks, new)
-    rows = [row for row, line in enumerate(old) if line.startswith(INDENTS)]
-    forms = {row: as_in_patch(old[row].removesuffix("\n")) for row in rows}
-    held = set(forms.values())
-    known = {line for line in known if as_in_patch(line) in held}
-    spellings = Counter(map(as_in_patch, known))
-    exact = {as_in_patch(line): line for line in known if spellings[as_in_patch(line)] == 1}
-    kept = [old[row] for row in rows if row not in removed]
-    typed = [line for line in new if line.startswith(INDENTS)]
-    tabs = _NEEDS_TABS.search(call.text("file_path")) or _uses_tabs(
-        forms.values(), known or kept, typed
-    )
-    for row in removed.intersection(rows):
-        line = exact.get(forms[row], _with_tabs(forms[row]) if tabs else forms[row])
+    indented = {
+        row: _as_in_patch(line.removesuffix("\n"))
+        for row, line in enumerate(old)
+        if line.startswith(_INDENTS)
+    }
+    held = set(indented.values())
+    spellings = {form: lines for form, lines in by_form(known).items() if form in held}
+    seen = [line for lines in spellings.values() for line in lines]
+    kept = [old[row] for row in indented if row not in removed]
+    needs_tabs = _NEEDS_TABS.search(call.text("file_path"))
+    tabs = needs_tabs or _uses_tabs(indented.values(), seen or kept, new)
+    for row in removed & indented.keys():
+        line = indented[row]
+        if len(spellings.get(line, ())) == 1:
+            [line] = spellings[line]
+        elif tabs:
+            line = _with_tabs(line)
         old[row] = line + "\n" * old[row].endswith("\n")
-    return Replaced("".join(old), len(rows))
+    return Replaced("".join(old), len(indented))
+
+
+def by_form(lines: Collection[str]) -> dict[str, set[str]]:
+    """The indented ones, by the form that they have in a patch."""
+    found = defaultdict(set)
+    for line in lines:
+        if line.startswith(_INDENTS):
+            found[_as_in_patch(line)].add(line)
+    return found
 
 
 def _undo(hunks: list[dict[str, Any]], new: list[str]) -> tuple[list[str], set[int]]:
@@ -70,12 +83,13 @@ def _undo(hunks: list[dict[str, Any]], new: list[str]) -> tuple[list[str], set[i
     return old + new[position:], removed
 
 
-def _uses_tabs(indented: Collection[str], own: Collection[str], typed: Collection[str]) -> bool:
+def _uses_tabs(indented: Collection[str], own: list[str], new: list[str]) -> bool:
     """Tabs come out two spaces wide, so a long text with hardly an odd level had four spaces."""
     odd = sum((len(line) - len(line.lstrip(" "))) % 4 >= 2 for line in indented)
     if len(own) < 5 and len(indented) >= 20 and odd * 20 < len(indented):
         return False
-    return 2 * sum(line[0] == "\t" for line in own or typed) > len(own or typed)
+    samples = own or [line for line in new if line.startswith(_INDENTS)]
+    return 2 * sum(line[0] == "\t" for line in samples) > len(samples)
 
 
 def _keeping_ends(text: str) -> list[str]:
@@ -89,6 +103,6 @@ def _with_tabs(line: str) -> str:
     return "\t" * depth + line[2 * depth :]
 
 
-def as_in_patch(line: str) -> str:
+def _as_in_patch(line: str) -> str:
     rest = line.lstrip("\t")
     return "  " * (len(line) - len(rest)) + rest

@@ -57,7 +57,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _list(found: list[Version]) -> None:
     for version in found:
-        lines = count(version.lines, "line")
+        lines = count(version.old.text.removesuffix("\n").count("\n") + 1, "line")
         say(f"{when(version.time)}  {lines:>12}  --call={version.call}  {version.path}")
     say("Add --call=ID to print a version, and --output NEW to save it.")
 
