@@ -3,7 +3,6 @@
 import ast
 import json
 import re
-import sys
 
 import pytest
 
@@ -15,7 +14,7 @@ from tests.harness.sandbox import ROOT, SCRIPTS
 SOURCE = ROOT / "src" / "readfirst"
 # Each part may import only from the parts before it.
 LAYERS = (
-    *("core", "system", "client", "shell", "guard", "memory", "audit", "setup"),
+    *("core", "system", "client", "shell", "config", "backup", "guard", "memory", "audit", "setup"),
     *("session", "dispatch", "hook", "commands", "__main__"),
 )
 POSIX_ONLY = {"fcntl", "grp", "posix", "pty", "pwd", "resource", "syslog", "termios", "tty"}
@@ -65,23 +64,3 @@ def test_each_command_s_help_has_an_example_with_real_flags(sandbox, command):
 
 def test_the_hook_has_help_too(sandbox):
     assert "example:" in sandbox.run(SCRIPTS / "readfirst-hook", "--help").out
-
-
-@pytest.mark.parametrize("spoil", ["new source", "garbled bytecode"])
-def test_the_quick_importer_never_runs_stale_bytecode(sandbox, spoil):
-    code = (
-        "import readfirst; from readfirst.system import quick; quick.hurry()\n"
-        "readfirst.__path__.insert(0, '.'); from readfirst import sample\n"
-        "print(sample.VALUE, type(sample.__loader__).__name__)"
-    )
-
-    def load():
-        return sandbox.run(sys.executable, "-c", code).out.split()
-
-    sandbox.put("sample.py", "VALUE = 1")
-    assert [load(), load()] == [["1", "SourceFileLoader"], ["1", "_OwnModules"]]
-    if spoil == "new source":
-        sandbox.put("sample.py", "VALUE = 22")
-    else:
-        next(sandbox.project.glob("__pycache__/*.pyc")).write_bytes(b"garbled")
-    assert load() == ["22" if spoil == "new source" else "1", "SourceFileLoader"]

@@ -3,10 +3,11 @@
 The exit status is never 2, which would block the call whatever the reason.
 """
 
+import gc
 import os
 import sys
 
-from readfirst.system.quick import dumps, hurry, leave
+from readfirst.system.shims import dumps
 
 _USAGE = """usage: readfirst-hook < PAYLOAD
 
@@ -19,8 +20,8 @@ example:
 def main(plugin_root: str = "") -> None:
     if {"-h", "--help"} & set(sys.argv[1:]) or os.isatty(0):
         print(_USAGE)
-        leave(0)
-    hurry()
+        return
+    gc.set_threshold(50_000)  # a usual call is over before a collection would pay
     from readfirst.client.payload import BadPayload
     from readfirst.dispatch import MAX_PAYLOAD, complain, respond
 
@@ -32,5 +33,15 @@ def main(plugin_root: str = "") -> None:
             print(dumps(answer))
     except Exception as error:
         complain(f"bad payload: {error}" if isinstance(error, BadPayload) else repr(error))
-        leave(1)
-    leave(0)
+        _exit_now(1)
+    _exit_now(0)
+
+
+def _exit_now(status: int) -> None:
+    """Exit without tearing the interpreter down, which would take a tenth of the call's time."""
+    for stream in (sys.stdout, sys.stderr):
+        try:  # noqa: SIM105
+            stream.flush()
+        except (OSError, AttributeError):  # the client has closed it
+            pass
+    os._exit(status)

@@ -9,7 +9,7 @@ from readfirst.client.payload import tell_user
 from readfirst.guard.ledger import Ledger, sessions_folder
 from readfirst.system import state
 from readfirst.system.disk import Disk
-from readfirst.system.quick import fingerprint
+from readfirst.system.shims import fingerprint
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from readfirst.core import rule
-from readfirst.system.quick import fingerprint
+from readfirst.system.shims import fingerprint
 from tests.harness.sandbox import ROOT, SCRIPTS
 from tests.harness.session import Session
 from tests.harness.steps import bash, edit, lines, read, write

@@ -3,14 +3,14 @@
 import posixpath
 from itertools import product
 
-from readfirst.core.files import inside, parent, tidy
+from readfirst.core.files import inside, normalize_path, parent
 
 PATHS = ["/" + "".join(rest) for n in range(5) for rest in product("/a.", repeat=n)]
 
 
 def test_parent_and_tidy():
     assert list(map(parent, PATHS)) == list(map(posixpath.dirname, PATHS))
-    assert list(map(tidy, PATHS)) == list(map(posixpath.normpath, PATHS))
+    assert list(map(normalize_path, PATHS)) == list(map(posixpath.normpath, PATHS))
 
 
 def test_inside():

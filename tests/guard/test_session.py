@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from readfirst.system import quick
+from readfirst.system import shims
 from tests.harness.session import Session
 from tests.harness.steps import bash, read, write
 
@@ -121,13 +121,13 @@ def test_the_fast_path_imports_next_to_nothing(session, sandbox):
     )
 
 
-@pytest.mark.parametrize("scanner", [quick._scan, None])
-def test_quick_json_agrees_with_json(monkeypatch, scanner):
-    monkeypatch.setattr(quick, "_scan", scanner)
+@pytest.mark.parametrize("scanner", [shims._scan, None])
+def test_the_json_shim_agrees_with_json(monkeypatch, scanner):
+    monkeypatch.setattr(shims, "_scan", scanner)
     value = {"a": [1, -2, None, True, False, (3, 4)], '"\n\ud800é😀': {}, "": "\\"}
-    assert quick.loads(f" {quick.dumps(value)}\n") == json.loads(json.dumps(value))
+    assert shims.loads(f" {shims.dumps(value)}\n") == json.loads(json.dumps(value))
     with pytest.raises(ValueError, match="Extra data"):
-        quick.loads("{} x")
+        shims.loads("{} x")
 
 
 @pytest.mark.posix

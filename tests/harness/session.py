@@ -9,7 +9,7 @@ import uuid
 from unittest import mock
 
 from readfirst import dispatch
-from readfirst.core.text import decode
+from readfirst.core.text import decode_like_client
 from tests.harness.sandbox import SCRIPTS
 
 
@@ -113,7 +113,7 @@ class Session:
             done = self.sandbox.run("bash", "-c", arguments["command"])
             return done.out.rstrip(), {"stdout": done.out}
         path = self.sandbox / (arguments.get("file_path") or arguments["notebook_path"])
-        old = decode(path.read_bytes()) if path.is_file() else None
+        old = decode_like_client(path.read_bytes()) if path.is_file() else None
         if tool == "Read":
             lines, first = old.split("\n"), arguments.get("offset", 1)
             shown = lines[first - 1 :][: arguments.get("limit")]

@@ -10,7 +10,7 @@ import subprocess
 import pytest
 
 from readfirst.core.changes import IN_PLACE, REPLACE
-from readfirst.shell.glance import could_write
+from readfirst.shell.prefilter import could_write
 from readfirst.shell.walk import analyse
 from readfirst.system.disk import Disk
 

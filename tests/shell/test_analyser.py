@@ -3,7 +3,7 @@
 import pytest
 
 from readfirst.core.files import Files
-from readfirst.shell.glance import could_touch, could_write
+from readfirst.shell.prefilter import could_touch, could_write
 from readfirst.shell.walk import analyse
 from readfirst.system.disk import Disk
 from tests.harness.steps import bash
@@ -136,7 +136,7 @@ def test_what_is_judged(changes, command, expected):
     ],
 )
 def test_ways_around_a_denial(changes, command):
-    assert changes(command, held=["sub/c"]) == "disturb sub/c"
+    assert changes(command, held=["sub/c"]) == "other write sub/c"
     assert changes(command) == ""
 
 

@@ -19,7 +19,7 @@ from readfirst.core.files import FOLDER, basename
 from readfirst.core.seen import copies
 from readfirst.guard import feed
 from readfirst.guard.check import is_scratch
-from readfirst.shell.glance import could_write
+from readfirst.shell.prefilter import could_write
 
 # A blind change with its verdict, or a redundant read with its tokens.
 Finding = tuple[PastCall, str, Verdict | int]

@@ -16,7 +16,7 @@ from readfirst.core.changes import Change
 from readfirst.core.events import Edited, Event, Made, Shown, Wrote
 from readfirst.core.files import Files
 from readfirst.core.seen import Seen, learn
-from readfirst.core.text import split
+from readfirst.core.text import split_lines
 from readfirst.guard import feed
 
 _KEPT_FILES = 32  # whose `Seen` stays in memory
@@ -170,5 +170,5 @@ def edited_lines(change: Change, seen: Seen) -> str:
         (piece if seen.saw(piece) else min((s for s in seen.ever if piece in s), default=piece))
         + "\n"
         for edit in change.edits
-        for piece in split(edit.old)
+        for piece in split_lines(edit.old)
     )

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from readfirst.client.transcript import PastCall
 from readfirst.core.events import Copied
-from readfirst.core.files import Files, parent, tidy
-from readfirst.shell.glance import without_middle
+from readfirst.core.files import Files, normalize_path, parent
 from readfirst.shell.names import named
+from readfirst.shell.prefilter import without_middle
 
 _HINT = re.compile(r"rm |mv |git |-delete")
 _REMOVALS = re.compile(r"\b(?:cd|rm|mv) [^|;&\n()]*|\bfind [^|;&\n]*-delete")
@@ -35,7 +35,7 @@ class Moves:
             self._swept = call.offsets[0]
         if removals := _REMOVALS.findall(without_middle(words)):
             for path in named(";".join(removals), call.cwd, self._files)[0]:
-                self._removed[tidy(path.rstrip("*"))] = call.offsets[0]
+                self._removed[normalize_path(path.rstrip("*"))] = call.offsets[0]
 
     def may_be_gone(self, path: str, since: int) -> bool:
         return max(self._swept, *(self._removed.get(p, -1) for p in _upwards(path))) > since

@@ -9,9 +9,9 @@ from readfirst.audit.history import Place, call_at
 from readfirst.audit.recent import Command
 from readfirst.audit.recorded import OneFile
 from readfirst.client.transcript import PastCall
-from readfirst.core.files import basename, tidy
-from readfirst.shell.glance import without_middle
+from readfirst.core.files import basename, normalize_path
 from readfirst.shell.names import expand, named
+from readfirst.shell.prefilter import without_middle
 
 # Each change that is about to be called blind is held against all of them.
 GLOBS, USES = 2000, 200
@@ -41,7 +41,7 @@ class Patterns:
     def reaching(self, path: str) -> Iterator[Command]:
         world = OneFile(path, "", self._home)
         for (start, glob), uses in reversed(self._uses.items()):
-            if path.startswith(start) and path in (glob, *map(tidy, expand(glob, world))):
+            if path.startswith(start) and path in (glob, *map(normalize_path, expand(glob, world))):
                 for place, call_id, compactions in reversed(uses):
                     call = call_at(place, call_id)
                     yield Command(call, call.text("command"), compactions)
@@ -53,7 +53,7 @@ def _globs(words: str, cwd: str, home: str) -> list[tuple[str, str]]:
     words = _HEREDOC.sub(r"\2", words)
     paths, folders = named(words, cwd, OneFile("", "", home))
     found = []
-    for path in map(tidy, paths):
+    for path in map(normalize_path, paths):
         start = _WILD.split(path, 1)[0]
         bare = start.rstrip("./\\") in folders and _ALL_WILD.fullmatch(basename(path))
         if (start != path or basename(path) not in words) and (

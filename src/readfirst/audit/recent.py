@@ -12,7 +12,7 @@ from copy import copy
 from typing import NamedTuple
 
 from readfirst.client.transcript import PastCall
-from readfirst.shell.glance import without_middle
+from readfirst.shell.prefilter import without_middle
 
 # Older ones go once either is reached. The bytes are more than a model's context holds.
 KEPT, KEPT_BYTES = 1000, 8 * 1024 * 1024

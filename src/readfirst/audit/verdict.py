@@ -14,7 +14,7 @@ from readfirst.core.edits import matches
 from readfirst.core.files import basename
 from readfirst.core.rule import lines_to_read
 from readfirst.core.seen import Seen, learn
-from readfirst.core.text import Text, split
+from readfirst.core.text import Text, split_lines
 from readfirst.guard import feed
 
 _UNSEEN = "a line that nobody has seen\0"
@@ -77,7 +77,7 @@ def _shell_showed(change: Change, call: PastCall, text: Text, witness: Witness) 
     # An Edit of part of a line makes the new line seen only if the old one was, which has gone.
     if not (asked and (edits := history.retrace(path))):
         return False
-    earlier = "\n".join({line for edit, _ in edits for line in split(edit.before)})
+    earlier = "\n".join({line for edit, _ in edits for line in split_lines(edit.before)})
     for command, name in witness.may_have_shown(path):
         learn_from(command, name, earlier, is_whole=False)
     for edit, compacted in edits:
@@ -149,11 +149,11 @@ def _lines_lost(change: Change, call: PastCall, text: Text | None) -> int:
     if text and any(edit.everywhere for edit in change.edits):
         return len({row for e in change.edits for rows in matches(text.raw, e) for row in rows})
     if change.edits or text is None:
-        old = [line for edit in change.edits for line in split(edit.old)]
-        new = [line for edit in change.edits for line in split(edit.new)]
+        old = [line for edit in change.edits for line in split_lines(edit.old)]
+        new = [line for edit in change.edits for line in split_lines(edit.new)]
     elif change.kind == CELL:
         old = [text.lines[row] for row in text.cell(change.cell)]
-        new = split(call.text("new_source"))
+        new = split_lines(call.text("new_source"))
     else:
         old, new = text.lines, tools.as_text(change.path, call.text("content")).lines
     return (Counter(old) - Counter(new)).total()

@@ -12,7 +12,7 @@ from readfirst.audit.recorded import Recorded, is_named
 from readfirst.client import memory
 from readfirst.client.transcript import PastCall
 from readfirst.core.changes import REPLACE, Change
-from readfirst.core.files import FILE, basename, tidy
+from readfirst.core.files import FILE, basename, normalize_path
 from readfirst.shell.names import named
 
 _PLAIN_CAT = re.compile(r"(?:^|[;&(\s])(?:cat|nl) [^|>]*$")
@@ -55,7 +55,7 @@ class Witness:
     def printed_whole(self, path: str, since_compaction: bool = False) -> bool:
         name = basename(path)
         return any(
-            path in map(tidy, named(words, call.cwd, self.files)[0])
+            path in map(normalize_path, named(words, call.cwd, self.files)[0])
             and not (since_compaction and compactions < self.history.compactions)
             and not (call.failed or call.output.startswith("<persisted-output>"))
             and any(name in p and _PLAIN_CAT.search(p) for p in re.split("[;\n]|&&", words))

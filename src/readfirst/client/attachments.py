@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from readfirst.client.reads import numbered
 from readfirst.core.events import Shown
 from readfirst.core.files import join
-from readfirst.core.text import split
+from readfirst.core.text import split_lines
 
 _MENTION = re.compile(r'(?<!\S)@(?:"([^"\n]+)"|([^\s#]+))')
 _TO_LAST_WORD = re.compile(r".*\w", re.ASCII)
@@ -37,18 +37,18 @@ def attached(attachment: dict[str, Any], cwd: str) -> list[Attached]:
     elif kind == "edited_text_file":
         views = [numbered(attachment["filename"], attachment["snippet"])]
     elif kind == "instructions":
-        views = [Shown(file["path"], split(file["content"])) for file in attachment["files"]]
+        views = [Shown(file["path"], split_lines(file["content"])) for file in attachment["files"]]
     elif kind == "nested_memory":
-        views = [Shown(attachment["path"], split(attachment["content"]["content"]))]
+        views = [Shown(attachment["path"], split_lines(attachment["content"]["content"]))]
     elif kind == "selected_lines_in_ide":
-        views = [Shown(attachment["filename"], split(attachment["content"]))]
+        views = [Shown(attachment["filename"], split_lines(attachment["content"]))]
     return [Attached(view, cwd) for view in views if view]
 
 
 def typed_by_user(text: str, cwd: str) -> list[Attached | Mention]:
     if text.startswith(_SKILL):
         folder, _, body = text.removeprefix(_SKILL).partition("\n")
-        return [Attached(Shown(join(folder, "SKILL.md"), split(body)), cwd)]
+        return [Attached(Shown(join(folder, "SKILL.md"), split_lines(body)), cwd)]
     found = _MENTION.findall(text) if "@" in text else []
     # In "@a.py를", the client ends the name at its last ASCII letter or digit.
     names = (
@@ -61,7 +61,7 @@ def typed_by_user(text: str, cwd: str) -> list[Attached | Mention]:
 
 def _mentioned(path: str, file: dict[str, Any]) -> Shown:
     if "cells" in file:
-        return Shown(path, split("\n".join(cell["source"] for cell in file["cells"])))
-    lines, first = split(file.get("content", "")), max(file.get("startLine", 1), 1)
+        return Shown(path, split_lines("\n".join(cell["source"] for cell in file["cells"])))
+    lines, first = split_lines(file.get("content", "")), max(file.get("startLine", 1), 1)
     whole = first == 1 and any(lines) and file.get("numLines", 0) >= file.get("totalLines", 1)
     return Shown(path, lines, (first, first + len(lines) - 1), whole)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from readfirst.client.folders import config_dir, transcripts_dir
 from readfirst.client.settings import SCOPES, settings_path
-from readfirst.core.text import decode
+from readfirst.core.text import decode_like_client
 
 INDEX_NAME = "MEMORY.md"
 NOTE_TYPES = frozenset({"user", "feedback", "project", "reference"})
@@ -93,6 +93,6 @@ def _small_file(path: Path) -> str:
         return ""
     try:
         with path.open("rb") as file:
-            return decode(file.read(_LARGEST_SETTINGS))
+            return decode_like_client(file.read(_LARGEST_SETTINGS))
     except OSError:
         return ""

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from readfirst.core.text import Text, split
-from readfirst.system.quick import loads
+from readfirst.core.text import Text, split_lines
+from readfirst.system.shims import loads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ def source_lines(shown: Sequence[str], whole: str | None) -> list[str]:
     lines = []
     for line in shown:
         try:
-            lines += split(loads(line.strip(" ,").removeprefix('"source":')))
+            lines += split_lines(loads(line.strip(" ,").removeprefix('"source":')))
         except (ValueError, AttributeError, RecursionError):
             continue
     return lines

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from readfirst.client.tools import WRITERS, Call, flatten
-from readfirst.core.text import decode
-from readfirst.system.quick import loads
+from readfirst.core.text import decode_like_client
+from readfirst.system.shims import loads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ class BadPayload(Exception):
 class Payload:
     def __init__(self, data: bytes) -> None:
         try:
-            self._fields = loads(decode(data))
+            self._fields = loads(decode_like_client(data))
         except (ValueError, RecursionError) as error:
             raise BadPayload(f"it is not JSON ({error})" if data else "it is empty") from None
         if not isinstance(self._fields, dict) or not self._text("hook_event_name"):

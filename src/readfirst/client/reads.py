@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from readfirst.client.tools import WRITERS, Call
 from readfirst.core.events import Shown
-from readfirst.core.text import Text, split
+from readfirst.core.text import Text, split_lines
 
 # A Read returns 25,000 tokens at most unless it sets allow_large. No token is under a byte.
 READ_CAP = 25_000
@@ -23,7 +23,7 @@ def shown(call: Call, path: str) -> Shown | None:
     if call.output.startswith('<cell id="'):
         from readfirst.client.notebook import cells_shown
 
-        return Shown(path, split("\n".join(cells_shown(call.output))))
+        return Shown(path, split_lines("\n".join(cells_shown(call.output))))
     return numbered(path, call.output)
 
 
@@ -42,7 +42,7 @@ def numbered(path: str, output: str) -> Shown | None:
         return None
     first, last = int(numbers[0]), int(numbers[-1])
     span = (first, last) if last - first + 1 == len(texts) else None
-    return Shown(path, split("\n".join(texts)), span)
+    return Shown(path, split_lines("\n".join(texts)), span)
 
 
 def extent(call: Call) -> tuple[int, int, int | None] | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from readfirst.core.files import expand_home, join, tidy
+from readfirst.core.files import expand_home, join, normalize_path
 from readfirst.core.text import Text
 
 TYPE_CHECKING = False
@@ -43,7 +43,7 @@ class Call:
 
 def resolve(path: str, cwd: str, files: Files) -> str:
     """The client drops `..` from a path before it follows any link."""
-    return files.real(tidy(join(cwd, expand_home(path.strip(), files.home))))
+    return files.real(normalize_path(join(cwd, expand_home(path.strip(), files.home))))
 
 
 def flatten(content: object) -> str:

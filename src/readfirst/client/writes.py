@@ -6,7 +6,7 @@ from readfirst.client.tools import Call, as_text
 from readfirst.core.changes import CELL, EDIT, REPLACE, Change
 from readfirst.core.edits import Edit
 from readfirst.core.events import Edited, Wrote
-from readfirst.core.text import split
+from readfirst.core.text import split_lines
 
 # The client adds these to the front matter of a memory note whenever the agent changes it.
 _MEMORY_STAMPS = ("metadata:", "node_type:", "originSessionId:", "modified:")
@@ -38,7 +38,7 @@ def written(call: Call, path: str, before: str | None = None) -> Wrote | Edited:
         excerpt = patched_lines(call) or before or "\n".join(edit.old for edit in edits)
         event = Edited(path, edits, excerpt, whole=False)
     if path.endswith(".md"):
-        added = split(patched_lines(call, signs="+"))
+        added = split_lines(patched_lines(call, signs="+"))
         event.stamps = [line for line in added if line.lstrip().startswith(_MEMORY_STAMPS)]
     return event
 

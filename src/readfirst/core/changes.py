@@ -12,11 +12,12 @@ REPLACE = "replace"  # the whole text goes
 EDIT = "edit"  # given strings are replaced
 CELL = "cell"  # one notebook cell is replaced or deleted
 IN_PLACE = "in place"  # a program rewrites the file from its own text
-DISTURB = "disturb"  # anything else: appends, removals, a program's output
+REMOVE = "remove"  # the file or folder is deleted, or moved away
+OTHER_WRITE = "other write"  # anything else, such as an append or a program's output
 
 
 class Change:
-    __slots__ = ("by_shell", "cell", "edits", "kind", "path")
+    """One thing that a call would do to one file. `new_text` is the result, if known."""
 
     def __init__(
         self,
@@ -25,7 +26,8 @@ class Change:
         *,
         edits: Sequence[Edit] = (),
         cell: str = "",
+        new_text: str | None = None,
         by_shell: bool = False,
     ) -> None:
         self.kind, self.path, self.by_shell = kind, path, by_shell
-        self.edits, self.cell = edits, cell
+        self.edits, self.cell, self.new_text = edits, cell, new_text

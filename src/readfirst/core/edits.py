@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from readfirst.core.text import fold, pick
+from readfirst.core.text import lines_at, normalize_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,14 +47,14 @@ def apply(text: str, edit: Edit, knows: Callable[[str], bool]) -> tuple[str, lis
         new_row += new_height
         if right.partition("\n")[0].strip():
             kept_from.add((new_row, old_row))
-    sources = pick(text, [source for _, source in kept_from])
+    sources = lines_at(text, [source for _, source in kept_from])
     touched -= {row for row, source in kept_from if not knows(sources[source])}
-    return after, list(pick(after, touched).values())
+    return after, list(lines_at(after, touched).values())
 
 
 def _around(text: str, edit: Edit) -> tuple[list[str], str]:
     """The text between the matches. An exact match wins over a folded one."""
     old = edit.old
     if old not in text:
-        text, old = fold(text), fold(old)
+        text, old = normalize_text(text), normalize_text(old)
     return (text.split(old, -1 if edit.everywhere else 1) if old else [text]), old

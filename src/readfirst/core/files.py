@@ -18,7 +18,7 @@ class Files:
 
     def real(self, path: str) -> str:
         """The one name of the file behind an absolute path."""
-        return tidy(path)
+        return normalize_path(path)
 
     def kind(self, path: str) -> str:
         return UNKNOWN
@@ -41,7 +41,7 @@ def join(folder: str, path: str) -> str:
     return str(flavour.join(folder, path))
 
 
-def tidy(path: str) -> str:
+def normalize_path(path: str) -> str:
     if path[:1] == "/" != path[-1] and "/." not in path and "//" not in path:
         return path
     flavour = _flavour(path)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from readfirst.core.changes import CELL, DISTURB, EDIT, REPLACE
+from readfirst.core.changes import CELL, EDIT, OTHER_WRITE, REPLACE
 from readfirst.core.edits import apply, matches
-from readfirst.core.text import Text, has_substance, pick
+from readfirst.core.text import Text, has_substance, lines_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ def lines_to_read(change: Change, text: Text, seen: Seen, strict_edit: bool = Fa
     if change.by_shell:
         if seen.wanted and (held := _unseen(text, lambda line: seen.mark(line) not in seen.wanted)):
             return held
-        if seen.made or change.kind == DISTURB:
+        if seen.made or change.kind == OTHER_WRITE:
             return []
         if seen.own:
             return _unseen(text, seen.owns) if change.kind == REPLACE else []
@@ -66,7 +66,7 @@ def _before_edits(edits: Sequence[Edit], text: Text, seen: Seen) -> list[int]:
 
 
 def _before_edit(edit: Edit, text: Text, knows: Callable[[str], bool]) -> list[int]:
-    lines = pick(text.raw, sorted({row for match in matches(text.raw, edit) for row in match}))
+    lines = lines_at(text.raw, sorted({row for match in matches(text.raw, edit) for row in match}))
     if not lines:  # the client matched in a way of its own, or is about to refuse the call
         return _before_any_change(text, knows)
     if edit.everywhere:

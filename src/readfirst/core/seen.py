@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from readfirst.core.events import Copied, Edited, Shown, Wrote
-from readfirst.core.text import has_substance, skeleton, split
+from readfirst.core.text import has_substance, skeleton, split_lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ def learn(event: Event, store: Store, compacted: bool = False) -> None:
         if event.span and not compacted:
             seen.spans.add(event.span)
     elif isinstance(event, Wrote):
-        marks = seen.marks(split(event.text))
+        marks = seen.marks(split_lines(event.text))
         seen.add(marks, compacted)
         seen.was_full |= event.whole and bool(marks)
     elif isinstance(event, Edited):
@@ -125,5 +125,5 @@ def _edited(event: Edited, seen: Seen, compacted: bool) -> None:
 
 def _compare(seen: Seen, text: str) -> None:
     """A look at its last lines mostly spares us splitting a long text."""
-    if not seen.was_full and all(map(seen.saw, split(text[-500:])[1:])):
-        seen.compare(split(text))
+    if not seen.was_full and all(map(seen.saw, split_lines(text[-500:])[1:])):
+        seen.compare(split_lines(text))

@@ -11,13 +11,13 @@ _BLURRED = (("‘", "'"), ("’", "'"), ("“", '"'), ("”", '"'), ("\ufeff", "
 UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
-def decode(data: bytes) -> str:
+def decode_like_client(data: bytes) -> str:
     """UTF-8, or UTF-16 with a BOM. The BOM goes, CRLF becomes LF and bad bytes become U+FFFD."""
     codec = "utf-16" if data[:2] in UTF16_MARKS else "utf-8"
     return data.decode(codec, "replace").removeprefix("\ufeff").replace("\r\n", "\n")
 
 
-def fold(text: str) -> str:
+def normalize_text(text: str) -> str:
     """Straight quotes, LF and two spaces for a tab. No line is added or lost."""
     if not text.isascii():
         for written, plain in _BLURRED:
@@ -27,15 +27,15 @@ def fold(text: str) -> str:
     return text.replace("\t", "  ")
 
 
-def split(text: str) -> list[str]:
+def split_lines(text: str) -> list[str]:
     """The lines in the form in which they are compared. A blank one is empty."""
-    return list(map(str.rstrip, fold(text).removesuffix("\n").split("\n")))
+    return list(map(str.rstrip, normalize_text(text).removesuffix("\n").split("\n")))
 
 
-def pick(text: str, rows: Collection[int]) -> dict[int, str]:
-    """Some of the lines that `split` gives, by index. In a long text this is much quicker."""
+def lines_at(text: str, rows: Collection[int]) -> dict[int, str]:
+    """Some of the lines that `split_lines` gives, by index. In a long text this is much quicker."""
     lines = text.split("\n", max(rows, default=-1) + 1)
-    return {row: fold(lines[row]).rstrip() for row in rows}
+    return {row: normalize_text(lines[row]).rstrip() for row in rows}
 
 
 def has_substance(line: str) -> bool:
@@ -64,5 +64,5 @@ class Text:
     @property
     def lines(self) -> list[str]:
         if self._lines is None:
-            self._lines = split(self.raw)
+            self._lines = split_lines(self.raw)
         return self._lines

@@ -6,10 +6,10 @@ import os
 
 from readfirst.client import tools
 from readfirst.client.payload import tell_user
-from readfirst.core.changes import DISTURB
+from readfirst.core.changes import OTHER_WRITE
 from readfirst.core.files import basename, inside
 from readfirst.system import state
-from readfirst.system.disk import BINARY, Disk, Opaque, read_text, stamp
+from readfirst.system.disk import BINARY, Disk, Unreadable, read_text, stamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def objection(change: Change, ledger: Ledger, strict_edit: bool) -> Objection | 
     seen = ledger[change.path]
     try:
         content = read_text(change.path)
-    except Opaque as error:
+    except Unreadable as error:
         passes = change.by_shell and (str(error) == BINARY or seen.made)
         return None if passes else Objection(change, None, [], str(error))
     if content is None:
@@ -73,7 +73,7 @@ def objection(change: Change, ledger: Ledger, strict_edit: bool) -> Objection | 
 
 def is_scratch(change: Change, project: str, files: Files) -> bool:
     """A shell command may do as it likes with a temp file outside the project."""
-    if not change.by_shell or change.kind == DISTURB:
+    if not change.by_shell or change.kind == OTHER_WRITE:
         return False
     named = (os.environ.get(name, "") for name in ("TMPDIR", "TEMP"))
     temps = [files.real(folder) for folder in (*_TEMP_FOLDERS, *named) if folder]
@@ -104,8 +104,8 @@ def _may_be_strict(project: str) -> bool:
 
 def _before_command(payload: Payload, call: Call, ledger: Ledger) -> Answer:
     from readfirst.guard import feed, running
-    from readfirst.shell.glance import could_touch, words
     from readfirst.shell.names import named
+    from readfirst.shell.prefilter import could_touch, words
 
     disk, command = Disk(), call.text("command")
     denied = {str(denial.get("path")) for denial in ledger.notes("denials")}

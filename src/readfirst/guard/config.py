@@ -9,7 +9,7 @@ from readfirst.client.tools import WORKTREES
 from readfirst.core.changes import Change
 from readfirst.core.files import expand_home, inside
 from readfirst.system import state
-from readfirst.system.disk import Disk, Opaque, read_text
+from readfirst.system.disk import Disk, Unreadable, read_text
 from readfirst.system.terminal import printable
 
 
@@ -46,9 +46,9 @@ def _sources(
 
         try:
             if (text := read_text(path)) is None:
-                raise Opaque("is not a file")
+                raise Unreadable("is not a file")
             yield path, tomllib.loads(text)
-        except Opaque as error:
+        except Unreadable as error:
             problems.append(f"{path} {error}. It is ignored.")
         except (ValueError, RecursionError) as error:
             problems.append(f"{path} is not valid TOML: {error}. It is ignored.")

@@ -7,7 +7,7 @@ import os
 from typing import NamedTuple
 
 from readfirst.client.reads import READ_CAP
-from readfirst.core.changes import CELL, DISTURB, EDIT, IN_PLACE, REPLACE
+from readfirst.core.changes import CELL, EDIT, IN_PLACE, OTHER_WRITE, REPLACE
 from readfirst.core.coverage import seen_ranges, size
 from readfirst.core.files import short_name
 from readfirst.core.seen import Seen
@@ -82,7 +82,7 @@ def _harm(objection: Objection, subject: str, ranges: list[tuple[int, int]]) -> 
         EDIT: f"{subject} would change text that you have not seen",
         CELL: f"{subject} would change a cell that you have not seen",
         IN_PLACE: f"{subject} would change it in place",
-        DISTURB: f"{subject} would change or remove it although a change was denied",
+        OTHER_WRITE: f"{subject} would change or remove it although a change was denied",
     }[objection.change.kind]
 
 

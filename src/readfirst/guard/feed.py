@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from readfirst.client import reads, tools
 from readfirst.core.events import Made, Shown, Wrote
-from readfirst.core.text import split
+from readfirst.core.text import split_lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,13 +43,13 @@ def shown_on_record(call: Call, files: Files) -> list[Shown]:
     if views and call.tool == "Read" and (extent := reads.extent(call)):
         views[0].whole = reads.is_whole(extent)
     elif not views and call.tool == "Read" and not (call.failed or reads.is_notice(call)):
-        return [Shown(call.path(files), split(call.output))]  # a form with no line numbers
+        return [Shown(call.path(files), split_lines(call.output))]  # a form with no line numbers
     return views
 
 
 def effects(call: Call, files: Files, held: list[str] | None = None) -> Effects | None:
     """What a Bash call does to files. The parser is loaded only if it might find something."""
-    from readfirst.shell.glance import could_write
+    from readfirst.shell.prefilter import could_write
 
     command = call.text("command")
     if not (held or could_write(command)):

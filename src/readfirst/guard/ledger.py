@@ -11,7 +11,7 @@ import os
 from readfirst.core.seen import Seen
 from readfirst.system import state
 from readfirst.system.disk import stamp
-from readfirst.system.quick import fingerprint
+from readfirst.system.shims import fingerprint
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO
 
-from readfirst.core.text import decode
+from readfirst.core.text import decode_like_client
 
 Warn = Callable[[str], None]
 
@@ -48,7 +48,7 @@ def as_text(data: bytes, name: str, warn: Warn) -> str:
         guess = _legacy_encoding(data) if encoding == "utf-8" else None
         outcome = f"read as {guess}" if guess else "its bad bytes were replaced"
         warn(f"{name}: not valid {encoding.upper()}; {outcome}")
-        text = data.decode(guess, "replace") if guess else decode(data)
+        text = data.decode(guess, "replace") if guess else decode_like_client(data)
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -11,7 +11,7 @@ import sys
 
 from readfirst.system import state
 from readfirst.system.disk import Disk
-from readfirst.system.quick import fingerprint
+from readfirst.system.shims import fingerprint
 
 _TIME_LIMIT = 150  # seconds, within the hook's timeout
 

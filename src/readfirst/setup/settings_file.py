@@ -17,7 +17,7 @@ from readfirst.setup.json_text import rewrite
 from readfirst.system import state
 from readfirst.system.atomic import write_atomically
 from readfirst.system.errors import UserError
-from readfirst.system.quick import fingerprint
+from readfirst.system.shims import fingerprint
 
 MAX_BYTES = 4 * 1024 * 1024
 _MARKS = {

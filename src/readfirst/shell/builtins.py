@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from readfirst.core.files import FILE, FOLDER, MISSING, UNKNOWN, tidy
+from readfirst.core.files import FILE, FOLDER, MISSING, UNKNOWN, normalize_path
 from readfirst.shell import detours
 from readfirst.shell.effects import Stream
 from readfirst.shell.expansion import MAX_WORD, UNRESOLVED, as_typed, is_plain, unescape
@@ -21,12 +21,12 @@ def cd(command: Command) -> Status:
     word = next(iter(command.options()[1]), scope.variables.get("HOME", UNRESOLVED))
     word = scope.variables.get("OLDPWD", UNRESOLVED) if word == "-" else word
     folder = command.spelled(word) if is_plain(word) else None
-    real = folder and effects.files.real(tidy(folder))
+    real = folder and effects.files.real(normalize_path(folder))
     if real and (effects.absent(real) or effects.kind(real) == FILE):
         return False
     if command.name == "pushd":
         scope.pushed += (scope.cwd,)
-    scope.enter(folder and tidy(folder))
+    scope.enter(folder and normalize_path(folder))
     return True if real and effects.kind(real) == FOLDER else None
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 from itertools import dropwhile
 
-from readfirst.core.changes import DISTURB
+from readfirst.core.changes import OTHER_WRITE
 from readfirst.core.files import MISSING, basename, inside
 from readfirst.shell.effects import Stream
 from readfirst.shell.expansion import as_typed, is_plain
@@ -41,7 +41,7 @@ def run_program(command: Command) -> Status:
 def disturb(command: Command, words: Iterable[str]) -> Status:
     for word in words if command.effects.held else ():
         for path in command.paths(word):
-            command.effects.change(DISTURB, path)
+            command.effects.change(OTHER_WRITE, path)
     return None
 
 
@@ -84,7 +84,7 @@ def interpreter(command: Command) -> Status:
             path = command.path(word)
             # A bare name may be the last part of a path that the code puts together.
             if path == held or (word == basename(held) and effects.kind(path or held) == MISSING):
-                effects.change(DISTURB, held)
+                effects.change(OTHER_WRITE, held)
     return run_program(command)
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from readfirst.core.changes import DISTURB, IN_PLACE, REPLACE, Change
+from readfirst.core.changes import IN_PLACE, OTHER_WRITE, REPLACE, Change
 from readfirst.core.events import Copied, Wrote
 from readfirst.core.files import FILE, FOLDER, MISSING, Files, inside, join, parent
 from readfirst.shell.expansion import UNRESOLVED
@@ -88,8 +88,8 @@ class Effects:
 
     def append(self, path: str, stream: Stream) -> None:
         if self.kind(path) == MISSING:
-            return self.write(path, stream, DISTURB)
-        self.change(DISTURB, path)
+            return self.write(path, stream, OTHER_WRITE)
+        self.change(OTHER_WRITE, path)
         if path in self._sketch:
             self._sketch[path].inputs = self._sketch[path].inputs | stream.inputs
         self.appended.add(path)
@@ -104,7 +104,7 @@ class Effects:
             for name in self.files.names(source):
                 self.copy(join(source, name), join(path, name), judged, move)
             return
-        self.change(DISTURB if not judged else IN_PLACE if path in inputs else REPLACE, path)
+        self.change(OTHER_WRITE if not judged else IN_PLACE if path in inputs else REPLACE, path)
         kind = FILE if old.kind == MISSING else old.kind
         self._sketch[path] = _Entry(
             kind, old.origin if move else None, inputs, old.computed, emptied=False
@@ -114,17 +114,17 @@ class Effects:
         if path not in inputs and not (move and (old.origin or not source)):
             self._produce(path, old.computed)
         if source and move:
-            self.change(DISTURB, source)
+            self.change(OTHER_WRITE, source)
             self._sketch[source] = _Entry(MISSING)
 
     def remove(self, path: str) -> None:
         """A removed file keeps its origin, for `rm f; echo x > f` overwrites f all the same."""
-        self.change(DISTURB, path)
+        self.change(OTHER_WRITE, path)
         entry = self._entry(path)
         self._sketch[path] = _Entry(MISSING, None if entry.kind == FOLDER else entry.origin)
 
     def change(self, kind: str, path: str) -> None:
-        if kind != DISTURB:
+        if kind != OTHER_WRITE:
             targets = [origin] if (origin := self._entry(path).origin) else []
         else:
             targets = [held for held in self.held if held == path or inside(held, path)]

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from readfirst.core.files import FOLDER, MISSING, expand_home, join, tidy
-from readfirst.shell.glance import words
+from readfirst.core.files import FOLDER, MISSING, expand_home, join, normalize_path
+from readfirst.shell.prefilter import words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def named(command: str, cwd: str, files: Files) -> tuple[list[str], list[str]]:
             if equals:
                 variables[name] = expand_home(value, files.home)
             if before in ("cd", "pushd", "-C"):
-                if files.kind(folder := tidy(join(cwd, word))) != MISSING:
+                if files.kind(folder := normalize_path(join(cwd, word))) != MISSING:
                     folders.append(folder)
                     earlier += [] if before == "-C" else [cwd]
                     cwd, aside = (cwd, folder) if before == "-C" else (folder, "")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from tree_sitter import Node
 
-from readfirst.core.files import basename, join, parent, tidy
+from readfirst.core.files import basename, join, normalize_path, parent
 from readfirst.shell import names
 from readfirst.shell.effects import Effects, Stream
 from readfirst.shell.expansion import UNRESOLVED, as_typed, is_plain
@@ -91,7 +91,7 @@ class Command:
         )
 
     def is_link(self, word: str) -> bool:
-        files, path = self.effects.files, tidy(self.spelled(word) or "/")
+        files, path = self.effects.files, normalize_path(self.spelled(word) or "/")
         return files.real(path) != join(files.real(parent(path)), basename(path))
 
     def options(self, valued: str = "", long: str = "") -> tuple[dict[str, str], list[str]]:

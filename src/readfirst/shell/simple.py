@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from readfirst.core.changes import DISTURB, IN_PLACE, REPLACE
+from readfirst.core.changes import IN_PLACE, OTHER_WRITE, REPLACE
 from readfirst.core.files import MISSING
 from readfirst.shell import detours
 from readfirst.shell.builtins import BUILTINS
@@ -78,7 +78,7 @@ def write_to(target: Redirect, path: str, command: Command, stream: Stream) -> N
 
 def _kind_of_write(path: str, stream: Stream, effects: Effects) -> str:
     if path not in stream.inputs:
-        return DISTURB if stream.computed else REPLACE
+        return OTHER_WRITE if stream.computed else REPLACE
     # In `sort f > f` the file is emptied before it can be read. Through a copy, it is not.
     copied_first = any(path in effects.inputs(other) for other in stream.inputs - {path})
     read_now = path in stream.copied or (stream.computed and not copied_first)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from readfirst.core.events import Shown
 from readfirst.core.files import FILE, join
-from readfirst.core.text import fold, split
+from readfirst.core.text import normalize_text, split_lines
 from readfirst.shell.names import expand
 
 TYPE_CHECKING = False
@@ -27,9 +27,9 @@ def views(output: str, names: Iterable[str], folders: list[str], files: Files) -
         import re
 
         output += "\n" + re.sub(r"\x1b\[[\d;]*[mK]", "", output)  # the colours may be the file's
-    lines = split(output)
+    lines = split_lines(output)
     held = _Held(files)
-    found = _of_named_files(fold(output), lines, names, held)
+    found = _of_named_files(normalize_text(output), lines, names, held)
     explained = {"", *(line for shown in found.values() for line in shown)}
     of_named = explained | set().union(*held.values()) & set(lines)
     for path, section in _sections(lines, explained, folders, files).items():
@@ -55,7 +55,7 @@ class _Held(dict[str, set[str]]):
 
     def __missing__(self, path: str) -> set[str]:
         self.texts[path] = text = self.files.read(path) or ""
-        self[path] = set(split(text)) - {""}
+        self[path] = set(split_lines(text)) - {""}
         return self[path]
 
 
@@ -74,7 +74,7 @@ def _of_named_files(
     holders: dict[str, int] = {}
     for path, shown in found.items():
         # `cat a b` joins two lines into one where `a` has no final newline.
-        if shown != held[path] and (text := fold(held.texts[path]).strip()):
+        if shown != held[path] and (text := normalize_text(held.texts[path]).strip()):
             joined = "\n" in text or output.startswith(text) or output.endswith(text)
             if joined and text in output:
                 shown |= held[path]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from readfirst.core.changes import DISTURB, IN_PLACE, REPLACE
+from readfirst.core.changes import IN_PLACE, OTHER_WRITE, REPLACE
 from readfirst.core.files import FILE, FOLDER, MISSING, UNKNOWN, basename, join
 from readfirst.shell import detours
 from readfirst.shell.effects import Stream
@@ -25,7 +25,7 @@ def tee(command: Command) -> Status:
         elif path in stream.inputs:
             effects.write(path, stream, IN_PLACE)
         else:
-            effects.write(path, stream, DISTURB if stream.computed else REPLACE)
+            effects.write(path, stream, OTHER_WRITE if stream.computed else REPLACE)
     command.stdout.add(stream)
     return True
 
@@ -33,14 +33,14 @@ def tee(command: Command) -> Status:
 def truncate(command: Command) -> Status:
     flags, operands = command.options("sr", "size reference")
     grows = flags.get("s", flags.get("size", "")).startswith(("+", ">", "%"))
-    return _rewrite(command, operands, DISTURB if grows else REPLACE)
+    return _rewrite(command, operands, OTHER_WRITE if grows else REPLACE)
 
 
 def dd(command: Command) -> Status:
     settings = dict(word.partition("=")[::2] for word in command.arguments)
     computed = command.stdin.computed and "if" not in settings
     partly = "notrunc" in settings.get("conv", "")
-    kind = DISTURB if computed or "append" in settings.get("oflag", "") else REPLACE
+    kind = OTHER_WRITE if computed or "append" in settings.get("oflag", "") else REPLACE
     return _rewrite(command, [settings.get("of", "")], IN_PLACE if partly else kind)
 
 
@@ -89,7 +89,7 @@ def _copy_one(
     if effects.kind(path) != MISSING and not _clobbers(name, flags):
         return None
     if name == "ln":
-        effects.change(REPLACE if named else DISTURB, path)
+        effects.change(REPLACE if named else OTHER_WRITE, path)
     else:
         judged = named and not flags.keys() & _KEEPS_OLD_TEXT
         effects.copy(source, path, judged, move=name == "mv")
@@ -169,7 +169,7 @@ def sort(command: Command) -> Status:
     flags, operands = command.options("oktST", "output")
     if path := command.path(flags.get("o", flags.get("output", ""))):
         own = path in map(command.path, operands)
-        command.effects.write(path, Stream(computed=True), IN_PLACE if own else DISTURB)
+        command.effects.write(path, Stream(computed=True), IN_PLACE if own else OTHER_WRITE)
     return detours.run_program(command)
 
 
@@ -182,7 +182,7 @@ def mkdir(command: Command) -> Status:
 def _rewrite(command: Command, words: Iterable[str], kind: str) -> Status:
     for word in words:
         for path in command.paths(word):
-            command.effects.change(kind if is_plain(word) else DISTURB, path)
+            command.effects.change(kind if is_plain(word) else OTHER_WRITE, path)
     return None
 
 

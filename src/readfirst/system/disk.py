@@ -6,14 +6,14 @@ import os
 import stat
 
 from readfirst.core.files import FILE, FOLDER, MISSING, Files
-from readfirst.core.text import UTF16_MARKS, decode
+from readfirst.core.text import UTF16_MARKS, decode_like_client
 
 MAX_BYTES = 16 * 1024 * 1024
 MAX_LINES = 500_000
 BINARY = "is a binary file"
 
 
-class Opaque(Exception):
+class Unreadable(Exception):
     """A file whose text cannot be compared. The message completes "the file ..."."""
 
 
@@ -38,15 +38,15 @@ def read_text(path: str) -> str | None:
         with open(path, "rb") as file:
             data = file.read(8192)
             if b"\0" in data and data[:2] not in UTF16_MARKS:
-                raise Opaque(BINARY)
+                raise Unreadable(BINARY)
             if os.fstat(file.fileno()).st_size > MAX_BYTES:
-                raise Opaque(f"is larger than {MAX_BYTES >> 20} MB")
+                raise Unreadable(f"is larger than {MAX_BYTES >> 20} MB")
             data += file.read()
     except OSError as error:
-        raise Opaque(f"cannot be opened ({error.strerror})") from error
+        raise Unreadable(f"cannot be opened ({error.strerror})") from error
     if data.count(b"\n") > MAX_LINES:
-        raise Opaque(f"has more than {MAX_LINES:,} lines")
-    return decode(data)
+        raise Unreadable(f"has more than {MAX_LINES:,} lines")
+    return decode_like_client(data)
 
 
 class Disk(Files):
@@ -77,5 +77,5 @@ class Disk(Files):
     def read(self, path: str) -> str | None:
         try:
             return read_text(path)
-        except Opaque:
+        except Unreadable:
             return None

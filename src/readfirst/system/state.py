@@ -10,7 +10,7 @@ import os
 import sys
 
 from readfirst.system.disk import home
-from readfirst.system.quick import dumps, fingerprint, loads
+from readfirst.system.shims import dumps, fingerprint, loads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

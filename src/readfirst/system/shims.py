@@ -1,0 +1,70 @@
+"""JSON and hashing for the fast path, straight from the interpreter's built-in C modules.
+
+Importing `json` or `hashlib` costs more than all the work of a usual hook call.
+"""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hashlib import blake2b as blake2b
+    from typing import Any
+else:
+    try:
+        from _blake2 import blake2b
+    except ImportError:
+        from hashlib import blake2b
+
+_new_digest = blake2b(digest_size=8).copy
+
+
+class _ScannerOptions:
+    """What the C scanner expects to find on a `json.JSONDecoder`."""
+
+    strict = True
+    object_hook = object_pairs_hook = array_hook = None
+    parse_int = int
+    parse_float = parse_constant = float
+
+
+try:
+    from _json import encode_basestring_ascii as _quote
+    from _json import make_scanner
+
+    _scan: Any = make_scanner(_ScannerOptions())  # type: ignore[arg-type]
+except (ImportError, AttributeError):
+    from json.encoder import encode_basestring_ascii as _quote
+
+    _scan = None
+
+
+def loads(text: str) -> Any:
+    """Parse JSON. Only bad input loads `json`, which then names the error."""
+    text = text.strip()
+    try:
+        value, end = _scan(text, 0)
+        if end == len(text):
+            return value
+    except Exception:  # without `json` imported, the scanner cannot even name its errors
+        pass
+    import json
+
+    return json.loads(text)
+
+
+def dumps(value: object) -> str:
+    """Write strings, integers, booleans, None and their containers as one line of ASCII JSON."""
+    if isinstance(value, str):
+        return _quote(value)
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{_quote(key)}:{dumps(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, (list, tuple)):
+        return "[" + ",".join(map(dumps, value)) + "]"
+    return "null" if value is None else str(value).lower()
+
+
+def fingerprint(text: str) -> str:
+    """Hash a text to 16 hex digits."""
+    digest = _new_digest()
+    digest.update(text.encode("utf-8", "surrogatepass"))
+    return digest.hexdigest()
