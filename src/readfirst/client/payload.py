@@ -16,6 +16,7 @@ Answer = dict[str, "Any"]
 
 BEFORE_TOOL, AFTER_TOOL, AFTER_MESSAGE = "PreToolUse", "PostToolUse", "PostToolBatch"
 SESSION_START, SESSION_END = "SessionStart", "SessionEnd"
+BEFORE_SKILL_COMMAND, TURN_END = "PreSkillShellCommand", "Stop"
 
 
 class BadPayload(Exception):

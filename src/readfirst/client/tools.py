@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from readfirst.core.files import expand_home, join, normalize_path
 from readfirst.core.text import Text
+from readfirst.system.disk import home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,7 +12,27 @@ if TYPE_CHECKING:
 
     from readfirst.core.files import Files
 
-WRITERS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+# The kinds of call. Outside this package, these stand in for the tools' names.
+READ, SEARCH, SHELL, MCP, OTHER = "read", "search", "shell", "mcp", "other"
+WRITE, EDIT, EDIT_CELL = "write", "edit", "edit cell"
+FILE_CHANGES = (WRITE, EDIT, EDIT_CELL)
+
+_KINDS = {
+    "Read": READ,
+    "NotebookRead": READ,
+    "Grep": SEARCH,
+    "Write": WRITE,
+    "Edit": EDIT,
+    "MultiEdit": EDIT,
+    "NotebookEdit": EDIT_CELL,
+    "Bash": SHELL,
+    "Monitor": SHELL,
+    "PowerShell": SHELL,
+}
+FILE_TOOLS = WRITERS = tuple(name for name, kind in _KINDS.items() if kind in FILE_CHANGES)
+SHELL_TOOLS = ("Bash", "PowerShell")  # Monitor reaches a hook as Bash
+MCP_PREFIX = "mcp__"
+_MAX_NAMED, _LONGEST_PATH = 100, 4096
 WORKTREES = ".claude/worktrees/"
 
 
@@ -24,6 +45,26 @@ class Call:
         self.tool, self.arguments, self.id, self.cwd = tool, arguments, call_id, cwd
         self.output, self.failed = "", False
         self.result: dict[str, Any] = {}
+
+    @property
+    def kind(self) -> str:
+        return MCP if self.tool.startswith(MCP_PREFIX) else _KINDS.get(self.tool, OTHER)
+
+    @property
+    def command(self) -> str:
+        """What a shell call runs."""
+        return self.text("command")
+
+    @property
+    def dialect(self) -> str:
+        """The language of a shell call's command."""
+        return "powershell" if self.tool == "PowerShell" else "bash"
+
+    def named_paths(self) -> list[str]:
+        """Every argument that could be a path, made absolute, for a tool that we do not know."""
+        names = (text.removeprefix("file://") for text in _strings(self.arguments))
+        short = [name for name in names if 0 < len(name) < _LONGEST_PATH and "\n" not in name]
+        return [join(self.cwd, expand_home(name, home())) for name in short[:_MAX_NAMED]]
 
     def text(self, name: str) -> str:
         value = self.arguments.get(name)
@@ -39,6 +80,15 @@ class Call:
         used = file.get("filePath") if isinstance(file, dict) else None
         named = used or self.text("file_path") or self.text("notebook_path")
         return resolve(str(named), self.cwd, files)
+
+
+def _strings(value: object) -> list[str]:
+    """The strings in a JSON value, at any depth."""
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        return [text for item in value for text in _strings(item)]
+    return [value] if isinstance(value, str) else []
 
 
 def resolve(path: str, cwd: str, files: Files) -> str:

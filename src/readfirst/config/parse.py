@@ -1,0 +1,86 @@
+"""Reads and validates config files."""
+
+import os
+import tomllib
+from dataclasses import dataclass, field
+from typing import Any, Literal, get_args
+
+from readfirst.config.globs import matches
+from readfirst.system.disk import Unreadable, read_text
+from readfirst.system.terminal import printable
+
+Globs = list[str]
+KEYS: dict[str, Any] = {
+    "mode": Literal["deny", "ask", "warn", "off"],
+    "exempt": Globs,
+    "edit": Literal["seen", "full"],
+    "shell": bool,
+    "dropped_tests": bool,
+    "placeholders": bool,
+    "backups": bool,
+    "backup_max_mb": int,
+    "backup_exclude": Globs,
+}
+
+
+@dataclass
+class Parsed:
+    values: dict[str, object] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
+    complete: bool = True  # false where a library that a key needs is not installed yet
+
+    def add(self, source: str, fields: dict[str, object]) -> None:
+        for key, value in fields.items():
+            try:
+                self.values[key.lower()] = _validate(key.lower(), value)
+            except ValueError as error:
+                self.ignore(f"{source}: {error}")
+            except ImportError as error:
+                self.ignore(f"{source}: {error}")
+                self.complete = False
+
+    def ignore(self, problem: str) -> None:
+        self.problems.append(printable(f"{problem}. It is ignored."))
+
+
+def parse(paths: list[str], mode: object) -> Parsed:
+    """Merge the files, each over the one before, and `mode` over all of them."""
+    parsed = Parsed()
+    for path in paths:
+        try:
+            text = read_text(path)
+            if text is None:
+                raise Unreadable("is not a file")
+            parsed.add(path, tomllib.loads(text))
+        except Unreadable as error:
+            parsed.ignore(f"{path} {error}")
+        except (ValueError, RecursionError) as error:
+            parsed.ignore(f"{path} is not valid TOML: {error}")
+    if mode:
+        parsed.add("READFIRST_MODE", {"mode": mode})
+    return parsed
+
+
+def _validate(key: str, value: object) -> object:
+    """Return the value as its key's type, or raise ValueError with the cause."""
+    if key not in KEYS:
+        raise ValueError(f"unknown key `{key}` (the keys are {', '.join(KEYS)})")
+    wanted = KEYS[key]
+    if isinstance(value, str):
+        value = [value] if wanted is Globs else value.strip().lower()
+    if value in get_args(wanted) or (wanted is bool and isinstance(value, bool)):
+        return value  # without pydantic, so these hold in a plugin that lacks its environment
+
+    from pydantic import PositiveInt, TypeAdapter, ValidationError
+
+    try:
+        valid = TypeAdapter(PositiveInt if wanted is int else wanted).validate_python(value)
+        if wanted is Globs:
+            matches(valid, os.getcwd(), os.getcwd())
+    except ValidationError as error:
+        expected = "a list of globs" if wanted is Globs else error.errors()[0]["msg"]
+        expected = expected.removeprefix("Input should be ").partition(", unable")[0]
+        raise ValueError(f"`{key}` is {value!r}, but should be {expected}") from None
+    except ValueError as error:
+        raise ValueError(f"`{key}` has a bad glob ({error})") from None
+    return valid

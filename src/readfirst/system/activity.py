@@ -1,0 +1,37 @@
+"""A log of what readfirst did in each project, for `status --since`.
+
+It holds paths and counts, never a file's text or a command.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+
+from readfirst.system import state
+from readfirst.system.shims import fingerprint
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from readfirst.system.state import Record
+
+
+def record(project: str, kind: str, **fields: object) -> None:
+    """Add an entry. A fault is ignored, as the log must never get in a call's way."""
+    project = os.path.realpath(project)
+    entry = {"time": int(time.time()), "project": project, "kind": kind, **fields}
+    try:  # noqa: SIM105
+        state.append(os.path.join(_folder(), f"{fingerprint(project)}.jsonl"), entry)
+    except OSError:
+        pass
+
+
+def entries() -> list[Record]:
+    """The entries of all projects."""
+    folder = _folder()
+    logs = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
+    return [entry for log in logs for entry in state.records(os.path.join(folder, log))]
+
+
+def _folder() -> str:
+    return os.path.join(state.state_folder(), "activity")
