@@ -74,7 +74,7 @@ def _validate(key: str, value: object) -> object:
     from pydantic import PositiveInt, TypeAdapter, ValidationError
 
     try:
-        valid = TypeAdapter(PositiveInt if wanted is int else wanted).validate_python(value)
+        valid: Any = TypeAdapter(PositiveInt if wanted is int else wanted).validate_python(value)
         if wanted is Globs:
             matches(valid, os.getcwd(), os.getcwd())
     except ValidationError as error:

@@ -21,13 +21,8 @@ def judge(
     options, problems = config.load(payload.project)
     notes = [f"readfirst: {problem}" for problem in problems]
     distinct = {(change.kind, change.path): change for change in changes}.values()
-    changes = [
-        c
-        for c in distinct
-        if options.mode != "off"
-        and (options.shell or not c.by_shell)
-        and not options.matches(options.exempt, c.path)
-    ]
+    changes = [c for c in distinct if options.mode != "off" and (options.shell or not c.by_shell)]
+    changes = [c for c in changes if not options.matches(options.exempt, c.path)]
 
     def objections() -> list[Objection]:
         found = (objection(change, ledger, options.edit == "full") for change in changes)
