@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _read(name: str) -> list[arrays.Item]:
     if name != "-":
-        return arrays.read(Path(name), warn, pipes=True)
+        return arrays.read(Path(name), pipes=True)
     if sys.stdin is None or sys.stdin.isatty():
         raise arrays.InvalidInputError("stdin: nothing is piped in; name a FILE or pipe an array")
-    return arrays.read(None, warn)
+    return arrays.read(None)

@@ -11,7 +11,8 @@ from collections import Counter
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from readfirst.memory.files import MEGABYTE, UnreadableError, Warn, as_text, read_file, read_stream
+from readfirst.memory.files import MEGABYTE, UnreadableError, read_file, read_stream
+from readfirst.system.decoding import decode
 
 VERSION = 1
 LARGEST_INPUT = 8 * MEGABYTE
@@ -30,7 +31,7 @@ class Item(NamedTuple):
     where: str
 
 
-def read(path: Path | None, warn: Warn, *, pipes: bool = False) -> list[Item]:
+def read(path: Path | None, *, pipes: bool = False) -> list[Item]:
     """The array in a file, or on stdin."""
     name = str(path or "stdin")
     try:
@@ -38,7 +39,7 @@ def read(path: Path | None, warn: Warn, *, pipes: bool = False) -> list[Item]:
             data = read_file(path, LARGEST_INPUT, pipes=pipes)
         else:
             data = read_stream(sys.stdin.buffer, LARGEST_INPUT)
-        value = json.loads(as_text(data, name, warn), object_pairs_hook=_object, parse_int=_integer)
+        value = json.loads(decode(data), object_pairs_hook=_object, parse_int=_integer)
     except json.JSONDecodeError as error:
         position = f"line {error.lineno}, column {error.colno}"
         raise InvalidInputError(f"{name}: {position}: {_syntax_fault(error)}") from None

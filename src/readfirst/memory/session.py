@@ -64,7 +64,7 @@ def _read(inputs: list[Path]) -> list[arrays.Item]:
     items: list[arrays.Item] = []
     for path in inputs:
         earlier = {json_bytes(item.fields) for item in items}
-        found = arrays.read(path, _unheard)
+        found = arrays.read(path)
         items += [item for item in found if json_bytes(item.fields) not in earlier]
     return items
 

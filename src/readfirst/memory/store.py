@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from readfirst.client import memory as client
 from readfirst.memory import notes
-from readfirst.memory.files import MEGABYTE, UnreadableError, Warn, as_text, read_file
+from readfirst.memory.files import MEGABYTE, UnreadableError, Warn, read_file
 from readfirst.memory.lesson import Note, track_named
+from readfirst.system.decoding import decode
 from readfirst.system.errors import UserError
 
 LARGEST_FILE = MEGABYTE
@@ -139,10 +140,10 @@ def _identity(path: Path) -> object:
 def _notes_in(source: Source, warn: Warn) -> list[Note]:
     name = source.name
     try:
-        text = as_text(read_file(source.path, LARGEST_FILE), name, warn)
+        text = decode(read_file(source.path, LARGEST_FILE))
         if text.count("\0") > 1 + len(text) // 100:
             raise UnreadableError("not a text file")
-    except UnreadableError as error:
+    except (UnreadableError, UnicodeError) as error:
         warn(f"{name}: {error}; left out")
         return []
     if not source.rules:

@@ -1,0 +1,27 @@
+"""The one decoder for files that people save: notes, candidates, config and settings."""
+
+import math
+
+from charset_normalizer import from_bytes
+
+# Among all the code pages that exist, a short text would often be given a wrong one.
+_ENCODINGS = [
+    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
+    *("cp1252", "cp1251", "cp949", "cp932", "gb18030", "big5"),
+]
+
+
+def decode(data: bytes) -> str:
+    """Turn a file's bytes into text, with no BOM and with LF newlines.
+
+    Valid UTF-8 is always read as UTF-8, however odd it looks. Bytes that are text in no known
+    encoding raise `UnicodeError`, which is a `ValueError`.
+    """
+    readings = from_bytes(
+        data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    # The readings come best first, and `max` keeps the first among equals.
+    best = max(readings, key=lambda each: "utf_8" in each.could_be_from_charset, default=None)
+    if best is None:
+        raise UnicodeError("not text in any known encoding")
+    return str(best).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
