@@ -1,0 +1,206 @@
+"""The registry: what each program does to files.
+
+The prefilters answer from this table alone, and the analyser finds each program's handler in it.
+It is plain data, so that the hook's fast path can import it.
+"""
+
+from __future__ import annotations
+
+BASH, POWERSHELL = "bash", "powershell"
+
+
+class Program:
+    """What a program, or one subcommand of it, may do.
+
+    `writes` and `removes` are True, False, or the arguments with which the program does so.
+    Lists of arguments are separated by spaces.
+    """
+
+    def __init__(
+        self,
+        handler: str = "",
+        *,
+        read_only: bool = False,
+        unless: str = "",
+        max_operands: int | None = None,
+        writes: bool | str = False,
+        removes: bool | str = False,
+        foreign: bool = False,
+        valued: str = "",
+    ) -> None:
+        self.handler = handler  # the name of the analyser's function for it, if it needs one
+        self.read_only = read_only  # it changes no file, unless it is told to write or remove
+        self.unless = unless  # other flags with which it is not read-only
+        self.max_operands = max_operands  # with more operands than this, it is not read-only
+        self.writes = writes  # it writes over a file that it names
+        self.removes = removes  # it removes or moves away a file that it names
+        self.foreign = foreign  # it may fill a file with text that is not the agent's own work
+        self.valued = valued  # the flags that take a value
+
+
+def _each(names: str, program: Program, prefix: str = "") -> dict[str, Program]:
+    return {prefix + name: program for name in names.split()}
+
+
+UNKNOWN_PROGRAM = Program()
+# A program whose name is only known once the command runs.
+ANY_PROGRAM = Program(writes=True, removes=True, foreign=True)
+
+_READS = Program(read_only=True)
+_REMOVERS = "rm unlink shred mv"
+_COPY_FLAGS = "-t -S --target-directory --suffix"
+
+_GIT = {
+    "git": Program(valued="-C -c --git-dir --work-tree --namespace"),
+    **_each("status blame rev-parse ls-files ls-tree ls-remote merge-base", _READS, "git "),
+    **_each("describe show-ref for-each-ref name-rev check-ignore count-objects", _READS, "git "),
+    **_each("cat-file cherry version", _READS, "git "),
+    **_each(
+        "log diff show shortlog rev-list diff-tree range-diff",
+        Program(read_only=True, unless="--output --ext-diff"),
+        "git ",
+    ),
+    "git grep": Program(read_only=True, unless="-O --open-files-in-pager"),
+    **_each(
+        "branch tag remote reflog",
+        Program(
+            read_only=True,
+            unless="-u --set-upstream-to --unset-upstream --edit-description",
+            max_operands=0,
+        ),
+        "git ",
+    ),
+    **_each("list show", Program(read_only=True, unless="--output --ext-diff"), "git stash "),
+    "git worktree list": _READS,
+    "git remote get-url": _READS,
+    **_each("switch stash pull merge rebase reset cherry-pick", Program(foreign=True), "git "),
+    **_each("revert am clone worktree submodule checkout-index", Program(foreign=True), "git "),
+    "git checkout": Program("git_restore", writes="--", foreign=True, valued="-b -B"),
+    "git restore": Program("git_restore", writes=True, foreign=True, valued="-s --source"),
+    "git apply": Program("git_apply", writes=True, foreign=True),
+    "git mv": Program("git_mv", writes=True, removes=True, foreign=True),
+    "git rm": Program("git_rm", removes=True),
+    "git clean": Program("git_clean", removes=True, valued="-e --exclude"),
+    "git worktree remove": Program("rm", removes=True),
+}
+
+_GITHUB = {
+    "gh": Program(valued="-R --repo"),
+    **_each("view list diff checks status", _READS, "gh pr "),
+    **_each("view list", _READS, "gh issue "),
+    **_each("view list", _READS, "gh run "),
+    **_each("view list", _READS, "gh repo "),
+    "gh api": _READS,
+    "gh pr checkout": Program(foreign=True),
+    "gh repo clone": Program(foreign=True),
+}
+
+_BASH = {
+    # The shell's own commands
+    **_each("cd pushd", Program("cd", read_only=True)),
+    "popd": Program("popd", read_only=True),
+    "pwd": Program("pwd", read_only=True),
+    **_each("exit return break continue", Program("jump", read_only=True)),
+    **_each("read unset mapfile readarray getopts shift", Program("forget", read_only=True)),
+    **_each("test [ [[", Program("test", read_only=True)),
+    **_each(": true", Program("succeed", read_only=True)),
+    "false": Program("fail", read_only=True),
+    "set": Program("set_options", read_only=True),
+    "echo": Program("echo", read_only=True),
+    "printf": Program("printf", read_only=True),
+    "for": _READS,
+    # Programs that read
+    "cat": Program("cat", read_only=True),
+    "ls": Program("ls", read_only=True),
+    **_each("head tail wc nl tac rev cut tr paste column fold comm join seq od hexdump", _READS),
+    **_each("grep egrep fgrep jq diff cmp strings stat du df basename dirname realpath", _READS),
+    **_each("readlink which type whoami id uname printenv date sleep ps pgrep lsof nproc", _READS),
+    **_each("md5 md5sum shasum sha1sum sha256sum cksum", _READS),
+    **_each("uniq xxd", Program(read_only=True, max_operands=1)),
+    "env": Program(read_only=True, unless="-S --split-string", max_operands=0),
+    "base64": Program(read_only=True, unless="-o --output", max_operands=1),
+    "file": Program(read_only=True, unless="-C --compile"),
+    "rg": Program(read_only=True, unless="--pre --hostname-bin"),
+    "tree": Program(read_only=True, unless="-o -R"),
+    # Programs that read, unless they are told otherwise
+    **_each(
+        "sed gsed",
+        Program(
+            "sed",
+            read_only=True,
+            unless="-f --file -I",
+            writes="-i --in-place",
+            valued="-e -f -l --expression --file",
+        ),
+    ),
+    **_each(
+        "awk gawk",
+        Program(
+            "awk",
+            read_only=True,
+            unless="-f -E -l -o -p -d -D -W --file --exec --load --pretty-print --profile --dump",
+            writes="-i --include",
+            valued="-i -f -v -F --include --file",
+        ),
+    ),
+    "sort": Program(
+        "sort",
+        read_only=True,
+        unless="--compress-program",
+        writes="-o --output",
+        valued="-o -k -t -S -T --output",
+    ),
+    "find": Program(
+        "find",
+        read_only=True,
+        unless="-exec -execdir -ok -okdir -fls -fprint -fprint0 -fprintf",
+        removes=f"-delete {_REMOVERS}",
+    ),
+    # Programs that write
+    "cp": Program("cp", writes=True, valued=_COPY_FLAGS),
+    "mv": Program("mv", writes=True, removes=True, foreign=True, valued=_COPY_FLAGS),
+    "ln": Program("ln", writes=True, foreign=True, valued=_COPY_FLAGS),
+    "install": Program(
+        "install", writes=True, valued=f"{_COPY_FLAGS} -m -o -g --mode --owner --group"
+    ),
+    "rsync": Program(
+        "rsync",
+        writes=True,
+        removes="--delete --delete-before --delete-during --delete-after --remove-source-files",
+        valued="-e -B -f -T --suffix --exclude --include",
+    ),
+    **_each("tee sponge", Program("tee", writes=True)),
+    "truncate": Program("truncate", writes=True, valued="-s -r --size --reference"),
+    "dd": Program("dd", writes=True),
+    **_each("perl ruby", Program("perl", writes="-i")),
+    "yq": Program("yq", writes="-i --inplace --in-place"),
+    **_each("ed ex vi vim nvim", Program("editor", writes=True, valued="-c -i")),
+    "patch": Program("editor", writes=True, foreign=True, valued="-i"),
+    "curl": Program("download", writes="-o --output", valued="-o --output"),
+    "wget": Program("download", writes="-O --output-document", valued="-O --output-document"),
+    "mkdir": Program("mkdir", valued="-m"),
+    "mktemp": Program("mktemp", valued="-p"),
+    "rename": Program(foreign=True),
+    # Programs that remove
+    **_each("rm unlink shred", Program("rm", removes=True)),
+    "xargs": Program("xargs", removes=_REMOVERS),
+    # Programs that run code
+    **_each("bash sh zsh dash ksh", Program("shell", valued="-o")),
+    "eval": Program("eval"),
+    **_each("python py node deno bun php", Program("interpreter")),
+    **_GIT,
+    **_GITHUB,
+}
+
+# Programs that run their arguments as a command, each with its flags that take a value.
+WRAPPERS = {
+    **dict.fromkeys(("builtin", "command", "exec", "nohup", "time", "busybox"), ""),
+    **dict.fromkeys(("uv run", "poetry run", "pipenv run", "pdm run"), ""),
+    "sudo": "-u -g -p",
+    "env": "-u",
+    "nice": "-n",
+    "timeout": "-s -k",
+    "stdbuf": "-i -o -e",
+}
+
+PROGRAMS: dict[str, dict[str, Program]] = {BASH: _BASH, POWERSHELL: {}}
