@@ -1,10 +1,13 @@
 """The duplicate-checker. `dedup` is public, and every module under this package is private."""
 
+from __future__ import annotations
+
 import os
-import warnings
-from collections.abc import Iterable
-from pathlib import Path
-from typing import Any
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any
 
 __all__ = ["dedup"]
 
@@ -24,7 +27,10 @@ def dedup(
     candidate or memory file is a `UserWarning`. Input that is not a sequence of dictionaries,
     or is past a limit, is a `ValueError`.
     """
-    # Imported here so that importing one module of this package does not load them all.
+    # Imported here, since the hook's fast path loads this package after every write.
+    import warnings
+    from pathlib import Path
+
     from readfirst.client.folders import project_root
     from readfirst.memory.arrays import objects
     from readfirst.memory.checker import check
