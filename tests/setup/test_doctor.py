@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from readfirst.client.settings import launching, registration
+from readfirst.client.registration import handler_for, personal
 from tests.harness.sandbox import SCRIPTS
 
 pytestmark = pytest.mark.posix
@@ -51,13 +51,13 @@ def test_no_registration(sandbox):
 )
 def test_a_command_that_does_not_guard(sandbox, line, symptom):
     broken = program(sandbox, "old/readfirst-hook", line)
-    sandbox.put(LOCAL, json.dumps({"hooks": registration(launching(str(broken)))}))
+    sandbox.put(LOCAL, json.dumps({"hooks": personal(handler_for(str(broken)))}))
     cure(sandbox, symptom)
 
 
 @pytest.mark.parametrize("groups", [0, 2])
 def test_a_stale_or_doubled_registration(sandbox, groups):
-    hooks = registration(launching(str(SCRIPTS / "readfirst-hook")))
+    hooks = personal(handler_for(str(SCRIPTS / "readfirst-hook")))
     hooks["PostToolBatch"] *= groups
     sandbox.put(SHARED, json.dumps({"hooks": hooks}))
     cure(sandbox, "stale or doubled")
@@ -114,10 +114,10 @@ def test_a_client_that_is_too_old(sandbox):
 
 @pytest.mark.parametrize("field", [{"async": True}, {"command": "C:/bin/readfirst-hook.EXE"}])
 def test_a_changed_handler_is_recognised_and_replaced(sandbox, field):
-    hooks = registration(launching("readfirst-hook") | field)
+    hooks = personal(handler_for("readfirst-hook") | field)
     sandbox.put(SHARED, json.dumps({"hooks": hooks}))
     cure(sandbox, "project settings")
-    assert (sandbox / SHARED).read_text().count("readfirst-hook") == len(hooks)
+    assert (sandbox / SHARED).read_text().count("readfirst-hook") == 8
 
 
 def test_uninstall_needs_no_state_folder_and_names_other_scopes(sandbox):

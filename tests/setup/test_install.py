@@ -6,9 +6,10 @@ import subprocess
 
 import pytest
 
-from readfirst.client.settings import launching, registration
+from readfirst.client.registration import shared
 from tests.harness.sandbox import SCRIPTS, SYSTEM_PATH
 
+ADVICE = "Install readfirst with pipx or uv, as its README says."
 SHARED = ".claude/settings.json"
 THEIRS = {"matcher": "Bash", "hooks": [{"type": "command", "command": "echo readfirst-hook é"}]}
 SETTINGS = {"model": "opus", "hooks": {"PreToolUse": [THEIRS], "Stop": []}, "env": {"N": "1.10"}}
@@ -44,7 +45,7 @@ def commands(path):
 )
 def test_each_scope_has_its_file(sandbox, flags, name):
     assert "denies a blind Write" in sandbox.readfirst("install", *flags).out
-    assert len(commands(sandbox / name)) == 5
+    assert len(commands(sandbox / name)) == 8
     assert "no longer installed" in sandbox.readfirst("uninstall", *flags).out
     assert not (sandbox / name).parent.exists()
     assert "not installed" in sandbox.readfirst("uninstall", *flags).out
@@ -54,7 +55,7 @@ def test_each_scope_has_its_file(sandbox, flags, name):
 def test_uninstall_restores_every_byte(sandbox, content):
     path = sandbox.put(SHARED, content)
     sandbox.readfirst("install")
-    assert commands(path).count("readfirst-hook") == 5
+    assert sum(command.startswith("readfirst-hook") for command in commands(path)) == 8
     sandbox.readfirst("uninstall")
     assert path.read_bytes() == content
 
@@ -62,8 +63,8 @@ def test_uninstall_restores_every_byte(sandbox, content):
 def test_other_settings_and_hooks_are_kept_and_a_second_run_changes_nothing(sandbox):
     path = sandbox.put(SHARED, PRETTY)
     sandbox.readfirst("install")
-    ours = registration(launching("readfirst-hook"))
-    hooks = {**ours, "PreToolUse": [THEIRS, *ours["PreToolUse"]], "Stop": []}
+    ours = shared(ADVICE, required=False)
+    hooks = {**ours, "PreToolUse": [THEIRS, *ours["PreToolUse"]]}
     assert json.loads(path.read_bytes()) == {**SETTINGS, "hooks": hooks}
     before = path.read_bytes(), path.stat().st_mtime_ns
     assert "already installed" in sandbox.readfirst("install").out
@@ -79,7 +80,7 @@ def test_an_earlier_registration_is_upgraded_in_place(sandbox):
     }
     path = sandbox.put(SHARED, json.dumps({"hooks": hooks}))
     sandbox.readfirst("install")
-    ours = registration(launching("readfirst-hook"))
+    ours = shared(ADVICE, required=False)
     assert json.loads(path.read_bytes())["hooks"] == {
         **ours,
         "PreToolUse": [*ours["PreToolUse"], THEIRS],
@@ -118,7 +119,7 @@ def test_a_link_stays_a_link_and_a_file_keeps_its_mode(sandbox):
     target.chmod(0o600)
     (sandbox / ".claude").mkdir()
     (sandbox / SHARED).symlink_to(target)
-    for command, count in (("install", 6), ("uninstall", 1)):
+    for command, count in (("install", 9), ("uninstall", 1)):
         sandbox.readfirst(command)
         assert (sandbox / SHARED).is_symlink()
         assert (len(commands(target)), target.stat().st_mode & 0o777) == (count, 0o600)
@@ -148,7 +149,7 @@ def test_installs_at_once_register_once(sandbox):
     options = {"env": sandbox.env, "cwd": sandbox.project, "stdout": subprocess.PIPE}
     runs = [subprocess.Popen([SCRIPTS / "readfirst", "install"], **options) for _ in range(6)]
     assert sum(b"now installed" in run.communicate()[0] for run in runs) == 1
-    assert (len(commands(path)), os.listdir(path.parent)) == (6, ["settings.json"])
+    assert (len(commands(path)), os.listdir(path.parent)) == (9, ["settings.json"])
 
 
 def test_from_a_subfolder_it_installs_at_the_project_s_root(sandbox):

@@ -6,7 +6,7 @@ It works in a scratch folder and changes no settings.
 import argparse
 from pathlib import Path
 
-from readfirst.client.settings import launching
+from readfirst.client.registration import handler_for
 from readfirst.setup.trial import LINES, NAME, own_hook, trial
 from readfirst.system.terminal import say
 
@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     denied = []
-    with trial(launching(own_hook()), Path.cwd()) as session:
+    with trial(handler_for(own_hook()), Path.cwd()) as session:
         for lines in (None, (1, 40), (41, len(LINES))):
             if lines:
                 session.read(*lines)

@@ -12,10 +12,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from readfirst import config
+from readfirst.client import registration
 from readfirst.client import settings as client
 from readfirst.client.folders import config_dir
-from readfirst.client.settings import Settings
-from readfirst.guard import config
+from readfirst.client.registration import Settings
 from readfirst.guard.ledger import sessions_folder
 from readfirst.setup import settings_file, trial
 from readfirst.system import state
@@ -46,7 +47,7 @@ def examine(project: Path) -> Iterator[Finding]:
     yield from _registrations(scopes, project)
     for switch in ("disableAllHooks", "allowManagedHooksOnly"):
         scope = next((s for s in reversed(scopes) if switch in scopes[s]), "")
-        spared = switch != "disableAllHooks" and any(client.ours(scopes.get("managed", {})))
+        spared = switch != "disableAllHooks" and registration.entries(scopes.get("managed", {}))
         if scope and scopes[scope][switch] is True and not spared:
             yield Finding(FAIL, f"{switch} turns the hook off", f"remove it from {paths[scope]}")
     blocks = (settings.get("env") for settings in scopes.values())
@@ -57,16 +58,16 @@ def examine(project: Path) -> Iterator[Finding]:
 
 
 def _registrations(scopes: dict[str, Settings], project: Path) -> Iterator[Finding]:
-    registered = [scope for scope, settings in scopes.items() if any(client.ours(settings))]
+    registered = [scope for scope, settings in scopes.items() if registration.entries(settings)]
     switches = [client.plugin_enabled(settings) for settings in scopes.values()]
     plugin = next((on for on in reversed(switches) if on is not None), False)
     for scope in registered:
         fix = _command("install", scope)
-        if not client.is_current(scopes[scope]):
+        if not registration.is_current(scopes[scope]):
             yield Finding(FAIL, f"{scope} settings: the registration is stale or doubled", fix)
-        handlers = {str(h["command"]): h for _, _, h in client.ours(scopes[scope])}
-        for command, handler in handlers.items():
-            yield _probe(f"{scope} settings: `{command}`", handler, project, fix)
+        handler = registration.entries(scopes[scope])[0].handler
+        command = handler["command"].removesuffix(registration.IGNORE_FAILURE)
+        yield _probe(f"{scope} settings: `{command}`", handler, project, fix)
     if len(registered) > 1:
         text = f"the registration is doubled: it is in the {' and '.join(registered)} settings"
         extra = [scope for scope in registered if scope != "project"][-1]
@@ -79,7 +80,7 @@ def _registrations(scopes: dict[str, Settings], project: Path) -> Iterator[Findi
         yield Finding(FAIL, "the hook is not registered", _command("install", "project"))
 
 
-def _probe(name: str, handler: client.Handler, project: Path, fix: str) -> Finding:
+def _probe(name: str, handler: registration.Handler, project: Path, fix: str) -> Finding:
     if fault := trial.fault(handler, project, thorough=True):
         return Finding(FAIL, f"{name} does not work: {fault}", fix)
     return Finding(OK, f"{name} denies a blind Write")
@@ -91,7 +92,7 @@ def _plugin(project: Path) -> Finding:
     try:
         plugins = json.loads((folder / "installed_plugins.json").read_bytes())["plugins"]
         name = next(name for name in plugins if name.startswith("readfirst@"))
-        launcher = Path(plugins[name][0]["installPath"], "hooks", client.HOOK)
+        launcher = Path(plugins[name][0]["installPath"], "hooks", registration.HOOK)
     except (OSError, ValueError, LookupError, TypeError, StopIteration):
         return Finding(FAIL, "the plugin is enabled but not installed", fix)
     data = folder / "data" / re.sub(r"[^\w-]", "-", name)
@@ -102,11 +103,12 @@ def _plugin(project: Path) -> Finding:
 
 def _config(project: Path, mode: object) -> Iterator[Finding]:
     """`mode` is the READFIRST_MODE that the client's settings give to hooks."""
-    options, problems = config.load(str(project), mode)
+    options = config.load(str(project), mode)
+    problems = options.problems
     for problem in problems:
         yield Finding(FAIL, f"config: {problem}", "correct or remove it")
     if options.mode == "off":
-        fix = f"remove `mode` from {state.CONFIG}, and READFIRST_MODE from wherever it is set"
+        fix = f"remove `mode` from {config.FILE_NAME}, and READFIRST_MODE from wherever it is set"
         yield Finding(FAIL, "config: mode is off, so nothing is guarded", fix)
     elif not problems:
         yield Finding(NOTE if options.mode == "warn" else OK, f"config: mode is {options.mode}")

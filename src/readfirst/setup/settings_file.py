@@ -11,8 +11,9 @@ from typing import NamedTuple
 from filelock import FileLock, Timeout
 from platformdirs import user_state_path
 
+from readfirst.client import registration
 from readfirst.client import settings as client
-from readfirst.client.settings import Handler, Settings
+from readfirst.client.registration import Hooks, Settings
 from readfirst.setup.json_text import rewrite
 from readfirst.system import state
 from readfirst.system.atomic import write_atomically
@@ -70,14 +71,14 @@ def _refuse(constant: str) -> None:
     raise ValueError(f"it has {constant}")
 
 
-def register(path: Path, launch: Handler) -> bool:
+def register(path: Path, hooks: Hooks) -> bool:
     """Whether anything changed."""
     with _locked(path) as receipt:
         file = read(path)
-        wanted = client.register(file.settings, launch)
+        wanted = registration.added(file.settings, hooks)
         if wanted == file.settings:
             return False
-        if not any(client.ours(file.settings)):
+        if not registration.entries(file.settings):
             # What was empty before cannot be told later from what we leave empty.
             members = {**file.settings.get("hooks", {}), "hooks": file.settings.get("hooks")}
             empty = [name for name, value in members.items() if value in ([], {})]
@@ -92,10 +93,10 @@ def unregister(path: Path) -> bool:
     """Whether anything changed. A file or folder that `register` made goes again."""
     with _locked(path) as receipt:
         file = read(path)
-        if file.text is None or not any(client.ours(file.settings)):
+        if file.text is None or not registration.entries(file.settings):
             return False
         found = next(iter(state.records(receipt)), {})
-        wanted = client.unregister(file.settings, keep=found.get("empty", []))
+        wanted = registration.removed(file.settings, keep=found.get("empty", []))
         if not wanted and found.get("blank") is not None:
             file.save(found["blank"])
         elif wanted or path.is_symlink():

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from readfirst.client import payload
-from readfirst.client.settings import HOOK, Handler
+from readfirst.client.registration import HOOK, IGNORE_FAILURE, Handler
 from readfirst.system.errors import UserError
 
 NAME = "tests/test_api.py"
@@ -36,7 +36,8 @@ class Trial:
         self.folder, self.file = folder, folder / "project" / NAME
         self.file.parent.mkdir(parents=True)
         self.file.write_text("\n".join(LINES) + "\n", encoding="utf-8")
-        command = str(handler["command"]).replace("${CLAUDE_PROJECT_DIR}", str(real_project))
+        command = str(handler["command"]).removesuffix(IGNORE_FAILURE)
+        command = command.replace("${CLAUDE_PROJECT_DIR}", str(real_project))
         command = command.replace("$CLAUDE_PROJECT_DIR", str(real_project))
         if "args" in handler:
             self.argv = [command, *map(str, handler["args"])]
