@@ -6,12 +6,13 @@ The analyser must name exactly the files that bash overwrote with a form from th
 import random
 import shlex
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from readfirst.core.changes import IN_PLACE, REPLACE
-from readfirst.shell.prefilter import could_write
-from readfirst.shell.walk import analyse
+from readfirst.shell.analyser import analyse
+from readfirst.shell.prefilter import could_write, is_read_only
 from readfirst.system.disk import Disk
 
 pytestmark = pytest.mark.posix
@@ -133,8 +134,9 @@ def test_the_analyser_names_exactly_what_bash_overwrites(tmp_path, block):
         command = builder.command(root, depth=3)
         files = Disk()
         files.home = str(root)
-        effects = analyse(command, str(root), files) if could_write(command) else None
-        named = {change.path: change.kind for change in effects.changes} if effects else {}
+        effects = analyse(command, str(root), files)
+        judged = [change for change in effects.changes if change.kind in (REPLACE, IN_PLACE)]
+        named = {change.path: change.kind for change in judged}
 
         env = {"PATH": "/usr/bin:/bin:/usr/local/bin", "HOME": str(root), "TMPDIR": str(root)}
         subprocess.run(["bash", "-c", command], cwd=root, env=env, input=b"", capture_output=True)
@@ -142,3 +144,9 @@ def test_the_analyser_names_exactly_what_bash_overwrites(tmp_path, block):
 
         assert named.keys() == overwritten, (seed, command)
         assert named == builder.expected, (seed, command)
+        assert could_write(command) or not (named or effects.events), (seed, command)
+        for change in judged:
+            assert change.new_text in (None, Path(change.path).read_text()), (seed, command)
+        changed = [str(path) for path in builder.files if path.read_text() != "old\n"]
+        assert all(map(effects.may_touch, changed)), (seed, command)
+        assert not (changed and is_read_only(command)), (seed, command)

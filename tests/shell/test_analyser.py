@@ -2,9 +2,12 @@
 
 import pytest
 
+from readfirst.core.changes import IN_PLACE, REPLACE
 from readfirst.core.files import Files
-from readfirst.shell.prefilter import could_touch, could_write
-from readfirst.shell.walk import analyse
+from readfirst.shell.analyser import analyse
+from readfirst.shell.bash.walk import HANDLERS
+from readfirst.shell.prefilter import could_remove, could_touch, could_write
+from readfirst.shell.programs import BASH, PROGRAMS
 from readfirst.system.disk import Disk
 from tests.harness.steps import bash
 
@@ -12,20 +15,15 @@ pytestmark = pytest.mark.posix
 
 
 @pytest.fixture
-def changes(sandbox):
+def effects(sandbox):
     for name in ("a", "b", "sub/a", "sub/c", "new/sub/a", "[id]/page"):
         sandbox.put(name, "text\n")
     (sandbox / "link").symlink_to("a")
+    return lambda command: analyse(command, str(sandbox.project), Disk())
 
-    def of(command, held=()):
-        held = [str(sandbox / name) for name in held if could_touch(command, name.split("/")[-1])]
-        if not (held or could_write(command)):
-            return ""
-        found = analyse(command, str(sandbox.project), Disk(), held).changes
-        names = (f"{c.kind} {c.path.removeprefix(f'{sandbox.project}/')}" for c in found)
-        return ", ".join(dict.fromkeys(names))
 
-    return of
+def listed(changes, sandbox):
+    return ", ".join(f"{c.kind} {c.path.removeprefix(f'{sandbox.project}/')}" for c in changes)
 
 
 @pytest.mark.parametrize(
@@ -104,8 +102,72 @@ def changes(sandbox):
         ("sed -i s/x/y/ [id]/page", "in place [id]/page"),
     ],
 )
-def test_what_is_judged(changes, command, expected):
-    assert changes(command) == expected
+def test_what_is_judged(effects, sandbox, command, expected):
+    judged = [change for change in effects(command).changes if change.kind in (REPLACE, IN_PLACE)]
+    assert listed(judged, sandbox) == expected
+    assert could_write(command) or not judged
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("rm -rf sub nothing b", "remove sub, remove b"),
+        ("rm sub/*", "remove sub/a, remove sub/c"),
+        ("rm link", "remove link"),
+        ("mv a b sub", "replace sub/a, remove a, remove b"),
+        ("mv a nowhere; mv b nowhere", "remove a, replace a, remove b"),
+        ('mv a "$unknown"', "remove a"),
+        ("git -C sub worktree remove --force ../new", "remove new"),
+        ("git clean -fd sub; git clean -n new", "remove sub"),
+        ("git checkout main -- a; git restore --staged b", "other write a"),
+        ("git show HEAD:a > a; make > nothing", "other write a"),
+        ("echo x >> a; curl -so b example.com", "other write a, other write b"),
+        ("for f in sub/*; do : > $f; done", "other write sub/a, other write sub/c"),
+        ("cp sub/* .", "other write a"),
+        ("find . -name c -delete", "remove sub/c"),
+        ("find new -type f -delete", "remove new"),
+        ("find . -type d -name sub -exec rm -r {} +", "remove sub, remove new/sub"),
+        ("find sub -name a | xargs sed -i s/x/y/", "other write sub/a"),
+        ("rsync -a --delete new/sub/ sub", "remove sub, replace sub/a"),
+    ],
+)
+def test_every_effect_is_reported(effects, sandbox, command, expected):
+    assert listed(effects(command).changes, sandbox) == expected
+    assert could_write(command) or could_remove(command)
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        (": > a", ""),
+        ("cat > a <<'E'\n$x\nE", "$x\n"),
+        ("echo one > a; echo two >> a", "one\ntwo\n"),
+        ("printf '%s\\n' x y > t && mv t a", "x\ny\n"),
+        ("echo one > a; make >> a", None),
+        ("echo one > a; sed -i s/one/two/ a", None),
+        ("echo $unknown > a", None),
+        ("echo * > a", None),
+        ('cat "$unknown" > a', None),
+        ("cp b a", None),
+        ('{ echo one; [ -n "$x" ] && echo two; } > a', None),
+    ],
+)
+def test_the_new_text_is_given_only_where_all_of_it_is_known(effects, command, expected):
+    assert effects(command).changes[0].new_text == expected
+
+
+def test_a_glob_past_the_limit_still_touches_its_last_match(effects, sandbox):
+    for number in range(2100):
+        last = sandbox.put(f"many/{number:04}", "")
+    found = effects("rm many/*")
+    assert (len(found.changes), found.gave_up) == (2000, "")
+    assert found.may_touch(str(last))
+    assert not found.may_touch(str(sandbox / "a"))
+
+
+def test_each_handler_in_the_registry_exists():
+    wanted = {program.handler for program in PROGRAMS[BASH].values()}
+    assert wanted - {"", "eval", "shell"} == HANDLERS.keys()
 
 
 @pytest.mark.parametrize(
@@ -135,9 +197,9 @@ def test_what_is_judged(changes, command, expected):
         "find . -name c -print0 | xargs -0 -n 1 rm",
     ],
 )
-def test_ways_around_a_denial(changes, command):
-    assert changes(command, held=["sub/c"]) == "other write sub/c"
-    assert changes(command) == ""
+def test_ways_around_a_denial(effects, sandbox, command):
+    assert could_touch(command, "c")
+    assert effects(command).may_touch(str(sandbox / "sub/c"))
 
 
 @pytest.mark.parametrize(
@@ -152,12 +214,13 @@ def test_ways_around_a_denial(changes, command):
         "python -m pytest sub/c -k rename",
         "find . -name '*.pyc' -not -path './.venv/*' -delete",
         "find . -path '*/__pycache__/*' -delete; find . -type d -empty -delete",
-        "find . -name c -o -name a -delete",
+        "find . -name c -prune -o -name '*.pyc' -delete; find . ! -name c -delete",
+        "git clean -fdx",
         "find . -name c | xargs grep -n truncate",
     ],
 )
-def test_what_a_denial_leaves_alone(changes, command):
-    assert changes(command, held=["sub/c"]) == ""
+def test_what_a_denial_leaves_alone(effects, sandbox, command):
+    assert not effects(command).may_touch(str(sandbox / "sub/c"))
 
 
 @pytest.mark.parametrize(
@@ -192,8 +255,8 @@ def test_a_command_past_the_limits_passes_with_a_note(session, command):
     assert "not fully checked" in session.answer["systemMessage"]
 
 
-def test_nothing_is_run_to_find_out(changes, sandbox):
-    assert changes("echo x > $(touch ran; python -c 'print(1)')") == ""
+def test_nothing_is_run_to_find_out(effects, sandbox):
+    assert effects("echo x > $(touch ran; python -c 'print(1)')").changes == []
     assert not (sandbox / "ran").exists()
 
 

@@ -1,15 +1,22 @@
 """What a command does to files, gathered step by step over a sketch of the file system."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from readfirst.core.changes import IN_PLACE, OTHER_WRITE, REPLACE, Change
+from readfirst.core.changes import IN_PLACE, OTHER_WRITE, REMOVE, REPLACE, Change
 from readfirst.core.events import Copied, Wrote
 from readfirst.core.files import FILE, FOLDER, MISSING, Files, inside, join, parent
-from readfirst.shell.expansion import UNRESOLVED
-from readfirst.shell.syntax import TooComplex
+from readfirst.shell.search import Search
+from readfirst.shell.words import UNRESOLVED
 
 MAX_STEPS = 5000
+MAX_MATCHES = 2000  # of all the command's globs
+MAX_SEARCHED = 5000  # the files and folders that a search looks at
 _NOWHERE = "/dev/null/"  # what `mktemp` is taken to make: no real file can lie there
+
+
+class TooComplex(Exception):
+    """The rest of the command is not analysed. The message completes "as ..."."""
 
 
 @dataclass
@@ -19,123 +26,185 @@ class Stream:
     typed: str = ""
     copied: list[str] = field(default_factory=list)  # files that are passed on whole
     inputs: set[str] = field(default_factory=set)  # every file that it may derive from
+    searches: list[Search] = field(default_factory=list)  # whose results it may list
     computed: bool = False  # some of it is a program's output
+    inexact: bool = False  # the real text may have more or less than `typed`
 
     def add(self, other: "Stream") -> None:
         self.typed += other.typed
         self.copied += other.copied
         self.inputs |= other.inputs
+        self.searches += other.searches
         self.computed |= other.computed
+        self.inexact |= other.inexact
+
+    @property
+    def text(self) -> str | None:
+        """All of it, where all of it was typed."""
+        if self.copied or self.computed or self.inexact or UNRESOLVED in self.typed:
+            return None
+        return self.typed
 
 
 @dataclass
 class _Entry:
+    """What lies at a path at this point of the command."""
+
     kind: str
     origin: str | None = None  # the file whose text from before the command is now here
     inputs: set[str] = field(default_factory=set)
     computed: bool = False
+    text: str | None = None  # where all of it was typed
     emptied: bool = True  # a folder holds nothing from before the command
 
 
 @dataclass
 class Effects:
-    """Every path here is a real path."""
+    """The analyser's result. Every path here is a real path."""
 
     files: Files
-    held: list[str]  # files whose denial still stands
-    changes: list[Change] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)  # to what was there before the command
     events: list[Wrote | Copied] = field(default_factory=list)
     # Files that now hold the command's own text, and whether that is a program's output.
     produced: dict[str, bool] = field(default_factory=dict)
     appended: set[str] = field(default_factory=set)
-    ran_program: bool = False  # so a file that is missing now may exist by this point
     gave_up: str = ""  # why the rest of the command was not analysed
+    ran_program: bool = False  # so a file that is missing now may exist by this point
+    matches_left: int = MAX_MATCHES
+    _touches: list[Callable[[str], bool]] = field(default_factory=list)
     _sketch: dict[str, _Entry] = field(default_factory=dict)
     _steps: int = 0
+    _search_limit: int = MAX_SEARCHED
+
+    def may_touch(self, path: str) -> bool:
+        """Whether the command may change or remove this file, by any means that is recognised."""
+        return any(touches(path) for touches in self._touches)
+
+    # What follows is for the analyser's own use.
 
     def step(self) -> None:
         self._steps += 1
         if self._steps > MAX_STEPS:
             raise TooComplex(f"it takes more than {MAX_STEPS:,} steps")
 
+    def finish(self) -> None:
+        """Drop repeated changes, and give each replaced file the text that it ends up with."""
+        distinct = {(change.kind, change.path): change for change in self.changes}
+        self.changes = list(distinct.values())
+        for change in self.changes:
+            if change.kind == REPLACE and not self.gave_up:
+                change.new_text = self._entry(change.path).text
+
     def kind(self, path: str) -> str:
         return self._entry(path).kind
 
-    def absent(self, path: str) -> bool:
+    def is_absent(self, path: str) -> bool:
         return self.kind(path) == MISSING and not self.ran_program
 
     def inputs(self, path: str) -> set[str]:
-        return {path, *(self._sketch[path].inputs if path in self._sketch else ())}
+        """The file, and those that the command has made it from."""
+        return {path, *self._sketch[path].inputs} if path in self._sketch else {path}
+
+    def read(self, path: str) -> Stream:
+        return Stream(copied=[path], inputs=self.inputs(path))
 
     def make_folder(self, path: str) -> None:
         while self.kind(path) == MISSING and path != parent(path):
             self._sketch[path] = _Entry(FOLDER)
             path = parent(path)
 
-    def temporary(self, kind: str) -> str:
+    def make_temporary(self, kind: str) -> str:
         path = self.files.real(f"{_NOWHERE}{self._steps}")
         self._sketch[path] = _Entry(kind)
         return path
 
-    def write(self, path: str, stream: Stream, kind: str) -> None:
+    def write(self, path: str, stream: Stream, kind: str | None = None) -> None:
+        """Replace a file's text. Without a `kind`, the stream's sources decide it."""
         if self.kind(path) == FOLDER:
             return
+        if kind is None and path in stream.inputs:
+            kind = IN_PLACE
+        elif kind is None:
+            kind = OTHER_WRITE if stream.computed else REPLACE
         self.change(kind, path)
-        self._sketch[path] = _Entry(FILE, inputs=stream.inputs, computed=stream.computed)
+        self._sketch[path] = _Entry(FILE, None, stream.inputs, stream.computed, stream.text)
         self._credit(path, stream, whole=not stream.computed and kind != IN_PLACE)
         if kind != IN_PLACE:
             self._produce(path, stream.computed)
 
     def append(self, path: str, stream: Stream) -> None:
         if self.kind(path) == MISSING:
-            return self.write(path, stream, OTHER_WRITE)
+            self.write(path, stream, OTHER_WRITE)
+            return
+        entry = self._entry(path)
+        before = entry.text
         self.change(OTHER_WRITE, path)
-        if path in self._sketch:
-            self._sketch[path].inputs = self._sketch[path].inputs | stream.inputs
+        entry.inputs = entry.inputs | stream.inputs
+        if before is not None and stream.text is not None:
+            entry.text = before + stream.text
         self.appended.add(path)
-        return self._credit(path, stream, whole=False)
+        self._credit(path, stream, whole=False)
 
-    def copy(self, source: str | None, path: str, judged: bool, move: bool) -> None:
-        """A source of None is one that cannot be resolved."""
+    def copy(self, source: str | None, path: str, judged: bool, move: bool = False) -> None:
+        """Copy or move a file or folder. A source of None is one that cannot be resolved."""
         self.step()
-        inputs = self.inputs(source) if source else set()
         old = self._entry(source) if source else _Entry(FILE)
         if source and old.kind == FOLDER and self.kind(path) == FOLDER:
             for name in self.files.names(source):
                 self.copy(join(source, name), join(path, name), judged, move)
             return
-        self.change(OTHER_WRITE if not judged else IN_PLACE if path in inputs else REPLACE, path)
+        inputs = self.inputs(source) if source else set()
+        from_itself = path in inputs
+        if judged:
+            self.change(IN_PLACE if from_itself else REPLACE, path)
+        else:
+            self.change(OTHER_WRITE, path)
         kind = FILE if old.kind == MISSING else old.kind
-        self._sketch[path] = _Entry(
-            kind, old.origin if move else None, inputs, old.computed, emptied=False
-        )
+        origin = old.origin if move else None
+        self._sketch[path] = _Entry(kind, origin, inputs, old.computed, old.text, emptied=False)
         if source and not path.startswith(_NOWHERE):
-            self.events.append(Copied(path, source, path not in inputs, old.kind != FILE))
-        if path not in inputs and not (move and (old.origin or not source)):
+            self.events.append(Copied(path, source, not from_itself, folder=old.kind != FILE))
+        may_be_foreign = move and (old.origin or not source)
+        if not from_itself and not may_be_foreign:
             self._produce(path, old.computed)
         if source and move:
-            self.change(OTHER_WRITE, source)
+            self.change(REMOVE, source)
             self._sketch[source] = _Entry(MISSING)
 
     def remove(self, path: str) -> None:
-        """A removed file keeps its origin, for `rm f; echo x > f` overwrites f all the same."""
-        self.change(OTHER_WRITE, path)
+        """Remove a file or folder. A file keeps its origin: `rm f; echo x > f` overwrites it."""
+        self.change(REMOVE, path)
         entry = self._entry(path)
         self._sketch[path] = _Entry(MISSING, None if entry.kind == FOLDER else entry.origin)
 
     def change(self, kind: str, path: str) -> None:
-        if kind != OTHER_WRITE:
-            targets = [origin] if (origin := self._entry(path).origin) else []
-        else:
-            targets = [held for held in self.held if held == path or inside(held, path)]
-        self.changes += [Change(kind, target, by_shell=True) for target in targets]
+        """Report a change. One that the rule judges is to the file whose text lies at the path."""
+        entry = self._entry(path)
+        entry.text = None
+        target = entry.origin if kind in (REPLACE, IN_PLACE) else path
+        if target and not target.startswith(_NOWHERE) and self.files.kind(target) != MISSING:
+            self.changes.append(Change(kind, target, by_shell=True))
+            self.touch(lambda other: other == target or inside(other, target))
+
+    def change_found(self, kind: str, search: Search) -> None:
+        """Report a change to whatever the search finds."""
+        self.touch(search.covers)
+        results = search.results(self.files, self._search_limit)
+        self._search_limit //= 2  # so that any number of searches stays within twice the limit
+        for path in results:
+            self.change(kind, path)
+
+    def touch(self, test: Callable[[str], bool]) -> None:
+        """Report that the command may change any file that passes the test."""
+        self._touches.append(test)
 
     def _entry(self, path: str) -> _Entry:
         if path in self._sketch:
             return self._sketch[path]
         folder = path
-        while self._sketch and folder != (folder := parent(folder)):
-            if (entry := self._sketch.get(folder)) and entry.emptied:
+        while self._sketch and folder != parent(folder):
+            folder = parent(folder)
+            if folder in self._sketch and self._sketch[folder].emptied:
                 return _Entry(MISSING)
         kind = self.files.kind(path)
         return _Entry(kind, None if kind == MISSING else path)

@@ -3,57 +3,86 @@
 from __future__ import annotations
 
 from readfirst.core.files import FOLDER, MISSING, expand_home, join, normalize_path
-from readfirst.shell.prefilter import words
+from readfirst.shell.arguments import identify, is_assignment, unwrap
+from readfirst.shell.programs import BASH
+from readfirst.shell.scanner import NESTED, scan
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from readfirst.core.files import Files
+    from readfirst.shell.scanner import SimpleCommand
 
 MAX_NAMES = 300
+_MAX_WORD = 4000  # of a longer one, such as inline code, only the start is searched
+_MAX_PATH = 1024
 _INSIDE_WORD = str.maketrans(dict.fromkeys("\"'`;|&()<>=:,", " "))
 
 
-def named(command: str, cwd: str, files: Files) -> tuple[list[str], list[str]]:
-    """The paths that the command's words could be, and the folders that it works in."""
-    paths: dict[str, None] = {}
-    folders, outer, variables, before = [cwd], [], {"HOME": files.home, "PWD": cwd}, ""
-    pending = words(command)[::-1]
-    earlier: list[str] = []  # for `cd -` and `popd`
-    aside = ""  # the folder of a `-C`, which holds for one command
-    while pending and len(paths) < MAX_NAMES:
-        word = pending.pop()
-        if before.endswith("c") and before[0] == "-" and " " in word:  # bash -c '...'
-            pending += (")", *words(word)[::-1], "(")
-        elif word == "(":
-            outer.append(cwd)
-        elif word == ")":
-            cwd = outer.pop() if outer else cwd
-        elif word == ";":
-            cwd, aside = files.home or cwd if before == "cd" else cwd, ""
-        elif word == "popd" or (before, word) == ("cd", "-"):
-            cwd = earlier.pop() if earlier else cwd
-        else:
-            word = expand_home(_substitute(word, variables), files.home)
-            name, equals, value = word.partition("=")
-            if equals:
-                variables[name] = expand_home(value, files.home)
-            if before in ("cd", "pushd", "-C"):
-                if files.kind(folder := normalize_path(join(cwd, word))) != MISSING:
-                    folders.append(folder)
-                    earlier += [] if before == "-C" else [cwd]
-                    cwd, aside = (cwd, folder) if before == "-C" else (folder, "")
+def named(command: str, cwd: str, files: Files, dialect: str = BASH) -> tuple[list[str], list[str]]:
+    """List the paths and globs that the command's words could be, and the folders it works in."""
+    found = _Names(cwd, files, dialect)
+    found.follow(scan(command, dialect), cwd)
+    return list(found.paths)[:MAX_NAMES], found.folders
+
+
+class _Names:
+    def __init__(self, cwd: str, files: Files, dialect: str) -> None:
+        self.files, self.dialect = files, dialect
+        self.variables = {"HOME": files.home, "PWD": cwd}
+        self.paths: dict[str, None] = {}
+        self.folders = [cwd]
+
+    def follow(self, commands: list[SimpleCommand], cwd: str) -> None:
+        """Go through the commands of one shell, and follow it from folder to folder."""
+        earlier: list[str] = []  # for `cd -` and `popd`
+        for command in commands:
+            if len(self.paths) >= MAX_NAMES:
+                return
+            for script in command.nested:
+                self.follow(script, cwd)
+            words = [self.resolve(word) for word in command.words]
+            program = unwrap(words)[0]
+            handler = identify(program, self.dialect).program.handler if program else ""
+            if handler == "popd" or (handler == "cd" and words[-1] == "-"):
+                cwd = earlier.pop() if earlier else cwd
+            elif handler in ("cd", "pushd"):
+                earlier.append(cwd)
+                cwd = self.enter(words[-1] if program[1:] else self.files.home, cwd)
+            else:
+                self.add(words, cwd)
+            self.add([self.resolve(word) for word in command.reads + command.writes], cwd)
+
+    def resolve(self, word: str) -> str:
+        """Fill in a word's variables, and remember the one that it sets."""
+        word = expand_home(_substitute(word[:_MAX_WORD], self.variables), self.files.home)
+        if is_assignment(word):
+            name, _, value = word.partition("=")
+            self.variables[name] = expand_home(value, self.files.home)
+        return word
+
+    def enter(self, word: str, cwd: str) -> str:
+        folder = normalize_path(join(cwd, word))
+        if len(self.folders) >= MAX_NAMES or self.files.kind(folder) == MISSING:
+            return cwd
+        self.folders.append(folder)
+        return folder
+
+    def add(self, words: list[str], cwd: str) -> None:
+        before = ""
+        for word in words:
+            if before == "-C":  # as for git, make and tar
+                cwd = self.enter(word, cwd)
             else:
                 # In "$(git rev-parse --show-toplevel)/a.py", the folder is mostly this one.
-                tail = word.rpartition(")/")[2]
+                tail = word.rpartition(f"{NESTED}/")[2]
                 for part in (word, tail, *word.translate(_INSIDE_WORD).split()):
-                    if part[:1] not in "-" and len(part) < 1024:
-                        paths[join(aside or cwd, part)] = None
-        before = word
-    return list(paths), folders
+                    if 0 < len(part) < _MAX_PATH and part[0] not in "-$":
+                        self.paths[join(cwd, part)] = None
+            before = word
 
 
-def expand(pattern: str, files: Files) -> list[str]:
-    """The paths that an absolute glob matches. A class or a brace list matches like `*`."""
+def expand(pattern: str, files: Files, limit: int = MAX_NAMES) -> list[str]:
+    """List the paths that an absolute glob matches. A class or a brace list matches like `*`."""
     for opening, closing in ("[]", "{}"):
         while 0 <= (start := pattern.find(opening)) < (end := pattern.find(closing, start)):
             pattern = f"{pattern[:start]}*{pattern[end + 1 :]}"
@@ -69,12 +98,12 @@ def expand(pattern: str, files: Files) -> list[str]:
             if files.kind(folder) == FOLDER
             for name in ([part] if part in (".", "..") else files.names(folder))
             if fits(name, part) and (name[0] != "." or part[0] == ".")
-        ][:MAX_NAMES]
+        ][:limit]
     return found
 
 
 def fits(name: str, pattern: str) -> bool:
-    """Matches `*` and `?`. Importing `fnmatch` would double the time of a hook call."""
+    """Match `*` and `?`. Importing `fnmatch` would double the time of a hook call."""
     at = position = 0
     star = retry = -1
     while at < len(name):
@@ -92,8 +121,10 @@ def fits(name: str, pattern: str) -> bool:
 
 
 def _substitute(word: str, variables: dict[str, str]) -> str:
-    """An unknown variable becomes `*`, as long as the word still says something."""
+    """Fill in variables. An unknown one becomes `*`, as long as the word still says something."""
     result, *parts = word.split("$")
+    if not parts:
+        return word
     for part in parts:
         if part.startswith("{"):
             name, _, rest = part[1:].partition("}")
@@ -101,4 +132,4 @@ def _substitute(word: str, variables: dict[str, str]) -> str:
             end = next((i for i, c in enumerate(part) if not (c.isalnum() or c == "_")), len(part))
             name, rest = part[:end], part[end:]
         result += (variables.get(name, "*") if name else "$") + rest
-    return result[:1024] if result.strip("*/") or not parts else ""
+    return result[:_MAX_WORD] if result.strip("*/") else ""

@@ -18,6 +18,8 @@ _NOT_FILES = ("/dev/null", "/dev/stdout", "/dev/stderr", "$null")
 _SYSTEM_FOLDERS = ("", "/bin", "/usr/bin")
 # Variables that change which code a program runs, or where it logs.
 _STEERING = ("PATH", "GIT_", "GH_", "LD_", "DYLD_", "PAGER", "BASH_", "RIPGREP_")
+_SED_FLAGS = {"-n", "-E", "-r"}
+_HARMLESS_GLOBAL_FLAGS = {"-C", "--no-pager", "-R", "--repo"}
 _HEAD, _TAIL = 3000, 1000
 
 
@@ -80,12 +82,13 @@ def _only_reads(command: SimpleCommand) -> bool:
         return False
     if words[0] == "command":
         return words[1:2] == ["-v"]
-    return _call_only_reads(identify(words), command.expands)
+    return only_reads(identify(words), command.expands)
 
 
-def _call_only_reads(called: Invocation, expands: bool) -> bool:
+def only_reads(called: Invocation, expands: bool = False) -> bool:
+    """Whether a program changes no file. With `expands`, any argument could be a flag."""
     program = called.program
-    if not program.read_only or called.global_flags.keys() - {"-C", "--no-pager", "-R", "--repo"}:
+    if not program.read_only or called.global_flags.keys() - _HARMLESS_GLOBAL_FLAGS:
         return False
     risky = (program.unless, program.writes, program.removes)
     if not any(risky) and program.max_operands is None:
@@ -94,13 +97,10 @@ def _call_only_reads(called: Invocation, expands: bool) -> bool:
         return False
     flags, operands = split_options(called.arguments, program.valued)
     if program.handler == "sed":
-        return not flags.keys() - set(_SED_FLAGS) and _sed_only_prints("".join(operands[:1]))
+        return not flags.keys() - _SED_FLAGS and _sed_only_prints("".join(operands[:1]))
     if program.handler == "awk":
         return _awk_only_prints(" ".join(called.arguments))
     return program.max_operands is None or len(operands) <= program.max_operands
-
-
-_SED_FLAGS = ("-n", "-E", "-r")
 
 
 def _sed_only_prints(script: str) -> bool:

@@ -48,6 +48,7 @@ ANY_PROGRAM = Program(writes=True, removes=True, foreign=True)
 
 _READS = Program(read_only=True)
 _REMOVERS = "rm unlink shred mv"
+_REWRITERS = "truncate tee sed perl"
 _COPY_FLAGS = "-t -S --target-directory --suffix"
 
 _GIT = {
@@ -75,13 +76,13 @@ _GIT = {
     "git remote get-url": _READS,
     **_each("switch stash pull merge rebase reset cherry-pick", Program(foreign=True), "git "),
     **_each("revert am clone worktree submodule checkout-index", Program(foreign=True), "git "),
-    "git checkout": Program("git_restore", writes="--", foreign=True, valued="-b -B"),
+    "git checkout": Program("git_restore", writes="-- .", foreign=True, valued="-b -B"),
     "git restore": Program("git_restore", writes=True, foreign=True, valued="-s --source"),
     "git apply": Program("git_apply", writes=True, foreign=True),
     "git mv": Program("git_mv", writes=True, removes=True, foreign=True),
     "git rm": Program("git_rm", removes=True),
     "git clean": Program("git_clean", removes=True, valued="-e --exclude"),
-    "git worktree remove": Program("rm", removes=True),
+    "git worktree remove": Program("git_worktree_remove", removes=True),
 }
 
 _GITHUB = {
@@ -97,7 +98,8 @@ _GITHUB = {
 
 _BASH = {
     # The shell's own commands
-    **_each("cd pushd", Program("cd", read_only=True)),
+    "cd": Program("cd", read_only=True),
+    "pushd": Program("pushd", read_only=True),
     "popd": Program("popd", read_only=True),
     "pwd": Program("pwd", read_only=True),
     **_each("exit return break continue", Program("jump", read_only=True)),
@@ -153,6 +155,7 @@ _BASH = {
     "find": Program(
         "find",
         read_only=True,
+        writes=_REWRITERS,
         unless="-exec -execdir -ok -okdir -fls -fprint -fprint0 -fprintf",
         removes=f"-delete {_REMOVERS}",
     ),
@@ -183,7 +186,7 @@ _BASH = {
     "rename": Program(foreign=True),
     # Programs that remove
     **_each("rm unlink shred", Program("rm", removes=True)),
-    "xargs": Program("xargs", removes=_REMOVERS),
+    "xargs": Program("xargs", writes=_REWRITERS, removes=_REMOVERS),
     # Programs that run code
     **_each("bash sh zsh dash ksh", Program("shell", valued="-o")),
     "eval": Program("eval"),

@@ -241,7 +241,10 @@ class _BashScanner(_Scanner):
 
     def end_command(self, command: SimpleCommand, separator: str) -> None:
         while separator == "\n" and self.heredocs:
-            self.skip_heredoc(*self.heredocs.pop(0))
+            delimiter, indented, quoted = self.heredocs.pop(0)
+            body = self.heredoc_body(delimiter, indented)
+            if not quoted and ("$(" in body or "`" in body or "\\\n" in body):
+                command.nested.append([SimpleCommand([NESTED])])
         if command.words[:1] == ["case"] and self.depth:
             raise _Unsure  # its patterns end in a ")" that closes nothing
         if command.words[:1] == ["function"]:
@@ -251,12 +254,13 @@ class _BashScanner(_Scanner):
                 raise _Unsure
             command.nested.append(_BashScanner(code, self.depth + 1).scan())
 
-    def skip_heredoc(self, delimiter: str, indented: bool, quoted: bool) -> None:
-        body = self.take_through(f"{delimiter}\n")
-        while (indent := body.rpartition("\n")[2]) and (not indented or indent.strip("\t")):
-            body += f"{delimiter}\n" + self.take_through(f"{delimiter}\n")
-        if not quoted and ("$(" in body or "`" in body or "\\\n" in body):
-            raise _Unsure
+    def heredoc_body(self, delimiter: str, indented: bool) -> str:
+        start = self.position
+        while True:
+            indent = self.take_through(f"{delimiter}\n").rpartition("\n")[2]
+            if not indent or (indented and not indent.strip("\t")):
+                return self.text[start : self.position]
+            self.peek()  # each false end counts towards the limit
 
 
 def _inline_script(words: list[str]) -> str:

@@ -39,10 +39,6 @@ _STAND_INS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
 )
 
 
-class TooComplex(Exception):
-    pass
-
-
 @dataclass
 class Heredoc:
     body: str = ""
@@ -58,7 +54,7 @@ class Stage:
 
 
 def parse(command: str, heredocs: list[Heredoc]) -> tuple[Node, bool]:
-    """The tree, and whether it is of the whole command and not just of its start.
+    """Parse a command. Return its tree, and whether that is of all of it and not just its start.
 
     Each heredoc is added to `heredocs`, and stands in the tree as `<` HEREDOC index.
     """
@@ -89,7 +85,8 @@ def pipelines(node: Node) -> list[tuple[str, list[Stage]]]:
         elif node.type in ("&&", "||"):
             found.append((node.type, []))
         elif node.type == "file_redirect":
-            stages += [] if stages else [Stage(None)]  # as in $(< file)
+            if not stages:  # as in $(< file)
+                stages.append(Stage(None))
             stages[-1].redirects.append(node)
         elif node.is_named and node.type != "comment":
             stages.append(Stage(node))
@@ -97,11 +94,13 @@ def pipelines(node: Node) -> list[tuple[str, list[Stage]]]:
 
 
 def _simplify(command: str, heredocs: list[Heredoc]) -> tuple[str, bool]:
+    """Rewrite what the grammar misreads. Past MAX_WORDS, keep only the whole commands so far."""
     parts: list[str] = []
     nesting: list[str] = []
     waiting: list[tuple[Heredoc, str, bool]] = []
     position = size = last_end = 0
-    piped, last = False, ";"
+    piped = False  # this line has a pipe, so the grammar needs a `;` at its end
+    last = ";"  # the latest character that is no space
     while True:
         in_string = nesting[-1:] == ['"']
         match = (_IN_STRING if in_string else _IN_CODE).search(command, position)

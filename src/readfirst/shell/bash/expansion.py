@@ -1,7 +1,4 @@
-"""Words as bash would expand them, as far as the command itself tells.
-
-A word is a string in which a few Unicode noncharacters stand for what is not plain text.
-"""
+"""Words as bash would expand them, as far as the command itself tells."""
 
 import re
 from collections.abc import Callable
@@ -9,32 +6,22 @@ from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
-from readfirst.shell.syntax import TooComplex, text
+from readfirst.shell.bash.syntax import text
+from readfirst.shell.effects import TooComplex
+from readfirst.shell.words import MAX_WORD, UNRESOLVED, WILDCARDS, as_typed
 
-UNRESOLVED = "\ufdd2"
-MAX_WORD = 4 * 1024 * 1024
+# Noncharacters for an unquoted space, `{`, `,` and `}`, until the word is split at them.
 _BREAK, _OPEN, _COMMA, _CLOSE = "\ufdd3\ufdd4\ufdd5\ufdd6"
-_WILD = "\ufdd7\ufdd8"  # unquoted * and ?. Brackets alone are mostly a name, as in app/[id]/
-_UNQUOTED = str.maketrans("{,}*?", _OPEN + _COMMA + _CLOSE + _WILD)
-_UNQUOTED_VALUE = str.maketrans(" \t\n*?", _BREAK * 3 + _WILD)
+_UNQUOTED = str.maketrans("{,}*?", _OPEN + _COMMA + _CLOSE + WILDCARDS)
+_UNQUOTED_VALUE = str.maketrans(" \t\n*?", _BREAK * 3 + WILDCARDS)
 _LITERAL_BRACES = str.maketrans(_OPEN + _COMMA + _CLOSE, "{,}")
-_LITERAL_WILD = str.maketrans(_WILD, "*?")
 _BRACES = re.compile(f"{_OPEN}([^{_OPEN}{_CLOSE}{_COMMA}]*{_COMMA}[^{_OPEN}{_CLOSE}]*){_CLOSE}")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
 _IN_HEREDOC = re.compile(r"\\([\\$`\n])|\$\{?(\w+)\}?|\$[({]|`")
 
 
-def is_plain(word: str) -> bool:
-    return not any(mark in word for mark in UNRESOLVED + _WILD)
-
-
-def as_typed(word: str) -> str:
-    """With its wildcards as the characters that were typed."""
-    return word.translate(_LITERAL_WILD)
-
-
 def unescape(word: str) -> str:
-    """The backslash escapes of `printf`, `echo -e` and `$'...'`."""
+    """Decode the backslash escapes of `printf`, `echo -e` and `$'...'`."""
     return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], UNRESOLVED), word)
 
 
@@ -83,8 +70,10 @@ class Expander:
 
     def _variable(self, node: Node) -> str:
         match = re.fullmatch(r"\s*\$(?:(\w+)|\{(\w+)(:?[-=?].*)?\})", text(node))
-        value = self.variables.get(match[1] or match[2]) if match else None
-        return UNRESOLVED if value is None or (match and match[3] and not value) else value
+        if not match:
+            return UNRESOLVED
+        value = self.variables.get(match[1] or match[2], UNRESOLVED)
+        return UNRESOLVED if match[3] and not value else value  # the default is not followed
 
     def _string(self, node: Node) -> str:
         """The tree leaves out a string's newlines, so its text is taken from the source."""

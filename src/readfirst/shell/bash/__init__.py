@@ -1,0 +1,1 @@
+"""Bash: its syntax tree, its expansions and its own commands."""

@@ -1,0 +1,187 @@
+"""The state of one shell, and one simple command as run in it."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from tree_sitter import Node
+
+from readfirst.core.changes import OTHER_WRITE
+from readfirst.core.files import (
+    FILE,
+    FOLDER,
+    MISSING,
+    UNKNOWN,
+    basename,
+    join,
+    normalize_path,
+    parent,
+)
+from readfirst.shell import names
+from readfirst.shell.arguments import Invocation, split_options
+from readfirst.shell.effects import Effects, Stream
+from readfirst.shell.words import UNRESOLVED, as_typed, is_plain
+
+# True for success and False for failure. None where only running the command would tell.
+Status = bool | None
+_MIN_MATCHES = 20  # that a glob gets even after others have used up the command's share
+_DEVICE = re.compile(r"/dev/(null|std\w+|tty\w*|zero|u?random|fd/\d+)")
+
+
+@dataclass
+class Scope:
+    cwd: str | None  # None once it is not known
+    variables: dict[str, str] = field(default_factory=dict)
+    exported: set[str] = field(default_factory=set)
+    functions: dict[str, Node] = field(default_factory=dict)
+    pushed: tuple[str | None, ...] = ()
+    noclobber: bool = False
+    errexit: bool = False
+    jump: str = ""  # exit, return, break or continue, until something catches it
+
+    def fork(self) -> "Scope":
+        return replace(
+            self,
+            variables=dict(self.variables),
+            exported=set(self.exported),
+            functions=dict(self.functions),
+        )
+
+    def merge(self, branches: list["Scope"]) -> None:
+        """Go on after one of the branches was taken. What they disagree on is no longer known."""
+        first, *rest = [branch for branch in branches if not branch.jump] or branches[:1]
+        agreed = {
+            name: value
+            for name, value in first.variables.items()
+            if all(other.variables.get(name) == value for other in rest)
+        }
+        self.cwd = first.cwd if all(other.cwd == first.cwd for other in rest) else None
+        self.variables.clear()
+        self.variables.update(agreed)
+        self.jump = first.jump
+
+    def enter(self, folder: str | None) -> None:
+        self.variables["OLDPWD"] = self.cwd or UNRESOLVED
+        self.variables["PWD"] = folder or UNRESOLVED
+        self.cwd = folder
+
+    def pop_folder(self) -> Status:
+        if not self.pushed:
+            return False
+        self.enter(self.pushed[-1])
+        self.pushed = self.pushed[:-1]
+        return True
+
+
+@dataclass
+class Context:
+    """Where a piece of a command runs, and what its words mean as paths there."""
+
+    effects: Effects
+    scope: Scope
+    stdin: Stream
+    stdout: Stream
+
+    def absolute(self, word: str) -> str | None:
+        """Make a word an absolute path, without following links."""
+        if not word or len(word) > 4096 or _DEVICE.fullmatch(word):
+            return None
+        path = join(self.scope.cwd or UNRESOLVED, word)
+        return None if UNRESOLVED in path else path
+
+    def path(self, word: str) -> str | None:
+        """The real path that a plain word names."""
+        path = self.absolute(word) if is_plain(word) else None
+        return path and self.effects.files.real(path)
+
+    def matches(self, word: str) -> list[str]:
+        """The absolute paths that a word or a glob names, without following links."""
+        self.effects.step()
+        path = self.absolute(word)
+        if path is None:
+            return []
+        if is_plain(word):
+            return [path]
+        limit = max(self.effects.matches_left, _MIN_MATCHES)
+        found = names.expand(as_typed(path), self.effects.files, limit)
+        self.effects.matches_left -= len(found)
+        return found
+
+    def paths(self, word: str) -> list[str]:
+        """The real paths that a word or a glob names."""
+        return [self.effects.files.real(path) for path in self.matches(word)]
+
+    def is_link(self, word: str) -> bool:
+        files, path = self.effects.files, normalize_path(self.absolute(word) or "/")
+        return files.real(path) != join(files.real(parent(path)), basename(path))
+
+    def exists(self, word: str, kinds: tuple[str, ...] = (FILE, FOLDER)) -> Status:
+        path = self.path(word)
+        if not path:
+            return None
+        kind = self.effects.kind(path)
+        if kind == MISSING and self.effects.ran_program:
+            return None
+        # Only a file that exists can be overwritten, so in doubt that is the case to follow.
+        return kind == UNKNOWN or kind in kinds
+
+    def change_folder(self, word: str, push: bool = False) -> Status:
+        if word == "-":
+            word = self.scope.variables.get("OLDPWD", UNRESOLVED)
+        folder = self.absolute(word) if is_plain(word) else None
+        folder = folder and normalize_path(folder)
+        real = folder and self.effects.files.real(folder)
+        if real and (self.effects.is_absent(real) or self.effects.kind(real) == FILE):
+            return False
+        if push:
+            self.scope.pushed += (self.scope.cwd,)
+        self.scope.enter(folder)
+        return True if real and self.effects.kind(real) == FOLDER else None
+
+    def change(self, kind: str, words: Iterable[str]) -> None:
+        """Report a change to what the words name. The rule judges no match of a glob."""
+        for word in words:
+            for path in self.paths(word):
+                self.effects.change(kind if is_plain(word) else OTHER_WRITE, path)
+
+
+@dataclass
+class Command(Context):
+    """What a program's handler is given."""
+
+    called: Invocation
+
+    @property
+    def arguments(self) -> list[str]:
+        return self.called.arguments
+
+    @cached_property
+    def flags(self) -> dict[str, str]:
+        return split_options(self.arguments, self.called.program.valued)[0]
+
+    @cached_property
+    def operands(self) -> list[str]:
+        return split_options(self.arguments, self.called.program.valued)[1]
+
+    def has(self, *flags: str) -> bool:
+        return not self.flags.keys().isdisjoint(flags)
+
+    def value(self, *spellings: str) -> str:
+        """The value of a flag, or "" if it was not given."""
+        return next((self.flags[flag] for flag in spellings if flag in self.flags), "")
+
+    def with_arguments(self, arguments: list[str]) -> "Command":
+        return replace(self, called=Invocation(self.called.name, self.called.program, arguments))
+
+
+Handler = Callable[[Command], Status]
+
+
+def negate(status: Status) -> Status:
+    return None if status is None else not status
+
+
+def by_name(*handlers: Handler) -> dict[str, Handler]:
+    """Index handlers by the names that the registry knows them by."""
+    return {handler.__name__: handler for handler in handlers}

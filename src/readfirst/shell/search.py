@@ -1,0 +1,49 @@
+"""A search of a folder by name, as `find` and `Get-ChildItem -Recurse` make it."""
+
+import re
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from readfirst.core.files import FOLDER, Files, inside, join, short_name
+
+
+@dataclass
+class Search:
+    root: str
+    patterns: list[str]  # a name must match one of them. With none, everything is found.
+    only_folders: bool = False
+    ignore_case: bool = False
+
+    def covers(self, path: str) -> bool:
+        """Whether the search finds this file, or a folder that holds it."""
+        if path != self.root and not inside(path, self.root):
+            return False
+        names = re.split(r"[/\\]", short_name(path, self.root))
+        if self.only_folders:
+            names.pop()
+        return not self.patterns or any(map(self._matches, names))
+
+    def results(self, files: Files, limit: int) -> list[str]:
+        """What it finds among the first `limit` entries, shallow ones first."""
+        if not self.patterns:
+            return [self.root]
+        found = []
+        folders = [self.root]
+        for folder in folders:
+            names = files.names(folder)[:limit]
+            limit -= len(names)
+            for name in names:
+                path = join(folder, name)
+                is_folder = files.kind(path) == FOLDER
+                if self._matches(name) and (is_folder or not self.only_folders):
+                    found.append(path)
+                elif is_folder and name != ".git" and files.real(path) == path:
+                    folders.append(path)
+            if not limit:
+                break
+        return found
+
+    def _matches(self, name: str) -> bool:
+        if self.ignore_case:
+            return any(fnmatchcase(name.lower(), each.lower()) for each in self.patterns)
+        return any(fnmatchcase(name, each) for each in self.patterns)

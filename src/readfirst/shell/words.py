@@ -1,0 +1,17 @@
+"""A word after expansion: a string in which Unicode noncharacters stand for what is not text."""
+
+UNRESOLVED = "\ufdd2"  # a value that only running the command would tell
+WILDCARDS = "\ufdd7\ufdd8"  # an unquoted * and ?. Brackets are mostly a name, as in app/[id]/
+MAX_WORD = 4 * 1024 * 1024
+
+_TO_CHARACTERS = str.maketrans(WILDCARDS, "*?")
+
+
+def is_plain(word: str) -> bool:
+    """Whether the word is fully known, and is no glob."""
+    return not any(mark in word for mark in UNRESOLVED + WILDCARDS)
+
+
+def as_typed(word: str) -> str:
+    """Turn a word's wildcards back into the characters that were typed."""
+    return word.translate(_TO_CHARACTERS)
