@@ -21,7 +21,9 @@ COMMANDS = {
     "status": "show what a session has seen, and its denials",
     "demo": "show the guard at work in a scratch folder",
     "audit": "find blind changes and redundant reads in past sessions",
-    "recover": "get back text that a Write replaced",
+    "undo": "put back what the latest loss changed or removed",
+    "recover": "list losses and a file's earlier versions, or get one back",
+    "backups": "show the backups' size and place, or delete them",
     "dedup": "check memory candidates for duplicates",
     "memory": "find duplicates and contradictions in existing memory",
 }

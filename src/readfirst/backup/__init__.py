@@ -1,0 +1,1 @@
+"""Backups: keep what a call may destroy, and notice when it does."""

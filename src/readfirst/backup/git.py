@@ -1,0 +1,187 @@
+"""Asking the machine's git about a repository, without writing to it."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from readfirst.backup.records import Version
+
+# These keep git from refreshing the index and from starting a file system monitor.
+_READ_ONLY = ("--no-optional-locks", "-c", "core.fsmonitor=")
+_STATUS = (
+    *("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"),
+    *("--untracked-files=all", "--ignored=matching"),
+)
+_REDIRECTING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+_SUBMODULE = "160000"
+_RECENT_COMMITS = 50
+
+
+class Failed(Exception):
+    """Git is missing, or has refused."""
+
+
+class TooSlow(Failed):
+    """Git was stopped at the deadline."""
+
+
+class Status:
+    """What `git status` says, with absolute paths. A folder's path ends in a separator."""
+
+    def __init__(self) -> None:
+        self.head = ""  # empty before the first commit
+        self.committed: dict[str, Version | None] = {}  # for each tracked path that has changed
+        self.staged: dict[str, Version | None] = {}  # where the file has changed again since
+        self.untracked: list[str] = []
+        self.ignored: list[str] = []
+
+
+def find_root(folder: str) -> str | None:
+    """The top folder of the repository that a folder lies in."""
+    while not os.path.exists(os.path.join(folder, ".git")):
+        if os.path.dirname(folder) == folder:
+            return None
+        folder = os.path.dirname(folder)
+    return folder
+
+
+def status(root: str, deadline: float) -> Status:
+    found, prefix = Status(), os.path.join(root, "")
+    for entry in _entries(run(root, _STATUS, deadline)):
+        if entry.startswith("? "):
+            found.untracked.append(prefix + entry[2:])
+        elif entry.startswith("! "):
+            found.ignored.append(prefix + entry[2:])
+        elif entry.startswith("1 "):
+            _, state, _, mode, staged_mode, _, blob, staged_blob, name = entry.split(" ", 8)
+            found.committed[prefix + name] = _version(root, mode, blob)
+            if "." not in state:
+                found.staged[prefix + name] = _version(root, staged_mode, staged_blob)
+        elif entry.startswith("u "):  # a conflict, where HEAD's side is the second of three
+            fields = entry.split(" ", 10)
+            found.committed[prefix + fields[10]] = _version(root, fields[4], fields[8])
+        elif entry.startswith("# branch.oid ") and "(initial)" not in entry:
+            found.head = entry.rpartition(" ")[2]
+    return found
+
+
+def diff(
+    root: str, old: str, new: str, deadline: float
+) -> dict[str, tuple[Version | None, Version | None]]:
+    """Both versions of each path that differs between two commits."""
+    entries = _entries(run(root, ("diff-tree", "-r", "-z", "--no-renames", old, new), deadline))
+    found = {}
+    for summary, name in zip(entries[::2], entries[1::2], strict=False):
+        old_mode, new_mode, old_blob, new_blob, _ = summary.removeprefix(":").split(" ")
+        versions = _version(root, old_mode, old_blob), _version(root, new_mode, new_blob)
+        found[os.path.join(root, name)] = versions
+    return found
+
+
+def reachable_objects(root: str, deadline: float) -> set[str]:
+    """The objects of the index and of the latest commits and stashes.
+
+    That an object exists says too little: after `git reset --hard`, what was staged still does.
+    """
+    starts = ("--all", "--reflog", "--indexed-objects", f"--max-count={_RECENT_COMMITS}")
+    output = run(root, ("rev-list", "--objects", "--missing=allow-any", *starts), deadline)
+    return {line.partition(" ")[0] for line in output.decode("latin-1").split("\n")}
+
+
+def committed_bytes(root: str, commit: str, path: str, deadline: float) -> bytes:
+    name = os.path.relpath(path, root).replace(os.sep, "/")
+    return run(root, ("cat-file", "blob", f"{commit}:{name}"), deadline)
+
+
+def checked_out_bytes(version: Version, path: str, deadline: float) -> bytes:
+    """A version from git, with the line endings and the encoding that a checkout gives it."""
+    root = version.repo
+    if not version.is_file:
+        return run(root, ("cat-file", "blob", version.digest), deadline)
+    name = os.path.relpath(path, root).replace(os.sep, "/")
+    driver = _entries(run(root, ("check-attr", "-z", "filter", "--", name), deadline))[2]
+    if driver not in ("unspecified", "unset"):  # it is a program, and may reach the network
+        raise Failed(f"its `{driver}` filter has to run, so use `git restore`")
+    return run(root, ("cat-file", "--filters", f"--path={name}", version.digest), deadline)
+
+
+def blob_ids(data: bytes) -> set[str]:
+    """The ids that git may give these bytes: in either hash, and with CRLF turned into LF."""
+    import hashlib
+
+    ids = set()
+    for content in {data, data.replace(b"\r\n", b"\n")}:
+        blob = b"blob %d\0%s" % (len(content), content)
+        ids.add(hashlib.sha1(blob, usedforsecurity=False).hexdigest())
+        ids.add(hashlib.sha256(blob).hexdigest())
+    return ids
+
+
+def run(root: str, arguments: tuple[str, ...], deadline: float) -> bytes:
+    """Run git in a repository and return its output. The deadline is by `time.monotonic`."""
+    if time.monotonic() >= deadline:
+        raise TooSlow("git took too long")
+    command = ["git", "-C", root, *_READ_ONLY, *arguments]
+    env = {name: value for name, value in os.environ.items() if name not in _REDIRECTING}
+    env["GIT_CEILING_DIRECTORIES"] = os.path.dirname(root)  # a broken .git is not its parent's
+    try:
+        exit_status, output = _spawn(command, env, deadline)
+    except OSError as error:
+        raise Failed(f"git cannot be started ({error.strerror})") from error
+    if exit_status:
+        raise Failed(f"`git {arguments[0]}` failed in {root}")
+    return output
+
+
+if sys.platform == "win32":
+
+    def _spawn(command: list[str], env: dict[str, str], deadline: float) -> tuple[int, bytes]:
+        import subprocess
+
+        timeout = deadline - time.monotonic()
+        try:
+            done = subprocess.run(command, env=env, input=b"", capture_output=True, timeout=timeout)
+        except subprocess.TimeoutExpired:
+            raise TooSlow("git took too long") from None
+        return done.returncode, done.stdout
+
+else:
+
+    def _spawn(command: list[str], env: dict[str, str], deadline: float) -> tuple[int, bytes]:
+        """Importing `subprocess` would take as long as `git status` does in a usual project."""
+        import select
+
+        reader, writer = os.pipe()
+        streams = [
+            (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
+            (os.POSIX_SPAWN_DUP2, writer, 1),
+            (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0),
+        ]
+        with open(reader, "rb", buffering=0) as pipe:
+            try:
+                child = os.posix_spawnp("git", command, env, file_actions=streams, setpgroup=0)
+            finally:
+                os.close(writer)
+            chunks: list[bytes] = []
+            while select.select([pipe], [], [], max(deadline - time.monotonic(), 0))[0]:
+                if not (chunk := pipe.read(1 << 16)):
+                    return os.waitpid(child, 0)[1], b"".join(chunks)
+                chunks.append(chunk)
+        import signal
+
+        os.killpg(child, signal.SIGKILL)
+        os.waitpid(child, 0)
+        raise TooSlow("git took too long")
+
+
+def _entries(output: bytes) -> list[str]:
+    """Split the output of a command that was given `-z`."""
+    return os.fsdecode(output).replace("/", os.sep).split("\0")
+
+
+def _version(root: str, mode: str, blob: str) -> Version | None:
+    if mode == _SUBMODULE or not int(mode, 8):
+        return None
+    return Version(int(mode, 8), blob, repo=root)

@@ -1,0 +1,137 @@
+"""What the hook does for backups. A fault here never stops a call: the user is told once."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from readfirst.backup.store import Store
+from readfirst.client import tools
+from readfirst.config import load
+from readfirst.system.disk import Disk
+from readfirst.system.shims import fingerprint
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from readfirst.client.payload import Payload
+    from readfirst.client.tools import Call
+    from readfirst.config import Config
+
+_SECONDS_AT_SESSION_END = 0.5
+_KERNEL_FOLDERS = ("/dev/", "/proc/", "/sys/")
+
+
+def before_call(payload: Payload, call: Call, config: Config) -> list[str]:
+    """Keep what a call may destroy. Returns lines for the user about what was not kept."""
+    if not config.backups or config.mode == "off":
+        return []
+    try:
+        return _keep(payload, call, config)
+    except Exception as error:
+        return _fault(error, payload)
+
+
+def after_message(payload: Payload) -> list[str]:
+    """Record what the agent's calls changed. Returns a line for each loss."""
+    try:
+        return _finish(payload, _prefix(payload.session, payload.agent))
+    except Exception as error:
+        return _fault(error, payload)
+
+
+def session_end(payload: Payload) -> None:
+    """Finish the calls that were interrupted, and tidy the store."""
+    from readfirst.backup import tidy
+
+    try:
+        _finish(payload, _prefix(payload.session), _SECONDS_AT_SESSION_END)
+        tidy.tidy(Store(payload.project), load(payload.project))
+    except Exception:  # nobody is left to tell
+        return
+
+
+def _keep(payload: Payload, call: Call, config: Config) -> list[str]:
+    named = _named_paths(call)
+    if named is None:
+        return []
+    from readfirst.backup import calls, notices
+    from readfirst.backup.keeper import Keeper
+    from readfirst.backup.records import CallRecord, Snapshot
+
+    store = Store(payload.project)
+    started = time.time_ns()
+    record = CallRecord(call.id or f"call-{started}", call.tool, started, payload.session)
+    record.agent = payload.agent
+    roots = []
+    if call.kind == tools.SHELL:
+        from readfirst.backup.sweep import roots_for
+
+        roots = roots_for(store.project, call.cwd, call.command)
+        record.label = notices.command_label(call.command) or call.tool
+        record.runs_git = "git" in call.command.split()
+    keeper = Keeper(store, config)
+    name = _prefix(payload.session, payload.agent) + fingerprint(record.id)
+    calls.start(keeper, name, record, Snapshot(record.id, named, roots))
+    return keeper.not_kept.lines(store, payload.session)
+
+
+def _named_paths(call: Call) -> list[str] | None:
+    """What a call says that it will change. None if it needs no backup."""
+    disk = Disk()
+    if call.kind in tools.FILE_CHANGES:
+        paths = [call.path(disk)]
+    elif call.kind == tools.MCP:
+        paths = [disk.real(path) for path in call.named_paths() if not os.path.isdir(path)]
+        if not any(map(os.path.isfile, paths)):
+            return None
+    elif call.kind == tools.SHELL:
+        from readfirst.shell import prefilter
+
+        if prefilter.is_read_only(call.command, call.dialect):
+            return None
+        paths = _named_by_command(call, disk)
+    else:
+        return None
+    return [path for path in dict.fromkeys(paths) if not path.startswith(_KERNEL_FOLDERS)]
+
+
+def _named_by_command(call: Call, disk: Disk) -> list[str]:
+    from readfirst.shell.prefilter import could_remove, could_write
+
+    if not (could_write(call.command, call.dialect) or could_remove(call.command, call.dialect)):
+        return []
+    try:
+        from readfirst.shell.walk import analyse
+    except ImportError:  # a plugin without its environment has no parser, and still sweeps
+        return []
+    return [change.path for change in analyse(call.command, call.cwd, disk).changes]
+
+
+def _finish(payload: Payload, prefix: str, seconds: float = 0) -> list[str]:
+    store = Store(payload.project)
+    if not any(name.startswith(prefix) for name in store.names("running")):
+        return []
+    from readfirst.backup import calls, notices, tidy
+    from readfirst.backup.keeper import SECONDS_PER_CALL, Keeper
+
+    config = load(payload.project)
+    finished = calls.finish(Keeper(store, config, seconds or SECONDS_PER_CALL), prefix)
+    losing = [call for call in finished if call.losses]
+    for call in losing:
+        from readfirst.system import activity
+
+        activity.record(store.project, "loss", call=call.id, paths=[c.path for c in call.losses])
+    if tidy.is_due(store, config):
+        tidy.tidy(store, config)
+    return [notices.loss(call, store.project, latest=call is losing[-1]) for call in losing]
+
+
+def _prefix(*owners: str) -> str:
+    """How the names of a session's running calls start, or those of one of its agents."""
+    return "".join(f"{fingerprint(owner)}-" for owner in owners)
+
+
+def _fault(error: Exception, payload: Payload) -> list[str]:
+    from readfirst.backup import notices
+
+    return notices.fault(error, payload.session)

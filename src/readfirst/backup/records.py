@@ -1,0 +1,176 @@
+"""What the store knows about files and calls, and how that is written as JSON.
+
+These are plain classes because importing `dataclasses` would cost more than a whole hook call.
+"""
+
+from __future__ import annotations
+
+import stat
+
+from readfirst.core.files import inside
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any
+
+    from readfirst.system.state import Record
+
+
+class Version:
+    """A file, a symlink or an empty folder at one moment. None stands for a missing one."""
+
+    def __init__(
+        self,
+        mode: int,
+        digest: str = "",
+        size: int = 0,
+        mtime: int = 0,
+        stamp: str = "",
+        recent: bool = False,
+        repo: str = "",
+    ) -> None:
+        self.mode = mode  # type and permissions, as in `st_mode`
+        self.digest = digest  # names its bytes in the store, or in `repo`; empty if not kept
+        self.size = size  # unknown, and so 0, for a version in `repo`
+        self.mtime = mtime
+        self.stamp = stamp  # changes whenever the file does
+        self.recent = recent  # read so soon after a change that another could keep the stamp
+        self.repo = repo  # the git repository that holds it, if it was clean there
+
+    @property
+    def is_file(self) -> bool:
+        return stat.S_ISREG(self.mode)
+
+    @property
+    def is_stored(self) -> bool:
+        return bool(self.digest) and not self.repo
+
+
+class FileChange:
+    """What one call did to one path."""
+
+    def __init__(
+        self,
+        path: str,
+        before: Version | None,
+        after: Version | None,
+        named: bool = False,
+        lost: bool = False,
+    ) -> None:
+        self.path = path
+        self.before = before  # None if the call created it
+        self.after = after  # None if the call removed it
+        self.named = named  # the call named this path, or a folder above it
+        self.lost = lost  # the change is a loss
+
+
+class CallRecord:
+    """A call that may have changed files. Times are nanoseconds since the epoch."""
+
+    def __init__(
+        self, call_id: str, label: str, started: int, session: str = "", agent: str = ""
+    ) -> None:
+        self.id = call_id
+        self.label = label  # the tool's name, or the start of the command
+        self.session = session  # empty for an undo, and for what changed between calls
+        self.agent = agent
+        self.started = started
+        self.ended = 0  # 0 if no call is known to have made these changes
+        self.runs_git = False
+        self.head_moved = False  # some repository has another commit checked out
+        self.changes: list[FileChange] = []
+
+    @property
+    def losses(self) -> list[FileChange]:
+        return [change for change in self.changes if change.lost]
+
+    def encode(self) -> Record:
+        changes = [
+            [each.path, _encode(each.before), _encode(each.after), each.named, each.lost]
+            for each in self.changes
+        ]
+        return {**vars(self), "changes": changes}
+
+    @classmethod
+    def decode(cls, fields: Record) -> CallRecord:
+        call = cls("", "", 0)
+        vars(call).update(fields)
+        call.changes = [
+            FileChange(path, _decode(before), _decode(after), named, lost)
+            for path, before, after, named, lost in fields["changes"]
+        ]
+        return call
+
+
+class Snapshot:
+    """The files at one moment, as far as git could not give them back."""
+
+    def __init__(self, call_id: str, named: list[str], roots: list[str]) -> None:
+        self.call_id = call_id
+        self.named = named  # files and folders that the call names
+        self.roots = roots  # folders that are swept as a whole
+        self.files: dict[str, Version | None] = {}
+        self.heads: dict[str, str] = {}  # each repository's commit, empty before its first
+        self.committed: dict[str, Version | None] = {}  # HEAD's version of what is not clean
+        self.staged: dict[str, Version | None] = {}  # versions that only the index has
+        self.ignored: list[str] = []  # folders and large files that git ignores
+        self.complete = True  # no limit cut the list of files short
+
+    def names(self, path: str) -> bool:
+        return within(path, self.named)
+
+    def covers(self, path: str) -> bool:
+        """Whether the path's state is known: as in `files`, or else clean or missing."""
+        if path in self.files:
+            return True
+        if not self.complete:
+            return False
+        return self.names(path) or (within(path, self.roots) and not within(path, self.ignored))
+
+    def encode(self) -> Record:
+        fields = dict(vars(self))
+        for name in _VERSION_TABLES:
+            fields[name] = {path: _encode(version) for path, version in fields[name].items()}
+        return fields
+
+    @classmethod
+    def decode(cls, fields: Record) -> Snapshot:
+        snapshot = cls("", [], [])
+        vars(snapshot).update(fields)
+        for name in _VERSION_TABLES:
+            setattr(snapshot, name, {path: _decode(each) for path, each in fields[name].items()})
+        return snapshot
+
+
+_VERSION_TABLES = ("files", "committed", "staged")
+
+
+class RunningCall:
+    """A call that has been let through, with the files as they were before it."""
+
+    def __init__(self, call: CallRecord, before: Snapshot, position: str) -> None:
+        self.call = call
+        self.before = before
+        self.position = position  # where the log ended when it started
+
+    def encode(self) -> Record:
+        return {"call": self.call.encode(), "before": self.before.encode(), "at": self.position}
+
+    @classmethod
+    def decode(cls, fields: Record) -> RunningCall:
+        call = CallRecord.decode(fields["call"])
+        return cls(call, Snapshot.decode(fields["before"]), fields["at"])
+
+
+def within(path: str, places: Iterable[str]) -> bool:
+    """Whether the path is one of the places, or lies in one."""
+    return any(path == place or inside(path, place) for place in places)
+
+
+def _encode(version: Version | None) -> list[Any] | None:
+    return list(vars(version).values()) if version else None
+
+
+def _decode(values: list[Any] | None) -> Version | None:
+    return Version(*values) if values else None

@@ -1,0 +1,22 @@
+"""Show where the backups are and how large, or delete them."""
+
+import argparse
+
+from readfirst.backup import store, tidy
+from readfirst.system.terminal import say
+
+EXAMPLE = "readfirst backups --clear"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--clear", action="store_true", help="delete the backups of all projects")
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.clear:
+        size = tidy.size()
+        tidy.clear()
+        say(f"Deleted {tidy.megabytes(size)} of backups from {store.location()}")
+    else:
+        say(tidy.summary())
+    return 0

@@ -1,0 +1,1 @@
+"""Getting files back: from the backups, the client's checkpoints and transcripts."""
