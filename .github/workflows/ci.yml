@@ -19,6 +19,8 @@ jobs:
         python: ["3.11", "3.15"]
     steps:
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0 # the upgrade tests build the last release from history
       - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
@@ -27,7 +29,7 @@ jobs:
         with:
           node-version: 24
       - if: runner.os != 'Windows'
-        run: .ci/run
+        run: .ci/run # these runners have pwsh on PATH
       - if: runner.os == 'Windows'
         name: Test without the stories, which need a POSIX shell
         shell: bash

@@ -1,14 +1,19 @@
 """Each failure that `doctor` reports comes with a fix, and the fix works."""
 
 import json
+import os
 import re
+from unittest import mock
 
 import pytest
 
+from readfirst.client import settings
 from readfirst.client.registration import handler_for, personal
+from readfirst.commands.main import main
 from tests.harness.sandbox import SCRIPTS
 
 pytestmark = pytest.mark.posix
+USER = "../home/.claude/settings.json"
 SHARED, LOCAL = ".claude/settings.json", ".claude/settings.local.json"
 
 
@@ -30,11 +35,11 @@ def failure(sandbox, **options):
     )
 
 
-def cure(sandbox, symptom):
-    found = failure(sandbox)
+def cure(sandbox, symptom, **options):
+    found = failure(sandbox, **options)
     assert symptom in found[1]
-    sandbox.shell(found[2].split("`")[1])
-    assert "denies a blind Write" in sandbox.readfirst("doctor").out
+    sandbox.shell(found[2].split("`")[1], **options)
+    assert "denies a blind Write" in sandbox.readfirst("doctor", **options).out
 
 
 def test_no_registration(sandbox):
@@ -63,10 +68,80 @@ def test_a_stale_or_doubled_registration(sandbox, groups):
     cure(sandbox, "stale or doubled")
 
 
-def test_a_registration_in_two_scopes(sandbox):
+def test_a_registration_in_two_scopes_is_no_failure(sandbox):
     sandbox.readfirst("install")
     sandbox.readfirst("install", "--user")
-    cure(sandbox, "in the user and project settings")
+    assert "for the user settings and the project settings" in sandbox.readfirst("doctor").out
+
+
+@pytest.mark.parametrize(
+    ("flag", "setup"), [("--project", "git init"), ("--project", "true"), ("--local", "true")]
+)
+def test_a_subfolder_that_the_settings_do_not_reach(sandbox, flag, setup):
+    sandbox.shell(setup)
+    sandbox.readfirst("install", flag)
+    cure(sandbox, "Claude Code does not read", cwd=sandbox.put("src/a.py", "").parent)
+
+
+def test_a_repository_s_local_settings_reach_its_subfolders_and_worktrees(sandbox):
+    sandbox.shell("git init && git -c user.name=t -c user.email=t@t commit --allow-empty -m x")
+    sandbox.shell("git worktree add ../other && mkdir src")
+    sandbox.readfirst("install", "--local")
+    for folder in ("src", "../other"):
+        assert "ok    local settings" in sandbox.readfirst("doctor", cwd=sandbox / folder).out
+
+
+@pytest.mark.parametrize("name", ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"])
+def test_a_variable_that_turns_hooks_off(sandbox, name):
+    sandbox.readfirst("install")
+    assert failure(sandbox, env={name: "true"})[1] == f"{name} turns the hook off"
+    sandbox.readfirst("doctor", env={name: "0"})
+    sandbox.put(LOCAL, json.dumps({"env": {name: "1"}}))  # the client ignores it there
+    sandbox.readfirst("doctor")
+    path = sandbox.put(USER, json.dumps({"env": {name: "1"}})).resolve()
+    assert failure(sandbox)[2] == f"remove it from {path}"
+
+
+@pytest.mark.parametrize("name", ["allowManagedHooksOnly", "strictPluginOnlyCustomization"])
+def test_a_policy_counts_only_in_managed_settings(sandbox, name):
+    sandbox.put(SHARED, json.dumps({name: True}))
+    sandbox.readfirst("install")
+    assert "FAIL" not in sandbox.readfirst("doctor").out
+
+
+MANAGED_HOOK = {"hooks": personal(handler_for(str(SCRIPTS / "readfirst-hook")))}
+
+
+@pytest.mark.parametrize(
+    ("main_file", "drop_in", "switch"),
+    [
+        ({"allowManagedHooksOnly": True}, {}, "allowManagedHooksOnly"),
+        ({}, {"allowManagedHooksOnly": True}, "allowManagedHooksOnly"),
+        ({"allowManagedHooksOnly": True}, {"allowManagedHooksOnly": False}, None),
+        ({"allowManagedHooksOnly": True}, MANAGED_HOOK, None),
+        ({}, {"strictPluginOnlyCustomization": True}, "strictPluginOnlyCustomization"),
+        ({"strictPluginOnlyCustomization": ["hooks"]}, {}, "strictPluginOnlyCustomization"),
+        ({"strictPluginOnlyCustomization": ["mcp"]}, {}, None),
+        (MANAGED_HOOK, {"disableAllHooks": True}, "disableAllHooks"),
+    ],
+)
+def test_managed_settings(sandbox, monkeypatch, capsys, main_file, drop_in, switch):
+    sandbox.readfirst("install", "--user")
+    sandbox.put("../managed/managed-settings.json", json.dumps(main_file))
+    sandbox.put("../managed/managed-settings.d/10-hooks.json", json.dumps(drop_in))
+    monkeypatch.setattr(settings, "MANAGED_FOLDER", sandbox.base / "managed")
+    monkeypatch.chdir(sandbox.project)
+    with mock.patch.dict(os.environ, sandbox.env, clear=True):
+        status = main(["doctor"])
+    failures = re.findall(r"FAIL +(\w+)", capsys.readouterr().out)
+    assert (status, failures) == ((1, [switch]) if switch else (0, []))
+
+
+def test_a_plugin_that_is_behind_the_package(sandbox):
+    sandbox.put(USER, '{"enabledPlugins": {"readfirst@readfirst": true}}')
+    plugins = {"plugins": {"readfirst@readfirst": [{"version": "0.1.0", "installPath": "."}]}}
+    sandbox.put("../home/.claude/plugins/installed_plugins.json", json.dumps(plugins))
+    assert failure(sandbox)[2] == "run `claude plugin update readfirst@readfirst`"
 
 
 @pytest.mark.parametrize(
@@ -94,7 +169,7 @@ def test_a_file_that_needs_correcting(sandbox, name, content, symptom):
 
 
 def test_a_narrower_scope_turns_hooks_on_again(sandbox):
-    sandbox.put("../home/.claude/settings.json", '{"disableAllHooks": true}')
+    sandbox.put(USER, '{"disableAllHooks": true}')
     sandbox.put(SHARED, '{"disableAllHooks": false}')
     sandbox.readfirst("install")
     assert "FAIL" not in sandbox.readfirst("doctor").out
@@ -117,7 +192,7 @@ def test_a_changed_handler_is_recognised_and_replaced(sandbox, field):
     hooks = personal(handler_for("readfirst-hook") | field)
     sandbox.put(SHARED, json.dumps({"hooks": hooks}))
     cure(sandbox, "project settings")
-    assert (sandbox / SHARED).read_text().count("readfirst-hook") == 8
+    assert (sandbox / SHARED).read_text().count('"command": "readfirst-hook') == 8
 
 
 def test_uninstall_needs_no_state_folder_and_names_other_scopes(sandbox):

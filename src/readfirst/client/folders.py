@@ -7,18 +7,26 @@ import struct
 import unicodedata
 from pathlib import Path
 
+from readfirst.system.disk import Disk
+
 _LONGEST_SLUG = 200
 
 
 def config_dir() -> Path:
+    """The user's own folder of settings, skills and sessions."""
     chosen = os.environ.get("CLAUDE_CONFIG_DIR")
     return Path(os.path.expanduser(chosen)).absolute() if chosen else Path.home() / ".claude"
 
 
+def start_folder() -> Path:
+    """The folder that the running client started in, or that one would start in now."""
+    return Path(os.environ.get("CLAUDE_PROJECT_DIR", "")).absolute()
+
+
 def project_root() -> Path:
     """CLAUDE_PROJECT_DIR, else the nearest folder with `.claude/` or `.git`, else the cwd."""
-    if chosen := os.environ.get("CLAUDE_PROJECT_DIR"):
-        return Path(chosen).absolute()
+    if os.environ.get("CLAUDE_PROJECT_DIR"):
+        return start_folder()
     cwd = Path.cwd()
     personal = {os.path.realpath(Path.home() / ".claude"), os.path.realpath(config_dir())}
     for folder in (cwd, *cwd.parents):
@@ -30,14 +38,36 @@ def project_root() -> Path:
     return cwd
 
 
+def repository_root(folder: Path) -> Path:
+    """The main checkout of the git repository around a folder, or else the folder itself.
+
+    All the worktrees of a repository share that checkout's memory and local settings.
+    """
+    for checkout in (folder, *folder.parents):
+        if not os.path.exists(checkout / ".git"):
+            continue
+        git_dir = checkout / _git_pointer(checkout / ".git").removeprefix("gitdir:").strip()
+        if shared := _git_pointer(git_dir / "commondir"):
+            common = Path(os.path.realpath(git_dir / shared))
+            return common.parent if common.name == ".git" else common
+        return checkout
+    return folder
+
+
+def _git_pointer(path: Path) -> str:
+    """Read a file in which git names another folder. It is empty if there is no such file."""
+    return (Disk().read(str(path)) or "").strip()
+
+
 def transcripts_dir(project: Path) -> Path:
+    """The folder of a project's sessions."""
     # The client honours a fixed name only inside a config folder that was chosen too.
     name = os.environ.get("CLAUDE_CONFIG_DIR") and os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME")
     return config_dir() / "projects" / (name or _slug(os.path.realpath(project)))
 
 
 def _slug(path: str) -> str:
-    # The client is written in JavaScript, so it counts and hashes UTF-16 code units.
+    """Name a project's folder as the client does, which counts and hashes UTF-16 code units."""
     data = unicodedata.normalize("NFC", path).encode("utf-16-le", "surrogatepass")
     units = struct.unpack(f"<{len(data) // 2}H", data)
     slug = re.sub("[^A-Za-z0-9]", "-", "".join(map(chr, units)))

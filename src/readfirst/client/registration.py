@@ -75,12 +75,12 @@ def shared(advice: str, required: bool) -> Hooks:
 
     `required` also blocks their file changes. `advice` is one line with no quotes in it.
     """
-    outcome = "changes to files are blocked" if required else "nothing is guarded"
-    notice = json.dumps(payload.tell_user([f"readfirst is not working, so {outcome}. {advice}"]))
+    problem = f"This project uses readfirst, but no working {HOOK} is on PATH. {advice}"
+    notice = json.dumps({"systemMessage": problem})
     special: dict[_Trigger, Handler] = {_SESSION_START: {"command": f"{HOOK} || echo '{notice}'"}}
     if required:
         # The client quotes a command that fails, and so the comment too.
-        special[_FILE_CHANGE] = {"command": f"{HOOK} # {advice}", **_FAIL_CLOSED}
+        special[_FILE_CHANGE] = {"command": f"{HOOK} # {problem}", **_FAIL_CLOSED}
     return _hooks({"command": HOOK + IGNORE_FAILURE}, special)
 
 
@@ -96,6 +96,15 @@ def _hooks(usual: Handler, special: dict[_Trigger, Handler]) -> Hooks:
 def entries(settings: Settings) -> list[Entry]:
     """Find readfirst's handlers, from this release or any other."""
     return [entry for entry in _all_entries(settings) if _is_ours(entry.handler)]
+
+
+def programs(settings: Settings) -> dict[str, Handler]:
+    """Map each distinct program among readfirst's handlers to the first handler that runs it."""
+    found: dict[str, Handler] = {}
+    for entry in entries(settings):
+        program = re.split(r" (?:;|\|\||#) ", entry.handler["command"])[0]
+        found.setdefault(program, entry.handler)
+    return found
 
 
 def is_current(settings: Settings) -> bool:

@@ -4,9 +4,7 @@ It works in a scratch folder and changes no settings.
 """
 
 import argparse
-from pathlib import Path
 
-from readfirst.client.registration import handler_for
 from readfirst.setup.trial import LINES, NAME, own_hook, trial
 from readfirst.system.terminal import say
 
@@ -19,12 +17,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     denied = []
-    with trial(handler_for(own_hook()), Path.cwd()) as session:
+    with trial([own_hook()]) as session:
         for lines in (None, (1, 40), (41, len(LINES))):
             if lines:
-                session.read(*lines)
+                session.read(session.project / NAME, *lines)
                 say(f"Read  {NAME}, lines {lines[0]}-{lines[1]}")
-            reason = session.write()
+            reason = session.write(session.project / NAME, "")
             say(f"Write {NAME}: {'denied' if reason else 'passed'}")
             for line in (reason or "").splitlines():
                 say(f"    {line}")

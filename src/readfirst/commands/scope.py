@@ -3,16 +3,16 @@
 import argparse
 
 _SCOPES = {
-    "project": ".claude/settings.json, shared with your team (the default)",
+    "project": ".claude/settings.json, shared with your team",
     "local": ".claude/settings.local.json, for you in this project",
-    "user": "~/.claude/settings.json, for you in every project",
+    "user": "~/.claude/settings.json, for you in every project and folder",
 }
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_scope(parser: argparse.ArgumentParser) -> None:
+    """Add a flag for each scope. Without one, `args.scope` is None."""
     group = parser.add_mutually_exclusive_group()
     for scope, meaning in _SCOPES.items():
         group.add_argument(
             f"--{scope}", dest="scope", action="store_const", const=scope, help=meaning
         )
-    parser.set_defaults(scope="project")

@@ -1,25 +1,45 @@
-"""Remove readfirst-hook from the settings, and leave the rest as it was."""
+"""Remove what `install` added, and leave the rest as it was.
+
+With no flag it looks where a plain `install` writes: in the project and the local settings.
+"""
 
 import argparse
-from contextlib import suppress
+import shutil
+from pathlib import Path
 
+from readfirst.client import registration
 from readfirst.client.folders import project_root
-from readfirst.client.registration import entries
+from readfirst.client.registration import HOOK
 from readfirst.client.settings import SCOPES, settings_path
-from readfirst.commands.scope import add_arguments as add_arguments
-from readfirst.setup import settings_file
-from readfirst.system.errors import UserError
+from readfirst.commands.scope import add_scope
+from readfirst.setup import settings_file, skills
+from readfirst.setup.findings import own_command
 from readfirst.system.terminal import say
 
 EXAMPLE = "readfirst uninstall --user"
 
 
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_scope(parser)
+
+
 def run(args: argparse.Namespace) -> int:
-    path = settings_path(args.scope, project_root())
+    project = project_root()
+    path = settings_path(args.scope or _likely_scope(project), project)
+    if registration.entries(settings_file.read(path).settings):
+        skills.uninstall(path)  # first, so that a folder which `install` made is left empty
     removed = settings_file.unregister(path)
     say(f"readfirst is {'no longer' if removed else 'not'} installed in {path}")
     for scope in SCOPES:
-        with suppress(UserError, OSError):
-            if entries(settings_file.read(settings_path(scope, project_root())).settings):
-                say(f"It is still in the {scope} settings: `readfirst uninstall --{scope}`")
+        if settings_file.is_registered(settings_path(scope, project)):
+            say(f"It is still in the {scope} settings: {own_command(f'uninstall --{scope}')}")
     return 0
+
+
+def _likely_scope(project: Path) -> str:
+    """Choose the scope that a plain `install` would use, unless only the other has the hook."""
+    scopes = ("project", "local") if shutil.which(HOOK) else ("local", "project")
+    for scope in scopes:
+        if settings_file.is_registered(settings_path(scope, project)):
+            return scope
+    return "project"

@@ -5,71 +5,92 @@ import re
 from typing import Any, NamedTuple
 
 _DECODER = json.JSONDecoder()
-_GAP = re.compile(r"[\s,:]*")
+_TOKEN_START = re.compile(r"[^\s,:]")
 
 
 class _Item(NamedTuple):
-    key: str | None
+    """A member of an object or an element of an array, with its text."""
+
+    key: str | None  # None in an array
     value: Any
-    start: int  # of the key, if there is one
-    value_start: int
-    end: int
-
-
-def rewrite(text: str, wanted: Any) -> str:
-    """`text`, changed as little as will make it hold `wanted`."""
-    indent = re.search(r"\n([ \t]+)\S", text)
-    start, end = len(text) - len(text.lstrip()), len(text.rstrip())
-    style = _Style(indent[1] if indent else "  ", "\r\n" if "\r\n" in text else "\n")
-    result = text[:start] + _patch(text[start:end], wanted, style, 0) + text[end:]
-    # Repeated keys, say, can defeat the patching.
-    return result if json.loads(result) == wanted else style.dump(wanted, 0) + style.newline
+    gap: str  # from the end of the item before, or from the opening bracket
+    label: str  # the key and its colon
+    text: str
 
 
 class _Style(NamedTuple):
     indent: str
     newline: str
 
-    def line(self, depth: int) -> str:
+    def line_break(self, depth: int) -> str:
         return self.newline + self.indent * depth
 
     def dump(self, value: Any, depth: int) -> str:
         text = json.dumps(value, indent=self.indent, ensure_ascii=False)
-        return text.replace("\n", self.line(depth))
+        return text.replace("\n", self.line_break(depth))
+
+
+def rewrite(text: str, wanted: Any) -> str:
+    """Change `text` as little as will make it hold `wanted`."""
+    indent = re.search(r"\n([ \t]+)\S", text)
+    style = _Style(indent[1] if indent else "  ", "\r\n" if "\r\n" in text else "\n")
+    before, document, after = text.partition(text.strip())
+    result = before + _patch(document, wanted, style, 0) + after
+    if json.loads(result) != wanted:  # repeated keys, say, can defeat the patching
+        return style.dump(wanted, 0) + style.newline
+    return result
 
 
 def _patch(text: str, wanted: Any, style: _Style, depth: int) -> str:
     held = json.loads(text)
     if held == wanted:
         return text
-    if type(held) is not type(wanted) or not isinstance(held, dict | list) or not (held and wanted):
+    same_container = isinstance(held, dict | list) and type(held) is type(wanted)
+    if not (same_container and held and wanted):
         return style.dump(wanted, depth)
-    items = _items(text)
-    unused = list(items)
+
+    items, closing = _split(text)
+    opening = text[0] + items[0].gap
+    usual_gap = "," + style.line_break(depth + 1)
+    items[0] = items[0]._replace(gap=usual_gap)
+    members = wanted.items() if isinstance(wanted, dict) else [(None, each) for each in wanted]
     parts: list[str] = []
-    for key, value in wanted.items() if isinstance(wanted, dict) else [(None, v) for v in wanted]:
-        same = (i for i in unused if i.key == key and (key is not None or i.value == value))
-        if item := next(same, None):
-            unused.remove(item)
-            position = items.index(item)
-            gap = text[items[position - 1].end : item.start] if position else None
-            inner = _patch(text[item.value_start : item.end], value, style, depth + 1)
-            part = text[item.start : item.value_start] + inner
+    for key, value in members:
+        item = _take(items, key, value)
+        if parts:
+            parts.append(item.gap if item else usual_gap)
+        if item:
+            parts.append(item.label + _patch(item.text, value, style, depth + 1))
         else:
             label = "" if key is None else f"{json.dumps(key)}: "
-            gap, part = None, label + style.dump(value, depth + 1)
-        parts.append((gap or "," + style.line(depth + 1)) + part if parts else part)
-    return text[: items[0].start] + "".join(parts) + text[items[-1].end :]
+            parts.append(label + style.dump(value, depth + 1))
+    return opening + "".join(parts) + closing
 
 
-def _items(text: str) -> list[_Item]:
-    def skip(position: int) -> int:
-        gap = _GAP.match(text, position)
-        return gap.end() if gap else position
+def _take(items: list[_Item], key: str | None, value: Any) -> _Item | None:
+    """Remove and return the item with this key or, in an array, with this value."""
+    for item in items:
+        if item.key == key and (key is not None or item.value == value):
+            items.remove(item)
+            return item
+    return None
 
+
+def _split(text: str) -> tuple[list[_Item], str]:
+    """Split an object or an array into its items and the text after them."""
     items, end = [], 1
-    while (start := skip(end)) < len(text) - 1:
-        key, end = _DECODER.raw_decode(text, start) if text[0] == "{" else (None, start)
-        value, end = _DECODER.raw_decode(text, value_start := skip(end))
-        items.append(_Item(key, value, start, value_start, end))
-    return items
+    while (start := _next_token(text, end)) < len(text) - 1:
+        key, value_start = None, start
+        if text.startswith("{"):
+            key, key_end = _DECODER.raw_decode(text, start)
+            value_start = _next_token(text, key_end)
+        value, value_end = _DECODER.raw_decode(text, value_start)
+        gap, label = text[end:start], text[start:value_start]
+        items.append(_Item(key, value, gap, label, text[value_start:value_end]))
+        end = value_end
+    return items, text[end:]
+
+
+def _next_token(text: str, position: int) -> int:
+    match = _TOKEN_START.search(text, position)
+    return match.start() if match else len(text)

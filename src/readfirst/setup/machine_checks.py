@@ -1,0 +1,67 @@
+"""Whether the config, the state folder and the client let the hook do its work."""
+
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from readfirst import config
+from readfirst.client.settings import FAIL_CLOSED_CLIENT, OLDEST_CLIENT, TESTED_CLIENT, Source
+from readfirst.guard.ledger import sessions_folder
+from readfirst.setup.findings import FAIL, NOTE, OK, Finding, parse_version
+from readfirst.system import state
+
+
+def check_config(start: Path, sources: list[Source]) -> Iterator[Finding]:
+    """Load the config as a hook would, with the READFIRST_MODE that the settings give it."""
+    modes = filter(None, (source.variable("READFIRST_MODE") for source in reversed(sources)))
+    options = config.load(str(start), next(modes, None))
+    for problem in options.problems:
+        yield Finding(FAIL, f"config: {problem}", "correct or remove it")
+    if options.mode == "off":
+        fix = f"remove `mode` from {config.FILE_NAME}, and READFIRST_MODE from wherever it is set"
+        yield Finding(FAIL, "config: mode is off, so nothing is guarded", fix)
+    elif not options.problems:
+        yield Finding(NOTE if options.mode == "warn" else OK, f"config: mode is {options.mode}")
+
+
+def check_state_folder() -> Finding:
+    try:
+        folder = sessions_folder()
+        state.make_folder(folder)
+        with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
+            file.write(bytes(8192))
+    except OSError as error:
+        fix = "make it writable, free some space, or set XDG_STATE_HOME to another folder"
+        return Finding(FAIL, f"the state folder cannot be written: {error}", fix)
+    return Finding(OK, "the state folder can be written")
+
+
+def check_client() -> Finding:
+    claude = shutil.which("claude")
+    if not claude:
+        return Finding(NOTE, "`claude` is not on PATH, so its version is not known")
+    version = _client_version(claude)
+    if not version:
+        return Finding(NOTE, "`claude --version` gives no version")
+    name, update = f"Claude Code {_dotted(version)}", "run `claude update`"
+    if version < OLDEST_CLIENT:
+        return Finding(FAIL, f"{name} is too old to tell hooks what the model received", update)
+    if version < FAIL_CLOSED_CLIENT:
+        return Finding(NOTE, f"{name} lets a Write through when a hook is broken", update)
+    if version < TESTED_CLIENT:
+        return Finding(NOTE, f"{name} is older than the tested {_dotted(TESTED_CLIENT)}")
+    return Finding(OK, name)
+
+
+def _client_version(claude: str) -> tuple[int, ...]:
+    try:
+        done = subprocess.run([claude, "--version"], capture_output=True, timeout=30)
+    except (OSError, subprocess.TimeoutExpired):
+        return ()
+    return parse_version(done.stdout.decode(errors="replace"))
+
+
+def _dotted(version: tuple[int, ...]) -> str:
+    return ".".join(map(str, version))
