@@ -21,7 +21,8 @@ class Invocation:
 
 def identify(words: list[str], dialect: str = BASH) -> Invocation:
     """Look up the program that the words call, or its subcommand where the registry has that."""
-    programs, name = PROGRAMS[dialect], _program_name(words[0])
+    programs = PROGRAMS[dialect]
+    name = _program_name(words[0] if dialect == BASH else words[0].lower())
     if "$" in name:
         return Invocation(name, ANY_PROGRAM, words[1:])
     found = Invocation(name, programs.get(name, UNKNOWN_PROGRAM), words[1:])
@@ -114,5 +115,5 @@ def _may_be(argument: str, word: str) -> bool:
 
 
 def _program_name(word: str) -> str:
-    name = word.rpartition("/")[2].removesuffix(".exe")
+    name = word.rpartition("/")[2].removesuffix(".exe").replace("[system.", "[")
     return "python" if name.rstrip("0123456789.") == "python" else name

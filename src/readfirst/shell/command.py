@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TypeVar
 
 from tree_sitter import Node
 
@@ -25,6 +26,7 @@ from readfirst.shell.words import UNRESOLVED, as_typed, is_plain
 
 # True for success and False for failure. None where only running the command would tell.
 Status = bool | None
+_T = TypeVar("_T")
 _MIN_MATCHES = 20  # that a glob gets even after others have used up the command's share
 _DEVICE = re.compile(r"/dev/(null|std\w+|tty\w*|zero|u?random|fd/\d+)")
 
@@ -33,6 +35,7 @@ _DEVICE = re.compile(r"/dev/(null|std\w+|tty\w*|zero|u?random|fd/\d+)")
 class Scope:
     cwd: str | None  # None once it is not known
     variables: dict[str, str] = field(default_factory=dict)
+    values: dict[str, Stream] = field(default_factory=dict)  # PowerShell's variables
     exported: set[str] = field(default_factory=set)
     functions: dict[str, Node] = field(default_factory=dict)
     pushed: tuple[str | None, ...] = ()
@@ -44,6 +47,7 @@ class Scope:
         return replace(
             self,
             variables=dict(self.variables),
+            values=dict(self.values),
             exported=set(self.exported),
             functions=dict(self.functions),
         )
@@ -51,11 +55,8 @@ class Scope:
     def merge(self, branches: list["Scope"]) -> None:
         """Go on after one of the branches was taken. What they disagree on is no longer known."""
         first, *rest = [branch for branch in branches if not branch.jump] or branches[:1]
-        agreed = {
-            name: value
-            for name, value in first.variables.items()
-            if all(other.variables.get(name) == value for other in rest)
-        }
+        agreed = _agreed(first.variables, [other.variables for other in rest])
+        self.values = _agreed(first.values, [other.values for other in rest])
         self.cwd = first.cwd if all(other.cwd == first.cwd for other in rest) else None
         self.variables.clear()
         self.variables.update(agreed)
@@ -139,6 +140,16 @@ class Context:
         self.scope.enter(folder)
         return True if real and self.effects.kind(real) == FOLDER else None
 
+    def write(self, word: str, stream: Stream, append: bool = False) -> None:
+        """Write a stream to the file that a word names, or to the matches of a glob."""
+        path = self.path(word)
+        if not path:
+            self.change(OTHER_WRITE, [word])
+        elif append:
+            self.effects.append(path, stream)
+        else:
+            self.effects.write(path, stream)
+
     def change(self, kind: str, words: Iterable[str]) -> None:
         """Report a change to what the words name. The rule judges no match of a glob."""
         for word in words:
@@ -175,13 +186,22 @@ class Command(Context):
         return replace(self, called=Invocation(self.called.name, self.called.program, arguments))
 
 
-Handler = Callable[[Command], Status]
+def text(node: Node) -> str:
+    return (node.text or b"").decode("utf-8", "replace")
 
 
 def negate(status: Status) -> Status:
     return None if status is None else not status
 
 
-def by_name(*handlers: Handler) -> dict[str, Handler]:
+def by_name(*handlers: Callable[[_T], Status]) -> dict[str, Callable[[_T], Status]]:
     """Index handlers by the names that the registry knows them by."""
     return {handler.__name__: handler for handler in handlers}
+
+
+def _agreed(first: dict[str, _T], others: list[dict[str, _T]]) -> dict[str, _T]:
+    return {
+        name: value
+        for name, value in first.items()
+        if all(other.get(name) == value for other in others)
+    }

@@ -39,7 +39,9 @@ def run_program(command: Command) -> Status:
     for word in command.arguments[-50:]:
         if path := command.path(word):
             inputs |= effects.inputs(path)
-    command.stdout.add(Stream(inputs=inputs, searches=command.stdin.searches, computed=True))
+    # It may filter a search's results. Of a search for everything, nothing is known after that.
+    searches = [search for search in command.stdin.searches if search.patterns]
+    command.stdout.add(Stream(inputs=inputs, searches=searches, computed=True))
     effects.ran_program |= not only_reads(command.called)
     return None
 

@@ -47,14 +47,18 @@ class _Names:
                 cwd = earlier.pop() if earlier else cwd
             elif handler in ("cd", "pushd"):
                 earlier.append(cwd)
-                cwd = self.enter(words[-1] if program[1:] else self.files.home, cwd)
+                operands = [word for word in program[1:] if not word.startswith("-")]
+                cwd = self.enter(operands[0] if operands else self.files.home, cwd)
             else:
                 self.add(words, cwd)
             self.add([self.resolve(word) for word in command.reads + command.writes], cwd)
 
     def resolve(self, word: str) -> str:
         """Fill in a word's variables, and remember the one that it sets."""
-        word = expand_home(_substitute(word[:_MAX_WORD], self.variables), self.files.home)
+        word = word[:_MAX_WORD]
+        if self.dialect != BASH and not word.startswith("\\\\"):
+            word = word.replace("\\", "/")
+        word = expand_home(_substitute(word, self.variables), self.files.home)
         if is_assignment(word):
             name, _, value = word.partition("=")
             self.variables[name] = expand_home(value, self.files.home)

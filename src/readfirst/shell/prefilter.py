@@ -25,7 +25,7 @@ _HEAD, _TAIL = 3000, 1000
 
 def is_read_only(command: str, dialect: str = BASH) -> bool:
     """Whether the command provably changes no file."""
-    return all(map(_only_reads, flatten(scan(command, dialect))))
+    return all(_is_read_only(each, dialect) for each in flatten(scan(command, dialect)))
 
 
 def could_write(command: str, dialect: str = BASH) -> bool:
@@ -67,10 +67,10 @@ def _called(commands: list[SimpleCommand], dialect: str) -> list[Invocation]:
 
 
 def _redirects_to_file(command: SimpleCommand) -> bool:
-    return any(target not in _NOT_FILES for target in command.writes)
+    return any(target.lower() not in _NOT_FILES for target in command.writes)
 
 
-def _only_reads(command: SimpleCommand) -> bool:
+def _is_read_only(command: SimpleCommand, dialect: str) -> bool:
     if _redirects_to_file(command):
         return False
     words = command.words
@@ -82,7 +82,7 @@ def _only_reads(command: SimpleCommand) -> bool:
         return False
     if words[0] == "command":
         return words[1:2] == ["-v"]
-    return only_reads(identify(words), command.expands)
+    return only_reads(identify(words, dialect), command.expands)
 
 
 def only_reads(called: Invocation, expands: bool = False) -> bool:

@@ -27,6 +27,7 @@ class Program:
         removes: bool | str = False,
         foreign: bool = False,
         valued: str = "",
+        positional: str = "path",
     ) -> None:
         self.handler = handler  # the name of the analyser's function for it, if it needs one
         self.read_only = read_only  # it changes no file, unless it is told to write or remove
@@ -36,6 +37,7 @@ class Program:
         self.removes = removes  # it removes or moves away a file that it names
         self.foreign = foreign  # it may fill a file with text that is not the agent's own work
         self.valued = valued  # the flags that take a value
+        self.positional = positional  # a cmdlet's parameters that need no name, in order
 
 
 def _each(names: str, program: Program, prefix: str = "") -> dict[str, Program]:
@@ -96,8 +98,7 @@ _GITHUB = {
     "gh repo clone": Program(foreign=True),
 }
 
-_BASH = {
-    # The shell's own commands
+_BASH_BUILTINS = {
     "cd": Program("cd", read_only=True),
     "pushd": Program("pushd", read_only=True),
     "popd": Program("popd", read_only=True),
@@ -111,6 +112,10 @@ _BASH = {
     "echo": Program("echo", read_only=True),
     "printf": Program("printf", read_only=True),
     "for": _READS,
+    "eval": Program("eval"),
+}
+
+_PROGRAMS = {
     # Programs that read
     "cat": Program("cat", read_only=True),
     "ls": Program("ls", read_only=True),
@@ -189,10 +194,86 @@ _BASH = {
     "xargs": Program("xargs", writes=_REWRITERS, removes=_REMOVERS),
     # Programs that run code
     **_each("bash sh zsh dash ksh", Program("shell", valued="-o")),
-    "eval": Program("eval"),
     **_each("python py node deno bun php", Program("interpreter")),
     **_GIT,
     **_GITHUB,
+}
+
+# Names are in lower case. A cmdlet's aliases follow its name.
+_READING_CMDLETS = {
+    **_each("set-location cd sl chdir", Program("cd", read_only=True)),
+    **_each("push-location pushd", Program("pushd", read_only=True)),
+    **_each("pop-location popd", Program("popd", read_only=True)),
+    **_each("get-location pwd gl", Program("pwd", read_only=True)),
+    **_each("write-host out-null out-host", Program("discard", read_only=True)),
+    **_each("get-content gc cat type", Program("get_content", read_only=True)),
+    **_each("resolve-path rvpa get-item gi", Program("resolve_path", read_only=True)),
+    **_each(
+        "write-output echo write", Program("write_output", read_only=True, positional="inputobject")
+    ),
+    **_each(
+        "get-childitem gci dir ls",
+        Program("get_child_item", read_only=True, positional="path filter"),
+    ),
+    "test-path": Program("test_path", read_only=True),
+    "join-path": Program("join_path", read_only=True, positional="path childpath more"),
+    **_each("select-string sls select-object select where-object where ? sort-object", _READS),
+    **_each("measure-object measure group-object compare-object get-unique get-member", _READS),
+    **_each("format-table ft format-list fl format-hex out-string split-path", _READS),
+    **_each("convertto-json convertfrom-json convertfrom-csv import-csv get-filehash", _READS),
+    **_each("get-date get-command gcm get-process get-itemproperty start-sleep exit", _READS),
+}
+
+_SET_CONTENT = Program("set_content", writes=True, positional="path value")
+_ADD_CONTENT = Program("add_content", writes=True, positional="path value")
+_REMOVE_ITEM = Program("remove_item", removes=True)
+_MOVE_ITEM = Program(
+    "move_item", writes=True, removes=True, foreign=True, positional="path destination force"
+)
+
+_OTHER_CMDLETS = {
+    **_each("set-content sc", _SET_CONTENT),
+    **_each("add-content ac", _ADD_CONTENT),
+    **_each("clear-content clc", Program("clear_content", writes=True)),
+    "out-file": Program("out_file", writes=True, positional="filepath encoding"),
+    "tee-object": Program("tee_object", writes=True, positional="filepath", valued="variable"),
+    **_each("export-csv epcsv export-clixml", Program("export", writes=True)),
+    **_each(
+        "invoke-webrequest iwr invoke-restmethod irm",
+        Program("web_request", writes=True, valued="outfile"),
+    ),
+    **_each("new-item ni", Program("new_item", writes=True, valued="name itemtype type value")),
+    **_each("copy-item copy cpi", Program("copy_item", writes=True, positional="path destination")),
+    **_each("move-item move mi", _MOVE_ITEM),
+    **_each(
+        "rename-item ren rni",
+        Program("rename_item", writes=True, removes=True, foreign=True, positional="path newname"),
+    ),
+    **_each("remove-item del erase rd ri rmdir", _REMOVE_ITEM),
+    "md": _PROGRAMS["mkdir"],
+    **_each("foreach-object foreach %", Program("for_each")),
+    **_each("invoke-expression iex pwsh powershell", Program("eval")),
+}
+
+_DOTNET_METHODS = {
+    **_each("readalltext readalllines", _READING_CMDLETS["get-content"], "[io.file]::"),
+    **_each("writealllines writeallbytes", _SET_CONTENT, "[io.file]::"),
+    **_each("appendalltext appendalllines", _ADD_CONTENT, "[io.file]::"),
+    **_each("[io.file]::delete [io.directory]::delete", _REMOVE_ITEM),
+    "[io.file]::writealltext": Program("write_all_text", writes=True, positional="path value"),
+    "[io.file]::copy": Program("copy_file", writes=True, positional="path destination force"),
+    "[io.file]::move": _MOVE_ITEM,
+    "[io.file]::exists": _READING_CMDLETS["test-path"],
+    "[io.path]::combine": _READING_CMDLETS["join-path"],
+}
+
+# Elsewhere these names are left to the system's own programs, which have the same effects.
+WINDOWS_ALIASES = {
+    "cp": "copy-item",
+    "mv": "move-item",
+    "rm": "remove-item",
+    "tee": "tee-object",
+    "sort": "sort-object",
 }
 
 # Programs that run their arguments as a command, each with its flags that take a value.
@@ -206,4 +287,7 @@ WRAPPERS = {
     "stdbuf": "-i -o -e",
 }
 
-PROGRAMS: dict[str, dict[str, Program]] = {BASH: _BASH, POWERSHELL: {}}
+PROGRAMS = {
+    BASH: _PROGRAMS | _BASH_BUILTINS,
+    POWERSHELL: _PROGRAMS | _READING_CMDLETS | _OTHER_CMDLETS | _DOTNET_METHODS,
+}

@@ -13,6 +13,7 @@ class Search:
     patterns: list[str]  # a name must match one of them. With none, everything is found.
     only_folders: bool = False
     ignore_case: bool = False
+    shallow: bool = False  # it does not look into subfolders
 
     def covers(self, path: str) -> bool:
         """Whether the search finds this file, or a folder that holds it."""
@@ -21,6 +22,8 @@ class Search:
         names = re.split(r"[/\\]", short_name(path, self.root))
         if self.only_folders:
             names.pop()
+        if self.shallow:
+            del names[1:]
         return not self.patterns or any(map(self._matches, names))
 
     def results(self, files: Files, limit: int) -> list[str]:
@@ -39,7 +42,7 @@ class Search:
                     found.append(path)
                 elif is_folder and name != ".git" and files.real(path) == path:
                     folders.append(path)
-            if not limit:
+            if self.shallow or not limit:
                 break
         return found
 

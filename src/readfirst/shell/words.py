@@ -2,14 +2,21 @@
 
 UNRESOLVED = "\ufdd2"  # a value that only running the command would tell
 WILDCARDS = "\ufdd7\ufdd8"  # an unquoted * and ?. Brackets are mostly a name, as in app/[id]/
-MAX_WORD = 4 * 1024 * 1024
+MAX_WORD = 4 * 1024 * 1024  # characters in one word
+MAX_WORDS = 20_000  # in one command. A heredoc or a quoted text counts as one.
 
+_TO_WILDCARDS = str.maketrans("*?", WILDCARDS)
 _TO_CHARACTERS = str.maketrans(WILDCARDS, "*?")
 
 
 def is_plain(word: str) -> bool:
     """Whether the word is fully known, and is no glob."""
     return not any(mark in word for mark in UNRESOLVED + WILDCARDS)
+
+
+def as_glob(word: str) -> str:
+    """Make the word's `*` and `?` wildcards."""
+    return word.translate(_TO_WILDCARDS)
 
 
 def as_typed(word: str) -> str:

@@ -12,13 +12,7 @@ _PERL_FLAG = re.compile(r"-[\dalnpstTuUwWX]*(?:(?P<in_place>i).*|[eE](?P<code>.*
 
 def tee(command: Command) -> Status:
     for word in command.operands:
-        path = command.path(word)
-        if not path:
-            command.change(OTHER_WRITE, [word])
-        elif command.has("-a", "--append"):
-            command.effects.append(path, command.stdin)
-        else:
-            command.effects.write(path, command.stdin)
+        command.write(word, command.stdin, append=command.has("-a", "--append"))
     command.stdout.add(command.stdin)
     return True
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
-from readfirst.shell.bash.syntax import text
+from readfirst.shell.command import text
 from readfirst.shell.effects import TooComplex
 from readfirst.shell.words import MAX_WORD, UNRESOLVED, WILDCARDS, as_typed
 

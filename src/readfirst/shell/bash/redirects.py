@@ -8,8 +8,8 @@ from tree_sitter import Node
 from readfirst.core.changes import OTHER_WRITE, REPLACE
 from readfirst.core.files import MISSING
 from readfirst.shell.bash.expansion import Expander
-from readfirst.shell.bash.syntax import HEREDOC, HERESTRING, Heredoc, text
-from readfirst.shell.command import Context
+from readfirst.shell.bash.syntax import HEREDOC, HERESTRING, Heredoc
+from readfirst.shell.command import Context, text
 from readfirst.shell.effects import Effects, Stream
 from readfirst.shell.words import UNRESOLVED
 

@@ -13,9 +13,10 @@ from dataclasses import dataclass, field
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
+from readfirst.shell.words import MAX_WORDS
+
 # Unicode noncharacters, which no real command holds.
 HEREDOC, HERESTRING = "\ufdd0", "\ufdd1"
-MAX_WORDS = 20_000  # a heredoc or a quoted text counts as one
 
 _PARSER = Parser(Language(tree_sitter_bash.language()))
 _IN_CODE = re.compile(
@@ -65,10 +66,6 @@ def parse(command: str, heredocs: list[Heredoc]) -> tuple[Node, bool]:
             source = plainer
             tree = _PARSER.parse(source.encode("utf-8", "replace")).root_node
     return tree, complete
-
-
-def text(node: Node) -> str:
-    return (node.text or b"").decode("utf-8", "replace")
 
 
 def pipelines(node: Node) -> list[tuple[str, list[Stage]]]:

@@ -8,12 +8,12 @@ from readfirst.shell import handlers
 from readfirst.shell.arguments import identify, unwrap
 from readfirst.shell.bash import builtins, redirects
 from readfirst.shell.bash.expansion import Expander
-from readfirst.shell.bash.syntax import MAX_WORDS, Heredoc, Stage, parse, pipelines, text
-from readfirst.shell.command import Command, Context, Scope, Status, negate
+from readfirst.shell.bash.syntax import Heredoc, Stage, parse, pipelines
+from readfirst.shell.command import Command, Context, Scope, Status, negate, text
 from readfirst.shell.effects import Effects, Stream, TooComplex
 from readfirst.shell.indirect_writes import run_program
 from readfirst.shell.names import fits
-from readfirst.shell.words import UNRESOLVED, as_typed
+from readfirst.shell.words import MAX_WORDS, UNRESOLVED, as_typed
 
 HANDLERS = handlers.HANDLERS | builtins.HANDLERS
 _CLAUSES = ("elif_clause", "else_clause")
@@ -21,7 +21,9 @@ _CLAUSES = ("elif_clause", "else_clause")
 
 def run(command: str, cwd: str, effects: Effects) -> None:
     variables = {"PWD": cwd, "HOME": effects.files.home or UNRESOLVED}
-    _Walk(effects, Scope(cwd, variables, set(variables)), Stream(), Stream()).script(command)
+    _Walk(effects, Scope(cwd, variables, exported=set(variables)), Stream(), Stream()).script(
+        command
+    )
 
 
 @dataclass
@@ -149,7 +151,7 @@ class _Walk(Context):
         variables = {n: v for n, v in self.scope.variables.items() if n in self.scope.exported}
         variables |= environment
         numbered = {str(index): word for index, word in enumerate(arguments)}
-        scope = Scope(self.scope.cwd, variables | numbered, set(variables))
+        scope = Scope(self.scope.cwd, variables | numbered, exported=set(variables))
         return replace(self, scope=scope).script(as_typed(code))
 
     def call(self, function: Node, arguments: list[str]) -> Status:

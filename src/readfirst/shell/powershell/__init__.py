@@ -1,0 +1,1 @@
+"""PowerShell: its syntax tree, its values and its cmdlets."""
