@@ -119,7 +119,9 @@ def test_a_save_that_fails_leaves_no_part_behind(past, sandbox):
     sandbox.put("a.py", lines(900))
     past.do(write())
     command = (SCRIPTS / "readfirst", "recover", "a.py", "--from", past.transcript, "-o", "old")
-    done = sandbox.run("bash", "-c", 'ulimit -f 1; exec "$@"', "bash", *command)
+    done = sandbox.run(
+        "bash", "-c", 'ulimit -f 1; PYTHONDONTWRITEBYTECODE=1 exec "$@"', "bash", *command
+    )
     assert (done.returncode, "old could not be saved" in done.err) == (1, True)
     assert not (sandbox / "old").exists()
 
@@ -137,3 +139,24 @@ def test_the_audit_s_command_works_wherever_the_transcript_lies(past, sandbox, f
     [command] = re.findall("readfirst recover .*", sandbox.readfirst("audit", folder).out)
     assert sandbox.shell(command).out == lines(40)
     assert not (sandbox / "oops").exists()
+
+
+def test_an_edit_s_old_text_is_a_version_too(past, recover):
+    past.do(edit(lines(39), ""))
+    [call] = re.findall(r"--call=toolu_\w+", recover("a.py").out)
+    assert recover(call).out == lines(40)
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [write("new.py", "one\ntwo\n"), edit("two", "three", "new.py")],
+        [bash("cat > new.py <<'E'\none\nthree\nE")],
+    ],
+    ids=["tools", "heredoc"],
+)
+def test_text_that_the_agent_wrote_and_then_removed_comes_back(past, recover, steps):
+    past.all(*steps, bash("rm new.py"))
+    [call] = re.findall(r"--call=after-\w+", recover("new.py").out)
+    assert recover("new.py", call).out == "one\nthree\n"

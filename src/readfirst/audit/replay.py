@@ -10,11 +10,11 @@ from typing import Any, BinaryIO
 from readfirst.audit import reader
 from readfirst.audit.agent import Agent
 from readfirst.audit.reader import End, Start, Turn
-from readfirst.audit.recovery import command_for
 from readfirst.audit.report import BlindChange, RedundantRead, Report
 from readfirst.audit.verdict import Verdict
 from readfirst.client import jsonl, transcript
 from readfirst.client.transcript import PastCall
+from readfirst.recovery.transcripts import command_for
 from readfirst.system import workers
 
 _TICK = 4 * 1024 * 1024  # bytes between calls of `progress`

@@ -67,7 +67,12 @@ def _versions(before: Snapshot, after: Snapshot, deadline: float) -> tuple[Versi
             old[path], new[path] = versions
     old.update(before.files)
     new.update(after.files)
-    known = [path for path in new if before.covers(path)]
+
+    def is_known(path: str) -> bool:
+        version = old[path]
+        return version.repo in before.heads if version and version.repo else before.covers(path)
+
+    known = list(filter(is_known, new))
     return {path: old[path] for path in known}, {path: new[path] for path in known}
 
 

@@ -60,18 +60,18 @@ def _keep(payload: Payload, call: Call, config: Config) -> list[str]:
 
     store = Store(payload.project)
     started = time.time_ns()
-    record = CallRecord(call.id or f"call-{started}", call.tool, started, payload.session)
-    record.agent = payload.agent
-    roots = []
+    call.id = call.id or f"call-{started}"
+    record = CallRecord(call.id, call.tool, started, payload.session, payload.agent)
+    snapshot = Snapshot(call.id, named)
     if call.kind == tools.SHELL:
-        from readfirst.backup.sweep import roots_for
+        from readfirst.backup.sweep import plan
 
-        roots = roots_for(store.project, call.cwd, call.command)
+        snapshot = plan(call, named, store.project)
         record.label = notices.command_label(call.command) or call.tool
         record.runs_git = "git" in call.command.split()
     keeper = Keeper(store, config)
     name = _prefix(payload.session, payload.agent) + fingerprint(record.id)
-    calls.start(keeper, name, record, Snapshot(record.id, named, roots))
+    calls.start(keeper, name, record, snapshot)
     return keeper.not_kept.lines(store, payload.session)
 
 
@@ -101,10 +101,12 @@ def _named_by_command(call: Call, disk: Disk) -> list[str]:
     if not (could_write(call.command, call.dialect) or could_remove(call.command, call.dialect)):
         return []
     try:
-        from readfirst.shell.walk import analyse
+        from readfirst.shell.analyser import analyse
     except ImportError:  # a plugin without its environment has no parser, and still sweeps
         return []
-    return [change.path for change in analyse(call.command, call.cwd, disk).changes]
+    effects = analyse(call.command, call.cwd, disk, call.dialect)
+    new_files = [event.path for event in effects.events]  # where a moved file is to be looked for
+    return [*(change.path for change in effects.changes), *new_files]
 
 
 def _finish(payload: Payload, prefix: str, seconds: float = 0) -> list[str]:

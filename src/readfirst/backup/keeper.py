@@ -44,12 +44,12 @@ class Keeper:
         A file that has not changed since the snapshot `known` is not read again.
         """
         cache = known.files if known else {}
-        paths = [path for path in snapshot.named if not os.path.isdir(path) or os.path.islink(path)]
+        paths = list(snapshot.named)
         if snapshot.roots:
             from readfirst.backup.sweep import Sweep
 
             sweep = Sweep(snapshot, self.not_kept, self._listing_deadline)
-            paths += sweep.paths(self.store.project)
+            paths = sweep.paths(self.store.project)
             if notices.SLOW_GIT in self.not_kept.paths:
                 paths += cache
         snapshot.files = {path: look_at(path) for path in dict.fromkeys([*paths, *also])}
@@ -124,7 +124,7 @@ def look_at(path: str) -> Version | None:
     # A clock that counts whole seconds may count them in twos.
     tick = _SECOND // 50 if mtime % _SECOND else 2 * _SECOND
     recent = any(abs(time.time_ns() - changed) < tick for changed in (mtime, ctime))
-    return Version(mode, "", status.st_size, mtime, stamp, recent)
+    return Version(mode, "", status.st_size, mtime, ctime, stamp, recent)
 
 
 def _read(path: str, version: Version) -> bytes:

@@ -67,7 +67,8 @@ def loss(call: CallRecord, project: str, latest: bool) -> str:
 
 
 def name_files(paths: list[str], project: str) -> str:
-    names = [short_name(path, project) for path in paths[:2]]
+    own_first = sorted(paths, key=lambda path: f"{os.sep}.git{os.sep}" in path)
+    names = [short_name(path, project) for path in own_first[:2]]
     if len(paths) <= 2:
         return " and ".join(names)
     return f"{names[0]} and {len(paths) - 1:,} more files"

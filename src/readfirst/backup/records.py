@@ -5,13 +5,15 @@ These are plain classes because importing `dataclasses` would cost more than a w
 
 from __future__ import annotations
 
+import os
 import stat
 
-from readfirst.core.files import inside
+from readfirst.backup.regenerable import is_cache
+from readfirst.core.files import inside, short_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Collection, Iterable
     from typing import Any
 
     from readfirst.system.state import Record
@@ -26,6 +28,7 @@ class Version:
         digest: str = "",
         size: int = 0,
         mtime: int = 0,
+        ctime: int = 0,
         stamp: str = "",
         recent: bool = False,
         repo: str = "",
@@ -34,6 +37,7 @@ class Version:
         self.digest = digest  # names its bytes in the store, or in `repo`; empty if not kept
         self.size = size  # unknown, and so 0, for a version in `repo`
         self.mtime = mtime
+        self.ctime = ctime
         self.stamp = stamp  # changes whenever the file does
         self.recent = recent  # read so soon after a change that another could keep the stamp
         self.repo = repo  # the git repository that holds it, if it was clean there
@@ -106,15 +110,16 @@ class CallRecord:
 class Snapshot:
     """The files at one moment, as far as git could not give them back."""
 
-    def __init__(self, call_id: str, named: list[str], roots: list[str]) -> None:
+    def __init__(self, call_id: str, named: Iterable[str] = (), roots: Iterable[str] = ()) -> None:
         self.call_id = call_id
-        self.named = named  # files and folders that the call names
-        self.roots = roots  # folders that are swept as a whole
+        self.named = set(named)  # files and folders that the call names
+        self.roots = list(roots)  # folders that are swept as a whole
+        self.with_ignored = False  # the sweep takes in ignored folders, as for `git clean -x`
         self.files: dict[str, Version | None] = {}
         self.heads: dict[str, str] = {}  # each repository's commit, empty before its first
         self.committed: dict[str, Version | None] = {}  # HEAD's version of what is not clean
         self.staged: dict[str, Version | None] = {}  # versions that only the index has
-        self.ignored: list[str] = []  # folders and large files that git ignores
+        self.ignored: set[str] = set()  # folders and large files that the sweep passed over
         self.complete = True  # no limit cut the list of files short
 
     def names(self, path: str) -> bool:
@@ -126,18 +131,22 @@ class Snapshot:
             return True
         if not self.complete:
             return False
-        return self.names(path) or (within(path, self.roots) and not within(path, self.ignored))
+        if self.names(path):
+            return True
+        names = [short_name(path, root) for root in self.roots if inside(path, root)]
+        swept = any(not is_cache(name) and ".git" not in name.split(os.sep) for name in names)
+        return swept and not within(path, self.ignored)
 
     def encode(self) -> Record:
-        fields = dict(vars(self))
+        fields = {**vars(self), "named": list(self.named), "ignored": list(self.ignored)}
         for name in _VERSION_TABLES:
             fields[name] = {path: _encode(version) for path, version in fields[name].items()}
         return fields
 
     @classmethod
     def decode(cls, fields: Record) -> Snapshot:
-        snapshot = cls("", [], [])
-        vars(snapshot).update(fields)
+        snapshot = cls("")
+        vars(snapshot).update(fields, named=set(fields["named"]), ignored=set(fields["ignored"]))
         for name in _VERSION_TABLES:
             setattr(snapshot, name, {path: _decode(each) for path, each in fields[name].items()})
         return snapshot
@@ -163,9 +172,13 @@ class RunningCall:
         return cls(call, Snapshot.decode(fields["before"]), fields["at"])
 
 
-def within(path: str, places: Iterable[str]) -> bool:
+def within(path: str, places: Collection[str]) -> bool:
     """Whether the path is one of the places, or lies in one."""
-    return any(path == place or inside(path, place) for place in places)
+    while places and path not in places:
+        path, separator, _ = path.rpartition(os.sep)
+        if not separator:
+            return False
+    return bool(places)
 
 
 def _encode(version: Version | None) -> list[Any] | None:

@@ -71,5 +71,5 @@ class Scratch:
 
     def _written_by_a_command(self, version: Version | None) -> bool:
         """For a file that no sweep lists, as in an ignored folder, only its time can tell."""
-        mtime = version.mtime if version else 0
-        return any(call.started <= mtime <= call.ended for call in self._earlier)
+        written = version.ctime if version else 0
+        return any(call.started <= written <= call.ended for call in self._earlier)

@@ -6,7 +6,7 @@ import os
 import time
 
 from readfirst.backup import git, notices, regenerable
-from readfirst.backup.records import within
+from readfirst.backup.records import Snapshot, within
 from readfirst.backup.store import location
 from readfirst.client.tools import WORKTREES
 from readfirst.core.files import inside
@@ -14,24 +14,34 @@ from readfirst.system.disk import Disk, home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from readfirst.backup.notices import NotKept
-    from readfirst.backup.records import Snapshot
+    from readfirst.client.tools import Call
 
 MAX_FILES = 20_000
 MAX_IGNORED_BYTES = 1 << 20
 
 
-def roots_for(project: str, cwd: str, command: str) -> list[str]:
-    """The folders to sweep: the project's repository or else the project, and the agent's own."""
+def plan(call: Call, named: list[str], project: str) -> Snapshot:
+    """The places to sweep before a command: the project, the agent's folder and what it names."""
     roots = [_repository(project) or project]
-    if current := _repository(os.path.realpath(cwd)):
+    if current := _repository(os.path.realpath(call.cwd)):
         roots.append(current)
-    if "worktree" in command:  # it may remove one that lies anywhere
+    words = call.command.split()
+    if "worktree" in words:  # it may remove one that lies anywhere
         roots += _linked_worktrees(roots[0])
-    return list(dict.fromkeys(roots))
+    cleans = "git" in words and "clean" in words
+    if cleans or "git rm" in call.command:  # these empty a repository, and leave its .git
+        roots += filter(_has_git, named)
+        named = [path for path in named if path not in roots]
+    snapshot = Snapshot(call.id, named, dict.fromkeys(roots))
+    flags = [word for word in words if word.startswith("-") and not word.startswith("--")]
+    snapshot.with_ignored = cleans and "x" in "".join(flags).lower()
+    return snapshot
 
 
-def is_too_wide(folder: str) -> bool:
+def _is_too_wide(folder: str) -> bool:
     """Whether this is the home folder, one above it, or the top of a disk."""
     own = home() and os.path.realpath(home())
     return os.path.dirname(folder) == folder or within(own, [folder])
@@ -53,7 +63,7 @@ class Sweep:
     def paths(self, project: str) -> list[str]:
         """The paths to keep, with those that matter most first."""
         for root in self._snapshot.roots:
-            if is_too_wide(root):
+            if _is_too_wide(root):
                 self._give_up(notices.TOO_WIDE, root)
             elif _has_git(root):
                 self._add_repository(root)
@@ -61,9 +71,14 @@ class Sweep:
                 self._walk_project(root)
         if self._snapshot.roots and within(project, self._snapshot.ignored):
             self._walk_project(project)
-        for path in self._snapshot.named:
+        if self._snapshot.with_ignored:
+            self._others += self._contents(self._snapshot.ignored)
+        listed = {*self._tracked, *self._others}
+        for path in sorted(self._snapshot.named):
             if _is_folder(path):
                 self._add_named_folder(path)
+            elif path in listed or not (os.path.lexists(path) and self._git_vouches_for(path)):
+                self._named.append(path)
         if len(self._others) > MAX_FILES:
             self._others = _small_folders_first(self._others)
         paths = list(dict.fromkeys([*self._named, *self._tracked, *self._others]))
@@ -101,37 +116,42 @@ class Sweep:
         if path.endswith(os.sep) and _has_git(path):
             nested.append(path)
         elif path.endswith(os.sep) or _size(path) > MAX_IGNORED_BYTES:
-            self._snapshot.ignored.append(os.path.normpath(path))
+            self._snapshot.ignored.add(os.path.normpath(path))
         else:
             self._others.append(path)
 
     def _add_named_folder(self, folder: str) -> None:
         """Add all that it holds, but for the clean files of a repository that will outlive it."""
-        if is_too_wide(folder):
+        if _is_too_wide(folder):
             self._give_up(notices.TOO_WIDE, folder)
             return
         places = [folder]
         if self._git_vouches_for(folder):
             hidden = [*self._snapshot.ignored, *self._repositories]
             places = [place for place in hidden if inside(place, folder)]
-        for place in places:
-            if not _is_folder(place):
-                self._named.append(place)
-            elif not regenerable.is_generated_folder(place):
-                self._named += self._walk(place, whole=True)
+        self._named += self._contents(places)
 
-    def _git_vouches_for(self, folder: str) -> bool:
-        """Whether `git status` has listed whatever in the folder is neither clean nor ignored."""
-        root = git.find_root(folder)
+    def _contents(self, places: Iterable[str]) -> list[str]:
+        """Everything in these files and folders that cannot be made again."""
+        found = []
+        for place in sorted(places):
+            if not _is_folder(place):
+                found.append(place)
+            elif not regenerable.is_generated_folder(place):
+                found += self._walk(place, whole=True)
+        return found
+
+    def _git_vouches_for(self, path: str) -> bool:
+        """Whether `git status` has listed whatever at this path is neither clean nor ignored."""
+        root = git.find_root(path)
         if root is None or root not in self._snapshot.heads:
             return False
         git_folder = os.path.join(root, ".git")
-        unlisted = [git_folder, *self._snapshot.ignored]
-        return not self._snapshot.names(git_folder) and not within(folder, unlisted)
+        unlisted = within(path, [git_folder]) or within(path, self._snapshot.ignored)
+        return not unlisted and not self._snapshot.names(git_folder)
 
     def _walk_project(self, top: str) -> None:
-        found = self._walk(top, whole=False)
-        self._others += found
+        self._others.extend(self._walk(top, whole=False))
 
     def _walk(self, top: str, whole: bool) -> list[str]:
         """List a tree, nearest files first. Unless `whole`, a repository in it is left to git."""
@@ -153,7 +173,7 @@ class Sweep:
                 elif whole and ".git" in entry.path.split(os.sep):  # a branch may be named build/x
                     folders.append(entry.path)
                 elif entry.name == ".git" or regenerable.is_generated_folder(entry.path):
-                    continue
+                    self._snapshot.ignored.add(entry.path)
                 elif not whole and _has_git(entry.path):
                     self._add_repository(entry.path)
                 else:
@@ -168,7 +188,7 @@ class Sweep:
 def _repository(folder: str) -> str | None:
     """The repository that a folder lies in, unless that is one of dotfiles around the home."""
     root = git.find_root(folder)
-    return None if root is None or is_too_wide(root) else root
+    return None if root is None or _is_too_wide(root) else root
 
 
 def _submodules(root: str) -> list[str]:

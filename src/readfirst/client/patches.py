@@ -1,12 +1,13 @@
-"""The text that a Write replaced, from what the transcript kept of it."""
+"""A file's text before and after a change, from what the transcript kept of it."""
 
 import re
 from collections import defaultdict
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
-from readfirst.client.tools import Call
+from readfirst.client.tools import EDIT, WRITE, Call
 from readfirst.client.writes import original
+from readfirst.core.text import decode_like_client
 
 _INDENTS = ("\t", "  ")
 _NEEDS_TABS = re.compile(r"(?:\.go|\.mk|makefile)$", re.IGNORECASE)
@@ -51,6 +52,28 @@ def replaced(call: Call, known: Collection[str] = ()) -> Replaced | None:
             line = _with_tabs(line)
         old[row] = line + "\n" * old[row].endswith("\n")
     return Replaced("".join(old), len(indented))
+
+
+def text_after(call: Call, before: str | None) -> str | None:
+    """The file's text after a change, if the call and the text before it tell."""
+    if call.kind == WRITE:
+        return call.text("content")
+    if call.kind != EDIT or before is None:
+        return None
+    text = before
+    for edit in call.arguments.get("edits") or [call.arguments]:
+        if edit["old_string"] not in text:
+            return None
+        text = text.replace(
+            edit["old_string"], edit["new_string"], -1 if edit.get("replace_all") else 1
+        )
+    return text
+
+
+def as_recorded(data: bytes, in_patch: bool = False) -> str:
+    """A file's text as a transcript would have it."""
+    text = decode_like_client(data).replace("\r\n", "\n")
+    return "\n".join(map(_as_in_patch, text.split("\n"))) if in_patch else text
 
 
 def by_form(lines: Collection[str]) -> dict[str, set[str]]:

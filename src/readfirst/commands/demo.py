@@ -1,14 +1,18 @@
-"""Send the installed hook what Claude Code would send, and show its answers.
+"""Send the installed hook what Claude Code would send, and show a denial, a loss and its undo.
 
 It works in a scratch folder and changes no settings.
 """
 
 import argparse
+import subprocess
+import sys
 
+from readfirst.client.simulator import Simulator
 from readfirst.setup.trial import LINES, NAME, own_hook, trial
 from readfirst.system.terminal import say
 
 EXAMPLE = "readfirst demo"
+_NOTES = "notes.md"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,15 +20,37 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    denied = []
     with trial([own_hook()]) as session:
-        for lines in (None, (1, 40), (41, len(LINES))):
-            if lines:
-                session.read(session.project / NAME, *lines)
-                say(f"Read  {NAME}, lines {lines[0]}-{lines[1]}")
-            reason = session.write(session.project / NAME, "")
-            say(f"Write {NAME}: {'denied' if reason else 'passed'}")
-            for line in (reason or "").splitlines():
-                say(f"    {line}")
-            denied.append(bool(reason))
-    return 0 if denied == [True, True, False] else 1
+        guards = _show_guard(session)
+        restores = _show_undo(session)
+    return 0 if guards and restores else 1
+
+
+def _show_guard(session: Simulator) -> bool:
+    """Write a file before, between and after the Reads that show it."""
+    denied = []
+    for lines in (None, (1, 40), (41, len(LINES))):
+        if lines:
+            session.read(session.project / NAME, *lines)
+            say(f"Read  {NAME}, lines {lines[0]}-{lines[1]}")
+        reason = session.write(session.project / NAME, "\n".join([*LINES, "def test_new(): ...\n"]))
+        _show(f"Write {NAME}: {'denied' if reason else 'passed'}", reason)
+        denied.append(bool(reason))
+    return denied == [True, True, False]
+
+
+def _show_undo(session: Simulator) -> bool:
+    """Remove a file that git does not hold, and bring it back."""
+    notes, text = session.project / _NOTES, b"A week of notes, never committed.\n"
+    notes.write_bytes(text)
+    _show(f"Shell rm {_NOTES}: passed", session.run_shell(f"rm {_NOTES}", notes.unlink))
+    undo = [sys.executable, "-m", "readfirst", "undo"]
+    done = subprocess.run(undo, cwd=session.project, env=session.env, capture_output=True)
+    _show("You   readfirst undo", (done.stdout + done.stderr).decode(errors="replace"))
+    return notes.is_file() and notes.read_bytes() == text
+
+
+def _show(step: str, answer: str | None) -> None:
+    say(step)
+    for line in (answer or "").splitlines():
+        say(f"    {line}")

@@ -1,15 +1,17 @@
 """The backups as a user looks through them: by project, by call and by loss."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from readfirst import config
 from readfirst.backup import calls, history
 from readfirst.backup.keeper import Keeper
-from readfirst.backup.records import CallRecord, within
+from readfirst.backup.records import CallRecord, Version, within
 from readfirst.backup.store import Store, all_stores
+from readfirst.recovery.versions import BACKUP, Content, Earlier, Query, iso_time
 
 
 class KeptCall(NamedTuple):
@@ -35,6 +37,24 @@ def kept_calls(stores: Iterable[Store]) -> list[KeptCall]:
 def losses(project: Path) -> list[KeptCall]:
     """The calls that caused a loss in a project, oldest first."""
     return [kept for kept in kept_calls(stores_of(project)) if kept.call.losses]
+
+
+def versions(query: Query) -> Iterator[Earlier]:
+    """The kept versions of the queried files. A file may belong to any project's store."""
+    places = query.places
+    for store, call in kept_calls(all_stores()):
+        if query.call not in (None, call.id):
+            continue
+        time = iso_time(call.started)
+        for change in call.changes:
+            before = change.before
+            if before and before.digest and (not places or within(change.path, places)):
+                read = partial(content, store, change.path, before)
+                yield Earlier(call.id, time, change.path, call.label, BACKUP, read)
+
+
+def content(store: Store, path: str, version: Version) -> Content:
+    return Content(history.content(store, path, version), version.mode)
 
 
 def _calls(store: Store) -> list[CallRecord]:

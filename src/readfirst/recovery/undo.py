@@ -4,7 +4,6 @@ import os
 import secrets
 import stat
 import time
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,6 +12,8 @@ from readfirst.backup import history
 from readfirst.backup.keeper import Keeper, look_at
 from readfirst.backup.records import CallRecord, FileChange, Snapshot, Version
 from readfirst.backup.store import Store, Unavailable
+from readfirst.recovery.backups import content
+from readfirst.recovery.versions import Content, create
 
 _SECONDS_TO_KEEP = 3600  # a person is waiting for the files, and no call is
 
@@ -33,7 +34,7 @@ def undo(store: Store, call: CallRecord, dry_run: bool) -> Undone:
     record = CallRecord(f"undo-{secrets.token_hex(4)}", "readfirst undo", time.time_ns())
     # A repository's own files come first, since other versions may have to be read from it.
     changes = sorted(call.changes, key=lambda each: bool(each.before and each.before.repo))
-    present = Snapshot(record.id, [], [])
+    present = Snapshot(record.id)
     store.create()
     keeper = Keeper(store, config.load(store.project), _SECONDS_TO_KEEP)
     keeper.fill(present, None, also=[change.path for change in changes if change.before])
@@ -72,11 +73,11 @@ def _obstacle(path: str, now: Version | None) -> str:
 def _carry_out(store: Store, step: FileChange, undone: Undone, dry_run: bool) -> None:
     assert step.after is not None
     try:
-        data = history.content(store, step.path, step.after)
+        old = content(store, step.path, step.after)
         if _is_behind_link(step.path) or _stamp(look_at(step.path)) != _stamp(step.before):
             raise Unavailable("is being changed by another program")
         if not dry_run:
-            put(Path(step.path), step.after, data)
+            _put(Path(step.path), old)
     except Unavailable as error:
         undone.refused[step.path] = str(error)
     except OSError as error:
@@ -87,24 +88,18 @@ def _carry_out(store: Store, step: FileChange, undone: Undone, dry_run: bool) ->
             undone.replaced.append(step.path)
 
 
-def put(path: Path, version: Version, data: bytes) -> None:
-    """Give a path this version in one step. A symlink there is replaced, and never followed."""
+def _put(path: Path, old: Content) -> None:
+    """Give a path this content in one step. A symlink there is replaced, and never followed."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    if stat.S_ISDIR(version.mode):
-        path.mkdir(stat.S_IMODE(version.mode))
+    if stat.S_ISDIR(old.mode):
+        create(path, old)
         return
     draft = path.with_name(f".readfirst-{secrets.token_hex(8)}")
+    create(draft, old)
     try:
-        if stat.S_ISLNK(version.mode):
-            draft.symlink_to(os.fsdecode(data))
-        else:
-            draft.touch(0o600, exist_ok=False)
-            draft.write_bytes(data)
-            draft.chmod(stat.S_IMODE(version.mode))
         draft.replace(path)
     finally:
-        with suppress(OSError):
-            draft.unlink()
+        draft.unlink(missing_ok=True)
 
 
 def _is_behind_link(path: str) -> bool:

@@ -1,11 +1,12 @@
 """How a file's lines were indented, for an old text that is rebuilt from a patch."""
 
+from readfirst.client import tools
 from readfirst.client.patches import by_form
 from readfirst.client.transcript import PastCall
 from readfirst.core.files import Files, basename
 
 
-class Spellings:
+class Indentation:
     """The indented lines of one file, as the session last saw or typed them."""
 
     def __init__(self, path: str) -> None:
@@ -20,10 +21,10 @@ class Spellings:
             self._latest.update(by_form(self._lines(call)))
 
     def _lines(self, call: PastCall) -> list[str]:
-        if call.tool == "Bash":
-            return call.output.split("\n") if basename(self._path) in call.text("command") else []
-        if call.tool == "Grep" or call.path(Files()) != self._path:
+        if call.kind == tools.SHELL:
+            return call.output.split("\n") if basename(self._path) in call.command else []
+        if call.kind == tools.SEARCH or call.path(Files()) != self._path:
             return []
-        if call.tool == "Read":
+        if call.kind == tools.READ:
             return [line.partition("\t")[2] for line in call.output.split("\n")]
         return (call.text("content") or call.text("new_string")).split("\n")
