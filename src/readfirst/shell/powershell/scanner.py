@@ -46,7 +46,7 @@ class PowerShellScanner(Scanner):
         if not self.is_descriptor(word):
             command.words.append(word)
         ends_block = self.text[self.position - 1] == "}"
-        if command.words[0] == _EXPRESSION and (ends_block or word.lower() == "in"):
+        if command.words[:1] == [_EXPRESSION] and (ends_block or word.lower() == "in"):
             self.end_command(command, "")
             command.words = []  # a statement may follow
 

@@ -22,6 +22,7 @@ _COMMON = rf"""
   | (?P<space>[ \t]+)
   | (?P<here_string>@(?P<quote>['"])[ \t]*\n(?P<body>.*?)\n?^(?P=quote)@)
   | (?P<string>{STRING})
+  | (?P<unclosed>(?:<\#|@?['"]).*)
   | (?P<redirect>[\d*]?>>?)
   | (?P<separator>&&|\|\||[;|\n])
   | (?P<open>(?!{SUBEXPRESSION}[\\/])[$@]?\(|@?\{{)
@@ -30,12 +31,12 @@ _COMMON = rf"""
 _FLAGS = re.VERBOSE | re.DOTALL | re.MULTILINE
 _IN_ARGUMENTS = re.compile(
     rf"""{_COMMON}
-  | (?P<member>\$[\w:]+(?=[.[])(?:\.\w+|\[[^]]*])++|(?<=[)'"])(?:\.\w+|\[[^]]*])++)
-  | (?P<bare>-\w+:|(?:`[^\n]|{STRING}|{SUBEXPRESSION}|\$\{{[^}}]*}}|[^\s;|&(){{}},'"`])++)
+  | (?P<member>\$[\w:]+(?=[.[])(?:\.\w+|\[[^][]*+])++|(?<=[)'"])(?:\.\w+|\[[^][]*+])++)
+  | (?P<bare>-\w+:|(?:`[^\n]|{STRING}|{SUBEXPRESSION}|\$\{{[^{{}}]*+}}|[^\s;|&(){{}},'"`])++)
   | .""",
     _FLAGS,
 )
-_IN_EXPRESSION = re.compile(rf"{_COMMON} | (?P<assign>=) | \$\{{[^}}]*}} | [$-]?\w+ | .", _FLAGS)
+_IN_EXPRESSION = re.compile(rf"{_COMMON} | (?P<assign>=) | \$\{{[^{{}}]*+}} | [$-]?\w+ | .", _FLAGS)
 _COMMAND_NAME = re.compile(r"[^\W\d]|[.\\/~%?]|\d+[a-z]")
 _KEYWORD = re.compile(
     r"""(?:if|elseif|else|foreach|for|while|do|until|switch|try|catch|finally|function|param
@@ -108,6 +109,8 @@ class _Simplifier:
         match match.lastgroup:
             case "ignored":
                 return " "
+            case "unclosed":
+                return "'"  # which the grammar refuses too
             case "here_string":
                 return self.set_aside(Literal(match["body"], match["quote"], is_here_string=True))
             case "string":

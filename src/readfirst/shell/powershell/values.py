@@ -8,7 +8,8 @@ from readfirst.shell.powershell.syntax import STRING, SUBEXPRESSION, Literal
 from readfirst.shell.words import MAX_WORD, UNRESOLVED
 
 _EXPANSION = (
-    rf"`(?P<escaped>.)|(?P<code>{SUBEXPRESSION})|\$\{{(?P<braced>[^}}]*)}}|\$(?P<name>(?:\w+:)?\w+)"
+    rf"`(?P<escaped>.)|(?P<code>{SUBEXPRESSION})"
+    r"|\$\{(?P<braced>[^{}]*+)}|\$(?P<name>(?:\w+:)?\w+)"
 )
 _IN_HERE_STRING = re.compile(_EXPANSION, re.DOTALL)
 _IN_STRING = re.compile(f'{_EXPANSION}|(?P<doubled>"")', re.DOTALL)

@@ -185,7 +185,7 @@ class _Walk(Context):
 
     def command(self, node: Node) -> Status:
         self.effects.step()
-        callee = _innermost(node.named_children[1])
+        callee = _innermost(node.child_by_field_name("command_name") or node.children[0])
         elements = node.child_by_field_name("command_elements")
         others = ("command_argument_sep", "redirection")
         nodes = [n for n in elements.named_children if n.type not in others] if elements else []
