@@ -1,4 +1,4 @@
-"""readfirst as users get it: from a wheel, from a git URL, and as a plugin."""
+"""readfirst as users get it: from a wheel, from a git URL, as a plugin, and from a teammate."""
 
 import json
 import re
@@ -9,15 +9,17 @@ from pathlib import Path
 
 import pytest
 
-from tests.harness import client, manual
-from tests.harness.sandbox import ROOT, SYSTEM_PATH, installer_settings
-from tests.harness.steps import FOLLOW, Story, bash, denied, edit, lines, write
+from readfirst import __version__
+from tests.harness import client, manual, powershell
+from tests.harness.sandbox import ROOT, SCRIPTS, SYSTEM_PATH, installer_settings
+from tests.harness.steps import FOLLOW, Story, Use, bash, denied, edit, fails, lines, write
 
 pytestmark = pytest.mark.client
 MODELS = ("claude-opus-5", "claude-sonnet-5[1m]", "claude-fable-5")
 FILES = {"a.py": lines(9), "b.py": lines(9, "b")}
 EDIT = edit("b 3 ends", path="b.py")
 BLIND = [denied(write()), denied(EDIT), FOLLOW, EDIT, denied(bash(": > a.py")), FOLLOW, write()]
+RELEASE = "905e45b"  # 0.1.0
 NO_INDEX = {"PIP_NO_INDEX": "1", "UV_OFFLINE": "1", "UV_NO_CACHE": "1"}
 
 
@@ -42,6 +44,12 @@ def play(sandbox, steps, env=None, **options):
     return client.play(sandbox, Story("", steps, FILES, **options), env)
 
 
+def run_in_powershell(sandbox, path):
+    """Make the client run a file's hooks as it does on Windows without Git Bash."""
+    powershell.provide(sandbox)
+    path.write_text(path.read_text().replace('"type"', '"shell": "powershell", "type"'))
+
+
 @pytest.fixture
 def bare(sandbox):
     """Python is on PATH, and readfirst is not."""
@@ -63,6 +71,7 @@ def test_an_installed_package_guards_every_model(bare, repository, source):
     assert bare.run(scripts / "readfirst", "install").returncode == 0
     for model in MODELS:
         play(bare, BLIND, model=model)
+    play(bare, [Use("Skill", {"skill": path.name}) for path in ROOT.glob("skills/*")])
 
     shutil.rmtree(scripts.parent)
     found = bare.readfirst("doctor", status=1).out
@@ -129,16 +138,50 @@ def test_the_plugin_installs_from_the_marketplace(bare, repository):
     bare.readfirst("doctor")
 
 
-def test_a_plugin_without_its_environment_says_so_and_still_guards(bare, repository):
-    steps = [denied(bash("echo x > b.py"), "could not check"), denied(write()), FOLLOW, write()]
+@pytest.mark.index
+def test_plugin_update_brings_the_new_code_to_the_last_release(bare, repository):
+    market = bare.base / "market"
+    bare.run("git", "clone", ROOT, market)
+    if bare.run("git", "reset", "--hard", RELEASE, cwd=market).returncode:
+        pytest.skip("needs the repository's history")
+    for arguments in (("marketplace", "add", market), ("install", "readfirst@readfirst")):
+        assert client.command(bare, "plugin", *arguments).returncode == 0
+    version = bash("readfirst --version")
+    assert play(bare, [version], installer_settings()).outcomes[0].text == "readfirst 0.1.0"
+
+    bare.shell(f"git fetch '{repository}' && git reset --hard FETCH_HEAD", cwd=market)
+    assert "behind" in bare.readfirst("doctor", status=1).out
+    assert client.command(bare, "plugin", "update", "readfirst@readfirst").returncode == 0
+    run = play(bare, [version, *BLIND], installer_settings())
+    assert run.outcomes[0].text == f"readfirst {__version__}"
+    bare.readfirst("doctor")
+
+
+def test_a_plugin_that_starts_offline_says_so_and_blocks_no_new_file(bare, repository):
+    steps = [bash("echo hi > new.txt"), write("new.py"), denied(write()), FOLLOW, write()]
     run = play(bare, steps, NO_INDEX, flags=("--plugin-dir", repository))
-    assert "could not prepare its environment" in run.output
+    assert "Start a new session once pip or uv can reach a package index" in run.output
+    assert "readfirst doctor" not in run.output
 
 
-def test_a_plugin_without_python_says_so(sandbox):
-    payload = json.dumps({"hook_event_name": "SessionStart"}).encode()
-    done = sandbox.run(ROOT / "hooks/readfirst-hook", stdin=payload, env={"PATH": "/nonexistent"})
-    assert "needs Python 3.11" in json.loads(done.out)["systemMessage"]
+def test_a_plugin_with_only_an_old_python_refuses_changes_to_files(sandbox, repository):
+    for name in ("python3", "python", *(f"python3.{minor}" for minor in range(11, 16)), "uv"):
+        sandbox.put(f"../bin/{name}", "#!/bin/sh\nexit 1\n").chmod(0o755)
+    sandbox.env["PATH"] = f"{sandbox.base / 'bin'}:{SYSTEM_PATH}"
+    steps = [denied(write(), "Install uv or a newer Python"), bash("echo hi > new.txt")]
+    play(sandbox, steps, flags=("--plugin-dir", repository))
+
+
+def test_the_plugin_works_when_powershell_runs_the_hooks(bare, repository):
+    plugin = shutil.copytree(repository, bare.base / "my plugin")
+    run_in_powershell(bare, plugin / "hooks/hooks.json")
+    (plugin / "hooks/readfirst-hook").unlink()
+    play(
+        bare,
+        [denied(write(), "not read"), FOLLOW, write()],
+        NO_INDEX,
+        flags=("--plugin-dir", plugin),
+    )
 
 
 def test_the_plugin_and_an_install_give_one_denial(sandbox, repository):
@@ -148,3 +191,77 @@ def test_the_plugin_and_an_install_give_one_denial(sandbox, repository):
     assert len(sandbox.json("status")["denials"]) == 1
     log = next(sandbox.state.rglob("denials.jsonl")).read_text()
     assert sorted(re.findall('"by":"(.*?)"', log)) == ["plugin", "settings"]
+
+
+@pytest.mark.parametrize("flag", ["--user", "--local"])
+def test_a_deleted_hook_blocks_a_write_and_leaves_the_shell_open(sandbox, flag):
+    link = link_to_hook(sandbox, "bin")
+    sandbox.readfirst("install", flag, env={"PATH": str(link.parent)})
+    link.unlink()
+    repair = bash(f"ln -s '{SCRIPTS / link.name}' '{link}'")
+    run = play(sandbox, [fails(write("new.py")), repair, write("new.py"), denied(write())])
+    assert "blocking because" in run.outcomes[0].text
+
+
+def link_to_hook(sandbox, folder):
+    link = sandbox.base / folder / "readfirst-hook"
+    link.parent.mkdir()
+    link.symlink_to(SCRIPTS / link.name)
+    return link
+
+
+def test_a_path_with_spaces_works_when_powershell_runs_the_hooks(sandbox):
+    link = link_to_hook(sandbox, "Ann's $tools")
+    sandbox.readfirst("install", "--local", env={"PATH": str(link.parent)})
+    run_in_powershell(sandbox, sandbox / ".claude/settings.local.json")
+    play(sandbox, [denied(write(), "not read"), FOLLOW, write()])
+
+
+def test_the_shared_settings_work_when_powershell_runs_the_hooks(sandbox):
+    sandbox.readfirst("install", "--required")
+    run_in_powershell(sandbox, sandbox / ".claude/settings.json")
+    play(sandbox, [denied(write(), "not read"), FOLLOW, write()])
+
+
+@pytest.mark.parametrize("required", [False, True])
+def test_a_teammate_without_readfirst_is_told_how_to_install_it(sandbox, required):
+    sandbox.readfirst("install", *(["--required"] if required else []))
+    sandbox.env["PATH"] = SYSTEM_PATH
+    change = denied(write(), "pipx install") if required else write()
+    run = play(sandbox, [change, bash("echo hi > new.txt")], flags=("--include-hook-events",))
+    events = map(json.loads, run.output.splitlines())
+    answers = [event for event in events if event.get("subtype") == "hook_response"]
+    [notice] = [answer for answer in answers if answer["stdout"]]
+    assert "pipx install" in json.loads(notice["stdout"])["systemMessage"]
+    assert sum(answer["outcome"] != "success" for answer in answers) == int(required)
+
+
+@pytest.mark.parametrize(
+    ("flag", "guarded"), [("--user", True), ("--local", True), ("--project", False)]
+)
+def test_doctor_and_the_client_agree_about_a_start_in_a_subfolder(sandbox, flag, guarded):
+    sandbox.run("git", "init")
+    sandbox.readfirst("install", flag)
+    sandbox.project = sandbox.put("src/a.py", "").parent
+    sandbox.readfirst("doctor", status=0 if guarded else 1)
+    play(sandbox, [denied(write()) if guarded else write()])
+
+
+def test_the_user_s_and_the_team_s_settings_give_one_denial(sandbox):
+    sandbox.readfirst("install")
+    sandbox.readfirst("install", "--user")
+    run = play(sandbox, [denied(write())])
+    assert run.outcomes[0].text.count("readfirst: ") == 1
+    assert len(sandbox.json("status")["denials"]) == 1
+
+
+def test_the_last_release_s_settings_work_unchanged_and_are_upgraded(sandbox):
+    released = (ROOT / "tests/setup/settings-0.1.0.json").read_bytes()
+    path = sandbox.put(".claude/settings.json", released)
+    play(sandbox, BLIND)
+    assert "stale" in sandbox.readfirst("doctor", status=1).out
+    sandbox.readfirst("install")
+    sandbox.readfirst("doctor")
+    play(sandbox, BLIND)
+    sandbox.readfirst("uninstall")
+    assert path.read_text() == '{\n  "model": "opus"\n}\n'

@@ -201,3 +201,11 @@ def test_uninstall_needs_no_state_folder_and_names_other_scopes(sandbox):
     sandbox.readfirst("install", "--user", env=env)
     assert "still in the user settings" in sandbox.readfirst("uninstall", env=env).out
     assert not (sandbox / SHARED).exists()
+
+
+def test_it_shows_the_backups_and_notes_when_they_are_off(sandbox):
+    sandbox.readfirst("install")
+    sandbox.put(".claude/readfirst.toml", "backups = false")
+    said = sandbox.readfirst("doctor").out
+    assert str(sandbox.state / "backups") in said
+    assert "backups are off" in said

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from readfirst import config
+from readfirst.backup import tidy
 from readfirst.client.settings import FAIL_CLOSED_CLIENT, OLDEST_CLIENT, TESTED_CLIENT, Source
 from readfirst.guard.ledger import sessions_folder
 from readfirst.setup.findings import FAIL, NOTE, OK, Finding, parse_version
@@ -24,6 +25,8 @@ def check_config(start: Path, sources: list[Source]) -> Iterator[Finding]:
         yield Finding(FAIL, "config: mode is off, so nothing is guarded", fix)
     elif not options.problems:
         yield Finding(NOTE if options.mode == "warn" else OK, f"config: mode is {options.mode}")
+    if not options.backups:
+        yield Finding(NOTE, "config: backups are off, so `undo` has nothing new to bring back")
 
 
 def check_state_folder() -> Finding:
@@ -36,6 +39,10 @@ def check_state_folder() -> Finding:
         fix = "make it writable, free some space, or set XDG_STATE_HOME to another folder"
         return Finding(FAIL, f"the state folder cannot be written: {error}", fix)
     return Finding(OK, "the state folder can be written")
+
+
+def check_backups() -> Finding:
+    return Finding(OK, tidy.summary())
 
 
 def check_client() -> Finding:

@@ -11,82 +11,91 @@ import sys
 
 from readfirst.system import state
 from readfirst.system.disk import Disk
+from readfirst.system.errors import UserError
 from readfirst.system.shims import fingerprint
 
 _TIME_LIMIT = 150  # seconds, within the hook's timeout
+_PYTHON = os.path.join("Scripts", "python.exe") if os.name == "nt" else "bin/python"
 
 
 def prepare(root: str) -> list[str]:
-    """What to tell the user: nothing, unless it fails."""
+    """Make the environment of the plugin in `root` if need be. Return what to tell the user."""
     data = os.environ.get("CLAUDE_PLUGIN_DATA", "")
-    venv, log = os.path.join(data, "venv"), os.path.join(data, "environment.jsonl")
-    scripts = os.path.join(venv, "Scripts" if os.name == "nt" else "bin")
-    python = os.path.join(scripts, "python.exe" if os.name == "nt" else "python")
-    project = Disk().read(os.path.join(root, "pyproject.toml")) or ""
-    wanted = fingerprint(project + root)
+    try:
+        _make_ready(root, data)
+    except (UserError, OSError) as error:
+        from readfirst.system.terminal import printable
+
+        return [
+            f"readfirst: the plugin could not prepare its environment ({printable(error)}). "
+            "Write and Edit are guarded, but shell commands and memory are not checked. "
+            "Start a new session once pip or uv can reach a package index."
+        ]
+    _offer_command(os.path.join(data, "bin"))
+    return []
+
+
+def _make_ready(root: str, data: str) -> None:
     if not data:
-        problem = "the client gave it no CLAUDE_PLUGIN_DATA"
-    elif _in_use(python) and any(r.get("ready") == wanted for r in state.records(log)):
-        problem = ""
-    elif not (problem := _build(project, root, venv, python)):
-        state.append(log, {"ready": wanted}, restart=True)
-    if not problem:
-        _offer_command(os.path.join(data, "bin"))
-        return []
+        raise UserError("the client gave it no CLAUDE_PLUGIN_DATA")
+    venv, log = os.path.join(data, "venv"), os.path.join(data, "environment.jsonl")
+    python = os.path.join(venv, _PYTHON)
+    pyproject = Disk().read(os.path.join(root, "pyproject.toml")) or ""
+    wanted = fingerprint(pyproject + root)
+    was_built = any(record.get("ready") == wanted for record in state.records(log))
+    if was_built and os.path.exists(python) and _has_packages():
+        return
+    os.makedirs(data, exist_ok=True)
+    _run_installer(_installer_commands(pyproject, venv), data)
+    _write_command(os.path.join(data, "bin", "readfirst"), python, root)
+    state.append(log, {"ready": wanted}, restart=True)
+
+
+def _has_packages() -> bool:
+    """Whether the packages are still there. The launcher runs this code in the environment."""
+    return any(os.path.isdir(os.path.join(folder, "tree_sitter_bash")) for folder in sys.path)
+
+
+def _installer_commands(pyproject: str, venv: str) -> list[list[str]]:
+    """List the commands that make the environment, with uv or else with pip."""
+    import shutil
+    import tomllib
+
+    packages = tomllib.loads(pyproject)["project"]["dependencies"]
+    base = getattr(sys, "_base_executable", sys.executable)  # not the one being repaired
+    python = os.path.join(venv, _PYTHON)
+    if uv := shutil.which("uv"):
+        return [
+            [uv, "venv", "--allow-existing", "--python", base, venv],
+            [uv, "pip", "install", "--python", python, *packages],
+        ]
     return [
-        f"readfirst: the plugin could not prepare its environment ({problem}). Write and Edit are "
-        "guarded, but shell commands that write will ask you, and memory is not checked. "
-        "It tries again in the next session."
+        [base, "-I", "-m", "venv", venv],
+        [python, "-I", "-m", "pip", "install", "--retries=1", "--no-input", *packages],
     ]
 
 
-def _in_use(python: str) -> bool:
-    """The launcher runs this code in the environment if there is one, so its packages show."""
-    folders = (os.path.join(folder, "tree_sitter_bash") for folder in sys.path)
-    return os.path.exists(python) and any(map(os.path.isdir, folders))
-
-
-def _build(project: str, root: str, venv: str, python: str) -> str:
-    """Why it failed, if it did."""
-    import shutil
+def _run_installer(commands: list[list[str]], folder: str) -> None:
+    """Run the commands in `folder`, away from the user's project and its settings for uv."""
     import subprocess
     import time
-    import tomllib
 
-    from readfirst.system.terminal import printable
-
-    packages = tomllib.loads(project)["project"]["dependencies"]
-    base = getattr(sys, "_base_executable", sys.executable)  # not the one being repaired
-    if uv := shutil.which("uv"):
-        create = [uv, "venv", "--allow-existing", "--python", base, venv]
-        install = [uv, "pip", "install", "--python", python, *packages]
-    else:
-        create = [base, "-I", "-m", "venv", venv]
-        install = [python, "-I", "-m", "pip", "install", "--retries=1", "--no-input", *packages]
     deadline = time.monotonic() + _TIME_LIMIT
-    try:
-        os.makedirs(data := os.path.dirname(venv), exist_ok=True)
-        for command in (create, install):
-            # Not from the user's project, whose own settings for uv are none of our business.
+    for command in commands:
+        left = deadline - time.monotonic()
+        try:
             done = subprocess.run(
-                command,
-                cwd=data,
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                timeout=deadline - time.monotonic(),
+                command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=left
             )
-            if done.returncode:
-                said = (done.stderr or done.stdout).decode(errors="replace").strip()
-                return printable(said.rpartition("\n")[2][:200] or "the installer failed")
-        _write_command(os.path.join(data, "bin", "readfirst"), python, root)
-    except subprocess.TimeoutExpired:
-        return f"it took more than {_TIME_LIMIT} s"
-    except OSError as error:
-        return printable(error)
-    return ""
+        except subprocess.TimeoutExpired:
+            raise UserError(f"it took more than {_TIME_LIMIT} s") from None
+        if done.returncode:
+            output = (done.stderr or done.stdout).decode(errors="replace").strip()
+            raise UserError(output.rpartition("\n")[2].strip()[:200] or "the installer failed")
 
 
 def _write_command(path: str, python: str, root: str) -> None:
+    """Write a `readfirst` script that runs the plugin's source."""
     import shlex
 
     source = os.path.join(root, "src")
@@ -99,7 +108,7 @@ def _write_command(path: str, python: str, root: str) -> None:
 
 
 def _offer_command(folder: str) -> None:
-    """Puts `readfirst` last on the PATH of the agent's shell, for the wrap skill."""
+    """Put `readfirst` last on the PATH of the agent's shell, for the skills and for `undo`."""
     if env_file := os.environ.get("CLAUDE_ENV_FILE"):
         quoted = folder.replace("'", "'\\''")
         with open(env_file, "a", encoding="utf-8") as file:
