@@ -172,6 +172,15 @@ def test_a_plugin_with_only_an_old_python_refuses_changes_to_files(sandbox, repo
     play(sandbox, steps, flags=("--plugin-dir", repository))
 
 
+def test_a_damaged_plugin_blocks_a_write_and_leaves_the_shell_open(bare, repository):
+    plugin = shutil.copytree(repository, bare.base / "plugin")
+    (plugin / "hooks/readfirst-hook").unlink()
+    run = client.Run(
+        bare, Story("", [write(), bash("echo hi")], FILES, flags=("--plugin-dir", plugin))
+    )
+    assert [outcome.failed for outcome in run.outcomes] == [True, False]
+
+
 def test_the_plugin_works_when_powershell_runs_the_hooks(bare, repository):
     plugin = shutil.copytree(repository, bare.base / "my plugin")
     run_in_powershell(bare, plugin / "hooks/hooks.json")

@@ -11,7 +11,10 @@ from readfirst.client.tools import FILE_TOOLS, SHELL_TOOLS
 from tests.harness import powershell
 from tests.harness.sandbox import ROOT
 
-COMMAND = '. "${CLAUDE_PLUGIN_ROOT}/hooks/$ShellId/readfirst-hook"'
+COMMAND = (
+    '${sh:-exec "$CLAUDE_PLUGIN_ROOT/hooks/readfirst-hook"}; '
+    '. "${CLAUDE_PLUGIN_ROOT}/hooks/readfirst-hook.ps1"'
+)
 
 
 def test_the_plugin_has_the_registration_that_install_writes():

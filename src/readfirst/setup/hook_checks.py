@@ -120,13 +120,19 @@ def _check_plugin() -> Iterator[Finding]:
         fix = f"run `claude plugin update {shlex.quote(plugin.name)}`"
         yield Finding(FAIL, f"the plugin is at {plugin.version}, behind {__version__}", fix)
         return
-    hooks = plugin.code / "hooks"
+    launcher = plugin.code / "hooks" / HOOK
     if os.name == "nt":
-        script = hooks / "Microsoft.PowerShell" / f"{HOOK}.ps1"
-        argv = ["powershell", "-NoProfile", "-ExecutionPolicy", "Bypass", "-File", str(script)]
+        argv = [
+            "powershell",
+            "-NoProfile",
+            "-ExecutionPolicy",
+            "Bypass",
+            "-File",
+            f"{launcher}.ps1",
+        ]
     else:
-        argv = ["sh", str(hooks / HOOK)]
-    env = {"CLAUDE_PLUGIN_ROOT": str(plugin.code), "CLAUDE_PLUGIN_DATA": str(plugin.data)}
+        argv = ["sh", str(launcher)]
+    env = {"CLAUDE_PLUGIN_DATA": str(plugin.data)}
     fix = f"run `rm -r {shlex.quote(str(plugin.data))}`, then start a session"
     yield _tried("the plugin", trial.fault(argv, env), fix)
 

@@ -1,6 +1,6 @@
 # The plugin's hook command where the client runs hooks in PowerShell, as on Windows without
-# Git Bash. It follows ../readfirst-hook step by step, and keeps to the syntax of PowerShell 5.1.
-$launcher = "$PSScriptRoot/../launch.py"
+# Git Bash. It follows readfirst-hook step by step, and keeps to the syntax of PowerShell 5.1.
+$launcher = "$PSScriptRoot/launch.py"
 $venv = "$env:CLAUDE_PLUGIN_DATA/venv"
 
 function Invoke-InVenv {
