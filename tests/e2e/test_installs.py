@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 
 from readfirst import __version__
-from tests.harness import client, manual, powershell
+from tests.harness import client, manual
+from tests.harness.powershell import find_pwsh
 from tests.harness.sandbox import ROOT, SCRIPTS, SYSTEM_PATH, installer_settings
 from tests.harness.steps import FOLLOW, Story, Use, bash, denied, edit, fails, lines, write
 
@@ -46,7 +47,8 @@ def play(sandbox, steps, env=None, **options):
 
 def run_in_powershell(sandbox, path):
     """Make the client run a file's hooks as it does on Windows without Git Bash."""
-    powershell.provide(sandbox)
+    pwsh, env = find_pwsh()
+    sandbox.env |= {**env, "PATH": f"{sandbox.env['PATH']}:{pwsh.parent}"}
     path.write_text(path.read_text().replace('"type"', '"shell": "powershell", "type"'))
 
 

@@ -2,13 +2,14 @@
 
 import json
 import os
+import shutil
 import sys
 
 import pytest
 
 from readfirst.client.registration import personal
 from readfirst.client.tools import FILE_TOOLS, SHELL_TOOLS
-from tests.harness import powershell
+from tests.harness.powershell import find_pwsh
 from tests.harness.sandbox import ROOT
 
 COMMAND = (
@@ -30,9 +31,11 @@ def send(request, sandbox):
     """Sends a payload to the plugin's command, with nothing on PATH but an old Python."""
     if os.name == "nt":
         pytest.skip("its stand-in programs are sh scripts")
-    shell = "/bin/sh" if request.param == "sh" else powershell.provide(sandbox)
+    shell, env = ("/bin/sh", {}) if request.param == "sh" else find_pwsh()
+    sandbox.env |= env
     command = COMMAND.replace("${CLAUDE_PLUGIN_ROOT}", str(ROOT))
     program(sandbox, "python3", "exit 1")  # which is how 3.9 answers the launcher
+    (sandbox.base / "bin/dirname").symlink_to(shutil.which("dirname"))  # for conda-forge's pwsh
     sandbox.env["PATH"] = str(sandbox.base / "bin")
     sandbox.env["CLAUDE_PLUGIN_ROOT"] = str(ROOT)
     sandbox.env["CLAUDE_PLUGIN_DATA"] = str(sandbox.base / "plugin data")

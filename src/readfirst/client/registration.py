@@ -56,8 +56,8 @@ class Entry(NamedTuple):
 def handler_for(executable: str) -> Handler:
     """Build the fields that start an executable, whichever shell the client has for hooks.
 
-    With `args` the client uses no shell. Old clients ignore `args`, so on POSIX a path with
-    special characters is quoted instead. PowerShell would take a leading quote for a string.
+    With `args` the client uses no shell. Clients before 2.1.139 ignore `args`, so on POSIX a
+    path with special characters is quoted instead. PowerShell takes a leading quote for a string.
     """
     path = executable.replace(os.sep, "/")
     if os.name == "nt" or shlex.quote(path) == path:
