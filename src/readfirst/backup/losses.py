@@ -23,6 +23,7 @@ _SAMPLE = 1 << 20  # texts are compared by their first megabyte
 _FEW_WORDS = 30  # a file with fewer, such as a version number, has little to lose by a rewrite
 _NEW_FILES_SEARCHED = 50
 _TEMP_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm", "/var/folders")
+_PLANS = os.path.join(os.sep, ".claude", "plans", "")  # the client has the agent redraft these
 _PUNCTUATION = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 _TO_SPACES = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
 
@@ -68,6 +69,8 @@ class Losses:
         """Whether a tool can make the file again, or it lies in a temp folder."""
         if self._before.committed.get(path):
             return False
+        if _PLANS in path:
+            return True
         project = self._store.project
         if inside(path, project):
             return regenerable.is_output(short_name(path, project))

@@ -89,6 +89,8 @@ def command_label(command: str) -> str:
         elif not name.isidentifier():
             words.append(f"{name}=...")
     label = " ".join(words)
+    if len(label) > _LABEL_LENGTH and words[0] == "cd" and words[2:3] == ["&&"]:
+        label = " ".join(["...", *words[3:]])  # or a long path would hide the command
     if heredoc or len(label) > _LABEL_LENGTH or first_line != command.strip():
         return f"{label[:_LABEL_LENGTH]} ...".lstrip()
     return label
