@@ -10,10 +10,11 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
+from readfirst.system.workers import cores
+
 from benchmarks.timing import Run, Table, in_turn, installed, run
 from benchmarks.transcripts import Generator
 from readfirst.audit.survey import MAX_WORKERS
-from readfirst.system.workers import cores
 
 MB = 2**20
 ROUNDS = 9

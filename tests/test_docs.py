@@ -11,10 +11,10 @@ from dataclasses import is_dataclass
 from typing import get_args, get_type_hints
 
 import pytest
+from readfirst.guard.config import Config
 
 from readfirst.audit.report import Report
 from readfirst.commands.main import COMMANDS
-from readfirst.guard.config import Config
 from readfirst.guard.overview import Overview
 from tests.harness.manual import FRESH_START, PAGES, blocks, examples, text
 from tests.harness.sandbox import ROOT

@@ -7,15 +7,14 @@ import re
 import pytest
 
 from readfirst import __version__
-from readfirst.client.settings import registration
 from readfirst.commands.main import COMMANDS
 from tests.harness.sandbox import ROOT, SCRIPTS
 
 SOURCE = ROOT / "src" / "readfirst"
 # Each part may import only from the parts before it.
 LAYERS = (
-    *("core", "system", "client", "shell", "config", "backup", "guard", "memory", "audit", "setup"),
-    *("session", "dispatch", "hook", "commands", "__main__"),
+    *("core", "system", "shell", "client", "config", "backup", "guard", "memory", "recovery"),
+    *("audit", "setup", "session", "dispatch", "hook", "commands", "__main__"),
 )
 POSIX_ONLY = {"fcntl", "grp", "posix", "pty", "pwd", "resource", "syslog", "termios", "tty"}
 
@@ -43,11 +42,6 @@ def test_imports_point_one_way():
 def test_nothing_is_imported_that_only_posix_has():
     names = {name.split(".")[0] for path in SOURCE.rglob("*.py") for name in imports(path)}
     assert names & POSIX_ONLY == set()
-
-
-def test_the_plugin_has_the_registration_that_install_writes():
-    hooks = json.loads((ROOT / "hooks/hooks.json").read_bytes())["hooks"]
-    assert hooks == registration({"command": '"${CLAUDE_PLUGIN_ROOT}/hooks/readfirst-hook"'})
 
 
 def test_there_is_one_version(sandbox):

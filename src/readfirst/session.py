@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 
+from readfirst import config
 from readfirst.client.payload import tell_user
 from readfirst.guard.ledger import Ledger, sessions_folder
 from readfirst.system import state
@@ -31,15 +32,10 @@ def start(payload: Payload, plugin_root: str) -> Answer:
 
         notes += plugin.prepare(plugin_root)
     if ledger.fault:
-        from readfirst.guard.explain import unwritable
-
-        notes.append(unwritable(ledger.fault))
+        notes.append(ledger.complaint)
     else:
         notes += _take_notices(payload.project)
-    if state.config_files(payload.project) or os.environ.get("READFIRST_MODE"):
-        from readfirst.guard import config
-
-        notes += [f"readfirst: {problem}" for problem in config.load(payload.project)[1]]
+    notes += [f"readfirst: {problem}" for problem in config.load(payload.project).problems]
     return tell_user(notes)
 
 

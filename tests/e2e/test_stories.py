@@ -50,9 +50,11 @@ def test_the_audit_agrees_with_the_live_warnings(sandbox, story):
 
     # The audit takes a warning as evidence. Without one it may be unsure, but never wrong.
     for path in transcripts.rglob("*.jsonl"):
-        path.write_bytes(path.read_bytes().replace(b"readfirst: ", b"masked: "))
+        path.write_bytes(path.read_bytes().replace(b'unseen\\"', b'masked\\"'))
     found = sandbox.json("audit", transcripts)["blind_changes"]
-    blind = {change["call"] for change in found if change["verdict"] == "blind"}
-    assert blind <= warned, found
+    assert "the guard warned of it" not in {change["reason"] for change in found}
+    assert {change["call"] for change in found if change["verdict"] == "blind"} <= warned, found
     if not any(isinstance(step, Outside) for step in story.steps):  # which leaves no record
-        assert warned & made.keys() <= {change["call"] for change in found}, found
+        # Nothing need show that a file which the shell overwrote had been there.
+        by_file_tools = {o.id for o in run.outcomes if "command" not in o.use.arguments}
+        assert warned & made.keys() & by_file_tools <= {change["call"] for change in found}, found

@@ -66,7 +66,7 @@ def test_any_session_id_stays_inside_the_state_folder(sandbox, name):
     session.send("SessionEnd")
     files = {path for path in sandbox.base.rglob("*") if path.is_file()} - {sandbox / "a.py"}
     assert files
-    assert all(path.is_relative_to(sandbox.state / "sessions") for path in files)
+    assert all(path.is_relative_to(sandbox.state) for path in files)
 
 
 @pytest.mark.posix

@@ -127,7 +127,7 @@ def test_an_exempt_folder_may_be_a_link(session, sandbox):
 
 @pytest.mark.parametrize("text", ['mode = "off"', "shell = false"])
 def test_a_guard_that_is_off_asks_nothing_at_a_fault(session, sandbox, text):
-    with mock.patch("readfirst.shell.walk.analyse", side_effect=IndexError):
+    with mock.patch("readfirst.shell.analyser.analyse", side_effect=IndexError):
         assert session.do(bash(": > a.py"), output="skipped") == "ask"
         sandbox.put(PROJECT, text)
         with mock.patch.dict(sys.modules, pydantic=None):  # as in a plugin with no environment

@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from readfirst.core import rule
+from readfirst.guard import checks
 from readfirst.system.shims import fingerprint
 from tests.harness.sandbox import ROOT, SCRIPTS
 from tests.harness.session import Session
@@ -147,7 +147,7 @@ def test_a_transcript_that_never_appears_still_gets_an_answer(session, sandbox):
 
 
 def test_a_fault_while_judging_asks_the_user(session, monkeypatch):
-    monkeypatch.setattr(rule, "lines_to_read", lambda *_: 1 / 0)
+    monkeypatch.setattr(checks, "CHECKS", [lambda _: 1 / 0])
     assert session.do(write()) == "ask"
     assert "ZeroDivisionError" in session.reason
 

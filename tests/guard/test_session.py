@@ -80,8 +80,8 @@ def test_status_takes_the_latest_session_of_this_project_or_a_named_one(session,
 
 
 def test_the_fast_path_imports_next_to_nothing(session, sandbox):
-    session.do(read())
     sandbox.put(".claude/readfirst.toml", 'exempt = ["build/"]')
+    session.do(read())
     edit = {"file_path": "a.py", "old_string": "line 1 ", "new_string": "x"}
     commands = (
         "ls",

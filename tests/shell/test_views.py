@@ -11,7 +11,7 @@ FILES = {
     "b.py": "import os\nthree",
     "my dir/c-1-d.txt": "four\r\n  five  \r\nsix\r\n",
 }
-A, B, C = {"import os", "  one: 1", "12 two"}, {"import os", "three"}, {"four", "  five", "six"}
+A, B, C = {"import os", "\tone: 1", "12 two"}, {"import os", "three"}, {"four", "  five", "six"}
 DIFF = "git init -q; git add a.py; git -c user.name=t -c user.email=t@example.com commit -qm x"
 
 
@@ -21,7 +21,7 @@ DIFF = "git init -q; git add a.py; git -c user.name=t -c user.email=t@example.co
     [
         ("cat b.py a.py", {"a.py": A, "b.py": B}),
         ("head *.py", {"a.py": A, "b.py": B}),
-        ("cat *.py | head -2", {"a.py": {"import os", "  one: 1"}}),
+        ("cat *.py | head -2", {"a.py": {"import os", "\tone: 1"}}),
         ("wc -l a.py; cat b.py", {"b.py": B}),
         ("cat < a.py", {"a.py": A}),
         ("awk '{print NR\": \"$0}' a.py", {"a.py": A}),
@@ -31,7 +31,7 @@ DIFF = "git init -q; git add a.py; git -c user.name=t -c user.email=t@example.co
         ("bash -c 'cd my\\ dir; tail -1 c-1-d.txt'", {"c-1-d.txt": {"six"}}),
         ("python3 -c \"print(open('a.py').read())\"", {"a.py": A}),
         ("grep -rn -A1 four .", {"c-1-d.txt": {"four", "  five"}}),
-        ("grep -r one .", {"a.py": {"  one: 1"}}),
+        ("grep -r one .", {"a.py": {"\tone: 1"}}),
         ("find . -name 'a.*' -print -exec cat {} ';'", {"a.py": A}),
         (f"{DIFF}; echo new >> a.py; git diff -U1", {"a.py": {"12 two", "new"}}),
         ("grep -o one a.py; grep -c . b.py; grep -l os *.py; ls -R", {}),
@@ -47,7 +47,7 @@ DIFF = "git init -q; git add a.py; git -c user.name=t -c user.email=t@example.co
         ("wc -l a.py; grep os b.py", {}),
         ('cat "$(echo .)/b.py"', {"b.py": B}),
         ("awk '{printf \"%3d | %s\\n\", NR, $0}' a.py", {"a.py": A}),
-        ("grep -n --color=always one a.py", {"a.py": {"  one: 1"}}),
+        ("grep -n --color=always one a.py", {"a.py": {"\tone: 1"}}),
         ('for f in $(ls | grep ^b); do echo "── $f (2 lines) ──"; cat $f; done', {"b.py": B}),
     ],
 )

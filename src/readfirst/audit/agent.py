@@ -1,149 +1,129 @@
-"""One agent's steps, replayed in order."""
+"""All that one agent's transcript has told so far."""
 
-from functools import lru_cache
-from typing import Any, BinaryIO
+from collections import defaultdict, deque
+from collections.abc import Iterator
 
-from readfirst.audit.history import History, Place, call_at
-from readfirst.audit.reader import Look, Touch
-from readfirst.audit.recorded import Recorded
-from readfirst.audit.redundant import Reads
-from readfirst.audit.report import Totals
-from readfirst.audit.verdict import Verdict, judge, passes_anyway
-from readfirst.audit.witness import Witness
-from readfirst.client import tools, writes
+from readfirst.audit.recorded import Recorded, is_named
+from readfirst.client import interpret, tools
 from readfirst.client.attachments import Attached, Mention
-from readfirst.client.transcript import Compaction, PastCall, Reply
-from readfirst.core.changes import EDIT, Change
-from readfirst.core.events import Copied, Wrote
+from readfirst.client.conversation import Conversation, PastCall, Step
+from readfirst.core.events import Copied, Quoted, Shown
 from readfirst.core.files import FOLDER, basename
-from readfirst.core.seen import copies
-from readfirst.guard import feed
-from readfirst.guard.check import is_scratch
-from readfirst.shell.prefilter import could_write
+from readfirst.core.seen import Seen
+from readfirst.core.text import blur
+from readfirst.core.timeline import Timeline
+from readfirst.shell.effects import Effects
+from readfirst.system.shims import fingerprint
 
-# A blind change with its verdict, or a redundant read with its tokens.
-Finding = tuple[PastCall, str, Verdict | int]
-
-_could_write = lru_cache(maxsize=256)(could_write)  # agents repeat their commands
+KEPT = 2000  # outputs, and commands, that a verdict can look back on
+_LONGEST_KEPT_LINE = 2000
 
 
-class Agent:
-    def __init__(self, project: str, home: str) -> None:
-        self.project = project
-        self.files = Recorded()
-        self.files.home = home
-        self.files.add(project, FOLDER)
-        self.history = History(self.files)
-        self.witness = Witness(self.history, self.files)
-        self.findings: list[Finding] = []
-        self.totals = Totals()
-        self._reads = Reads()
-        self._on_the_way: list[tuple[PastCall | Look, Place]] = []
+def _mark(text: str) -> str:
+    """Keep a line as a transcript's patch would have it, and a whole text as a fingerprint."""
+    return blur(text) if len(text) < _LONGEST_KEPT_LINE else fingerprint(blur(text))
 
-    def take(self, step: Any, file: BinaryIO, offset: int) -> None:
-        kind = type(step)
-        if kind is Reply:
-            self.receive()
-            for call in step.unanswered:
-                self.witness.unanswered[call.id] = call
-        elif kind is PastCall or kind is Look or kind is Touch:
-            self.witness.unanswered.pop(step.id, None)
-            place = file, step.offsets, step.cwd
-            if kind is Look:
-                self._look(step, place)
-            elif kind is Touch:
-                self._touch(step, place)
-            else:
-                self._call(step, place)
-        elif kind is Attached:
-            path = tools.resolve(step.view.path, step.cwd, self.files)
-            self.history.add(path, (file, (offset,), step.cwd), step.view.whole)
-            self.files.add(path)
-            self.witness.records_attachments = True
-            self.witness.mentions -= {
-                m for m in self.witness.mentions if basename(m) == basename(path)
-            }
-        elif kind is Mention:
+
+class _Store(defaultdict[str, Seen]):
+    def paths(self) -> list[str]:
+        return list(self)
+
+
+class Agent(Timeline):
+    """A timeline with no disk to look at.
+
+    What a command showed of a file can be told only once a change reveals the file's text, so
+    outputs wait as quotes.
+    """
+
+    store: _Store
+
+    def __init__(self, conversation: Conversation, home: str) -> None:
+        super().__init__(_Store(lambda: Seen(_mark)))
+        self.conversation = conversation
+        self.files = Recorded(home)
+        self.files.add(conversation.project, FOLDER)
+        self.clock = 0  # counts calls
+        self.first_record: dict[str, int] = {}  # when each file was first read or changed
+        self.last_record: dict[str, int] = {}
+        self.lengths: dict[str, int] = {}  # as the last Read gave them
+        self.copies: set[str] = set()  # files and folders that commands copied or moved to
+        self.maybe_empty: set[str] = set()  # a Read showed nothing of them
+        self.records_attachments = False
+        self.forgot_outputs = False
+        self._mentions: set[str] = set()  # with no record of what they showed
+        self._commands: deque[tuple[int, PastCall]] = deque(maxlen=KEPT)
+        self._compacted_quotes = 0
+
+    def take(self, step: Step) -> None:
+        """Learn a step that is not a call."""
+        if isinstance(step, Attached):
+            view = step.resolved(self.files)
+            self._saw(view)
+            self.records_attachments = True
+            self._mentions -= {m for m in self._mentions if basename(m) == basename(view.path)}
+        elif isinstance(step, Mention):
             name = step.name.replace("\\", "/")
-            plain = not name.startswith(("./", "../", "~", "/"))
-            path = name if plain else tools.resolve(name, step.cwd, self.files)
-            self.witness.mentions.add(path.replace("\\", "/"))
-        elif kind is Compaction:
-            self.receive()
-            self.history.compact()
-            self._reads = Reads()
+            if name.startswith(("./", "../", "~", "/")):
+                name = tools.resolve(name, step.cwd, self.files).replace("\\", "/")
+            self._mentions.add(name)
+        elif not isinstance(step, PastCall):
+            self.add([step])
 
-    def receive(self) -> None:
-        """The model now has the results of its last message."""
-        arrived, self._on_the_way = self._on_the_way, []
-        for step, place in arrived:
-            if isinstance(step, PastCall):
-                self.witness.commands.add(step, self.history.compactions)
-                self.witness.patterns.add(step, place, self.history.compactions)
-            elif step.extent:
-                was_whole = self.history.sees_whole(step.path)
-                whole = self.history.extents.read(step.path, step.extent, was_whole)
-                self.history.add(step.path, place, whole)
-            else:
-                self.history.add(step.path, place, step.empty)
-
-    def rest(self) -> None:
-        """Lets go of its text, as it has probably finished."""
-        self.history.trim(keep=False)
-        self.witness.commands.forget()
-
-    def _look(self, look: Look, place: Place) -> None:
-        self.totals.reads += 1
-        self._on_the_way.append((look, place))
-        self.files.add(look.path)
-        if waste := self._reads.waste(look, place):
-            self.findings.append((waste[0], look.path, waste[1]))
-
-    def _touch(self, touch: Touch, place: Place) -> None:
-        if passes_anyway(Change(EDIT, touch.path), self.history):
-            self.totals.changes += 1
-            self.history.wrote(touch.path, place)
-        else:  # the Read was in the same message, so the model had not received it
-            self._call(call_at(place, touch.id), place)
-
-    def _call(self, call: PastCall, place: Place) -> None:
-        if call.tool in ("Bash", "Grep"):
-            if call.ran:
-                if call.tool == "Bash" and _could_write(call.text("command")):
-                    self._command(call, place)
-                self.witness.moves.ran(call)
-                self._on_the_way.append((call, place))
-        elif not call.failed:
+    def take_call(self, call: PastCall, effects: Effects | None) -> None:
+        """Learn what a call that ran wrote and showed."""
+        self.clock += 1
+        written = interpret.written(call, self.files, effects)
+        self.add([*written, interpret.quoted(call)])
+        self.copies.update(event.path for event in written if isinstance(event, Copied))
+        if call.kind == tools.SHELL:
+            self._commands.append((self.clock, call))
+        elif call.kind in (tools.READ, *tools.FILE_CHANGES):
             path = call.path(self.files)
-            if change := writes.change(call, path):
-                self._judge(change, call)
-            creates = call.tool == "Edit" and not call.text("old_string")
-            self.history.wrote(path, place, whole=call.tool == "Write" or creates)
-            self.files.add(path)
+            views = interpret.shown(call, self.files, past=True)
+            if call.kind == tools.READ and not any(any(view.lines) for view in views):
+                self.maybe_empty.add(path)
+            self._saw(views[0] if views else Shown(path, []))
+        if len(self.quotes) > KEPT:
+            self._forget(KEPT // 4)
 
-    def _command(self, call: PastCall, place: Place) -> None:
-        if not (effects := feed.effects(call, self.files)):
-            return
-        for change in {change.path: change for change in effects.changes}.values():
-            if not is_scratch(change, self.project, self.files):
-                self._judge(change, call)
-        for event in feed.typed_or_made(effects, call.failed):
-            if isinstance(event, Copied):
-                self.witness.moves.copied(event, call)
-                for source, path in copies(event, self.history.paths):
-                    self._copy(source, path, event.whole)
-            elif isinstance(event, Wrote):
-                self.history.wrote(event.path, place, event.whole)
-            else:
-                self.history.add(event.path, event)
+    def compact(self) -> None:
+        super().compact()
+        self._compacted_quotes = len(self.quotes)
+        for seen in self.store.values():
+            seen.compact()
 
-    def _copy(self, source: str, path: str, whole: bool) -> None:
-        self.history.copy(source, path, whole)
-        if self.witness.mentioned(source):
-            self.witness.mentions.add(path.replace("\\", "/"))
+    @property
+    def has_compacted(self) -> bool:
+        """Whether the outputs that are kept reach back to a compaction."""
+        return self._compacted_quotes > 0
 
-    def _judge(self, change: Change, call: PastCall) -> None:
-        self.totals.changes += 1
-        if verdict := judge(change, call, self.witness):
-            self.findings.append((call, change.path, verdict))
-        self.history.trim()
+    def outputs(self, current: bool) -> Iterator[Quoted]:
+        """Yield what commands and searches printed, the latest first.
+
+        With `current`, only that since the last compaction.
+        """
+        quotes = self.quotes[self._compacted_quotes :] if current else self.quotes
+        return (quote for quote in reversed(quotes) if quote.printed)
+
+    def commands_since(self, clock: int) -> Iterator[PastCall]:
+        for ran_at, call in reversed(self._commands):
+            if ran_at < clock:
+                return
+            yield call
+
+    def was_mentioned(self, path: str) -> bool:
+        return is_named(path, self._mentions)
+
+    def _saw(self, view: Shown) -> None:
+        self.add([view])
+        self.files.add(view.path)
+        self.first_record.setdefault(view.path, self.clock)
+        self.last_record[view.path] = self.clock
+        if view.file_length:
+            self.lengths[view.path] = view.file_length
+
+    def _forget(self, count: int) -> None:
+        self.forgot_outputs |= any(quote.printed for quote in self.quotes[:count])
+        del self.quotes[:count]
+        self._compacted_quotes = max(self._compacted_quotes - count, 0)

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable
 
-from readfirst.core.files import FILE, FOLDER, UNKNOWN, Files, inside, parent, short_name
+from readfirst.core.files import FILE, FOLDER, UNKNOWN, Files, parent
 
 _HOME = re.compile(r"(?:/home|/Users|[A-Za-z]:\\Users)[/\\][^/\\]+|/root(?=/|$)")
 
 
 def home_of(transcript: str, cwd: str) -> str:
+    """Guess the home folder of the machine that a transcript comes from."""
     home, found, _ = transcript.replace("\\", "/").rpartition("/.claude/projects/")
     match = _HOME.match(cwd)
     return match[0] if match else home if found else ""
@@ -23,7 +24,8 @@ def is_named(path: str, names: Iterable[str]) -> bool:
 class Recorded(Files):
     """Knows the files that the agent has read or changed, and so their folders."""
 
-    def __init__(self) -> None:
+    def __init__(self, home: str) -> None:
+        self.home = home
         self._kinds: dict[str, str] = {}
 
     def add(self, path: str, kind: str = FILE) -> None:
@@ -33,20 +35,3 @@ class Recorded(Files):
 
     def kind(self, path: str) -> str:
         return self._kinds.get(path, UNKNOWN)
-
-
-class OneFile(Files):
-    """A world with a single file, for asking what an output showed of it."""
-
-    def __init__(self, path: str, text: str, home: str) -> None:
-        self.path, self.text, self.home = path, text, home
-
-    def kind(self, path: str) -> str:
-        path = self.real(path)
-        return FILE if path == self.path else FOLDER if inside(self.path, path) else UNKNOWN
-
-    def names(self, folder: str) -> list[str]:
-        return re.split(r"[/\\]", short_name(self.path, self.real(folder)))[:1]
-
-    def read(self, path: str) -> str | None:
-        return self.text if path == self.path else None

@@ -1,135 +1,109 @@
 """From one transcript to its findings."""
 
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, suppress
-from functools import partial
-from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
-from readfirst.audit import reader
 from readfirst.audit.agent import Agent
-from readfirst.audit.reader import End, Start, Turn
+from readfirst.audit.recorded import home_of
+from readfirst.audit.redundant import Reads
 from readfirst.audit.report import BlindChange, RedundantRead, Report
-from readfirst.audit.verdict import Verdict
-from readfirst.client import jsonl, transcript
-from readfirst.client.transcript import PastCall
+from readfirst.audit.verdict import judge
+from readfirst.client import interpret, tools
+from readfirst.client.conversation import MALFORMED, Conversation, PastCall
+from readfirst.client.transcript import Entry, Transcript
+from readfirst.core.changes import IN_PLACE, REPLACE, Change
+from readfirst.core.events import Compacted
+from readfirst.core.files import is_scratch
 from readfirst.recovery.transcripts import command_for
-from readfirst.system import workers
-
-_TICK = 4 * 1024 * 1024  # bytes between calls of `progress`
-_ACTIVE = 16  # subagents of one transcript whose text stays in memory
 
 
-def replay(
-    path: Path, progress: Callable[[int], None] = lambda _: None, read_ahead: bool = False
-) -> Report:
-    """`progress` is told how many more bytes have been read. `read_ahead` takes a second core."""
-    if read_ahead:
-        job = partial(reader.send_steps, path)
-        with suppress(workers.Failed), workers.started([job]) as batches:
-            return _replay(path, chain.from_iterable(batches), progress)
-    return _replay(path, reader.steps(path), progress)
-
-
-def _replay(
-    path: Path, steps: Iterator[tuple[int, Any]], progress: Callable[[int], None]
-) -> Report:
-    report = Report()
+def replay(path: Path) -> Report:
+    """Audit one transcript. A file that holds no conversation is counted as skipped."""
+    run, transcript = _Replay(path), Transcript(path)
+    totals = run.report.totals
     try:
-        with ExitStack() as stack:
-            usable = path.is_file() and _Replay(path, report, stack).run(steps, progress)
+        for entry in transcript.entries() if path.is_file() else ():
+            try:
+                run.take(entry)
+            except MALFORMED:
+                totals.skipped_lines += 1
     except OSError:
-        usable = False
-    report.totals.transcripts, report.totals.skipped_files = int(usable), int(not usable)
-    return report
+        transcript.conversations.clear()
+    totals.skipped_lines += transcript.skipped_lines
+    totals.repeated_records = transcript.repeated_records
+    if transcript.conversations:
+        totals.transcripts = 1
+    else:
+        totals.skipped_files = 1
+    return run.report
 
 
 class _Replay:
-    def __init__(self, path: Path, report: Report, stack: ExitStack) -> None:
-        self.path, self.report, self.stack = path, report, stack
-        self.session = path.stem
-        self.agents: dict[str, Agent] = {}
-        self.active: dict[str, Agent] = {}  # the latest last
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.report = Report()
+        self._agents: dict[Conversation, Agent] = {}
+        self._reads: dict[Conversation, Reads] = {}
 
-    def run(self, steps: Iterator[tuple[int, Any]], progress: Callable[[int], None]) -> bool:
-        """Whether the file holds a conversation."""
-        try:
-            self._follow(steps, progress)
-        except EOFError:  # cut short while we read it, so nothing more can be judged
-            self.report.totals.skipped_lines += 1
-        return bool(self.agents)
+    def take(self, entry: Entry) -> None:
+        conversation, step = entry.conversation, entry.step
+        if conversation not in self._agents:
+            home = home_of(str(self.path), conversation.project)
+            self._agents[conversation] = Agent(conversation, home)
+        if conversation not in self._reads or isinstance(step, Compacted):
+            self._reads[conversation] = Reads()
+        agent = self._agents[conversation]
+        if not isinstance(step, PastCall):
+            agent.take(step)
+        elif step.ran:
+            # What a fork inherits is reported with its parent.
+            self._take_call(step, agent, self.report if entry.offset >= 0 else Report())
 
-    def _follow(self, steps: Iterator[tuple[int, Any]], progress: Callable[[int], None]) -> None:
-        file, totals = self._open(self.path), self.report.totals
-        size, told = self.path.stat().st_size, 0
-        for offset, step in steps:
-            if offset - told > _TICK:
-                progress(offset - told)
-                told = offset
-            kind = type(step)
-            if kind is Start or kind is Turn:
-                name = step.agent
-                agent = self._turn(step)
-            elif kind is End:
-                totals.skipped_lines += step.skipped_lines
-                totals.repeated_records += step.repeated_records
-            else:
-                try:
-                    agent.take(step, file, offset)
-                    while agent.findings:
-                        self._report(name or "main", *agent.findings.pop(0))
-                except transcript.MALFORMED:
-                    totals.skipped_lines += 1
-        progress(size - told)
+    def _take_call(self, call: PastCall, agent: Agent, report: Report) -> None:
+        effects = interpret.effects(call, agent.files)
+        changes = interpret.changes(call, agent.files, effects)
+        for change in {each.path: each for each in changes if _is_judged(each, agent)}.values():
+            self._take_change(change, call, agent, report)
+        if call.kind == tools.READ:
+            report.totals.reads += 1
+            path = call.path(agent.files)
+            if tokens := self._reads[agent.conversation].wasted_tokens(call, path):
+                where = self._where(call, path, agent)
+                report.redundant_reads.append(RedundantRead(**where, tokens=tokens))
+        agent.take_call(call, effects)
 
-    def _turn(self, step: Start | Turn) -> Agent:
-        if isinstance(step, Start):
-            self.agents[step.agent] = self._start(step)
-        agent = self.agents[step.agent]
-        if step.agent:  # the main agent is only waiting
-            self.active.pop(step.agent, None)
-            self.active[step.agent] = agent
-        if len(self.active) > _ACTIVE:
-            self.active.pop(next(iter(self.active))).rest()
-        return agent
+    def _take_change(self, change: Change, call: PastCall, agent: Agent, report: Report) -> None:
+        report.totals.changes += 1
+        if verdict := judge(change, call, agent):
+            recover = command_for(call, change.path, self.path)
+            finding = BlindChange(
+                **self._where(call, change.path, agent),
+                **verdict._asdict(),
+                tool=call.tool,
+                model=_encodable(call.model),
+                recover=recover and _encodable(recover),
+            )
+            report.blind_changes.append(finding)
+        if change.kind == IN_PLACE:
+            agent.files.add(change.path)
 
-    def _start(self, start: Start) -> Agent:
-        self.session = start.session or self.session
-        agent = Agent(start.project, start.home)
-        parent = Path(transcript.parent_of(str(self.path)))
-        if start.fork and parent.is_file():
-            again, abridger = self._open(parent), reader.Abridger(start.home)
-            for offset, step in transcript.steps(self._open(parent), 0, start.fork.last_uuid):
-                with suppress(*transcript.MALFORMED):
-                    short = abridger.abridged(step) if type(step) is PastCall else step
-                    agent.take(short, again, offset)
-            agent.findings.clear()
-            agent.witness.unanswered.clear()  # their offsets are in another file
-        else:
-            agent.witness.lacks_start = bool(start.fork) or start.continues
-        agent.totals = self.report.totals  # from here on, its steps are its own
-        return agent
+    def _where(self, call: PastCall, path: str, agent: Agent) -> dict[str, Any]:
+        fields = {
+            "session": agent.conversation.session or self.path.stem,
+            "agent": agent.conversation.agent or "main",
+            "transcript": self.path,
+            "time": call.time,
+            "path": path,
+            "call": call.id,
+        }
+        return {name: _encodable(value) for name, value in fields.items()}
 
-    def _report(self, agent: str, call: PastCall, path: str, found: Verdict | int) -> None:
-        where = {"session": self.session, "agent": agent, "transcript": self.path}
-        fields = {**where, "time": call.time, "path": path, "call": call.id}
-        item: dict[str, Any] = {name: _encodable(value) for name, value in fields.items()}
-        if isinstance(found, int):
-            self.report.redundant_reads.append(RedundantRead(**item, tokens=found))
-            return
-        recover = command_for(call, path, self.path)
-        change = BlindChange(
-            **item,
-            **found._asdict(),
-            tool=call.tool,
-            model=_encodable(call.model),
-            recover=recover and _encodable(recover),
-        )
-        self.report.blind_changes.append(change)
 
-    def _open(self, path: Path) -> BinaryIO:
-        return self.stack.enter_context(jsonl.opened(path))
+def _is_judged(change: Change, agent: Agent) -> bool:
+    if not change.by_shell:
+        return True
+    scratch = is_scratch(change.path, agent.conversation.project, agent.files)
+    return change.kind in (REPLACE, IN_PLACE) and not scratch
 
 
 def _encodable(value: object) -> str:

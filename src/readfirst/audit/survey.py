@@ -1,18 +1,19 @@
 """From many transcripts to one report."""
 
+import os
+import signal
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from functools import partial
+from contextlib import ExitStack
+from multiprocessing import Pool
 from pathlib import Path
 from typing import TypeVar
 
 from readfirst.audit.replay import replay
 from readfirst.audit.report import Item, Report, Totals
-from readfirst.system import workers
 
 LONG_RUN = 32 * 1024 * 1024  # bytes
-MAX_WORKERS = 3  # so that together they stay within 200 MB
+MAX_WORKERS = 4
 
 _Item = TypeVar("_Item", bound=Item)
 
@@ -22,7 +23,7 @@ def size(path: Path) -> int:
 
 
 def audit(paths: list[Path], progress: Callable[[int], None]) -> Report:
-    """`progress` is told how many more bytes have been read."""
+    """Replay transcripts. `progress` is told how many more bytes have been read."""
     changes, reads, sums = [], [], Counter[str]()
     for part in _parts(paths, progress):
         changes += part.blind_changes
@@ -38,51 +39,21 @@ def audit(paths: list[Path], progress: Callable[[int], None]) -> Report:
 
 
 def _parts(paths: list[Path], progress: Callable[[int], None]) -> Iterator[Report]:
-    """A report for each transcript, in order."""
-    sizes = {path: size(path) for path in paths}
-    done: dict[Path, Report] = {}
-    if paths and (count := min(workers.cores(), MAX_WORKERS)) > 1:
-        # One that outweighs all the rest would keep one worker busy while the others sit idle.
-        largest = max(paths, key=sizes.__getitem__)
-        if sizes[largest] > max(LONG_RUN, sum(sizes.values()) / 2):
-            done[largest] = replay(largest, progress, read_ahead=True)
-            del sizes[largest]
-        if sum(sizes.values()) > LONG_RUN:
-            done.update(_side_by_side(_shares(sizes, count), progress))
-    return (done.get(path) or replay(path, progress) for path in paths)
-
-
-def _shares(sizes: dict[Path, int], count: int) -> list[list[Path]]:
-    """Of about the same size."""
-    shares: list[list[Path]] = [[] for _ in range(count)]
-    loads = [0] * count
-    for path in sorted(sizes, key=sizes.__getitem__, reverse=True):
-        lightest = loads.index(min(loads))
-        shares[lightest].append(path)
-        loads[lightest] += sizes[path] + 1
-    return shares
-
-
-def _side_by_side(shares: list[list[Path]], progress: Callable[[int], None]) -> dict[Path, Report]:
-    """Those that were finished, should a worker fail."""
-    done = {}
-    jobs = [partial(_replay_each, share) for share in shares if share]
-    with suppress(workers.Failed), workers.started(jobs) as results:
-        for result in results:
-            if isinstance(result, int):
-                progress(result)
-            else:
-                done[result[0]] = result[1]
-    return done
-
-
-def _replay_each(paths: list[Path], send: workers.Send) -> None:
-    for path in paths:
-        send((path, replay(path, send)))
+    """Yield a report for each transcript, in order. A long run is shared among processes."""
+    with ExitStack() as stack:
+        reports: Iterator[Report] = map(replay, paths)
+        if len(paths) > 1 and sum(map(size, paths)) > LONG_RUN:
+            ignore_ctrl_c = (signal.SIGINT, signal.SIG_IGN)  # the parent stops them
+            workers = min(os.cpu_count() or 1, MAX_WORKERS)
+            pool = stack.enter_context(Pool(workers, signal.signal, ignore_ctrl_c))
+            reports = pool.imap(replay, paths)
+        for path, report in zip(paths, reports, strict=True):
+            progress(size(path))
+            yield report
 
 
 def _distinct(items: list[_Item]) -> list[_Item]:
-    """A forked session copies its parent's history, and that happened only once."""
+    """Drop repeats, as a forked session copies its parent's history."""
     first: dict[tuple[str, str, str], _Item] = {}
     for item in items:
         first.setdefault((item.call, item.time or item.session, item.path), item)

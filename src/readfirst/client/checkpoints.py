@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from readfirst.client import jsonl
+from readfirst.client.conversation import MALFORMED
 from readfirst.client.folders import config_dir
-from readfirst.client.transcript import MALFORMED
 from readfirst.core.files import basename, join
 
 _FOLDER = "file-history"

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from io import BufferedReader
+from io import BufferedReader, BytesIO
 from typing import Any, BinaryIO, cast
 
 from readfirst.core.text import UTF16_MARKS
@@ -21,23 +21,19 @@ Record = dict[str, Any]
 
 @contextmanager
 def opened(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
-    """One that was saved again as UTF-16, or with CR line ends, is read from a plain copy."""
+    """Open a transcript as UTF-8 with LF line ends, even if a person has saved it otherwise."""
     with open(path, "rb", buffering=_BUFFER) as file:
         head = cast("BufferedReader", file).peek()
-        codec = "utf-16" if head[:2] in UTF16_MARKS else "utf-8"
-        if codec == "utf-8" and (b"\n" in head or b"}\r{" not in head):
-            yield file
-            return
-    import tempfile
+        if head[:2] in UTF16_MARKS or b"}\r{" in head:
+            from readfirst.system.decoding import decode
 
-    with open(path, encoding=codec, errors="replace") as text, tempfile.TemporaryFile() as copy:
-        while block := text.read(_BLOCK):
-            copy.write(block.encode())
-        yield cast("BinaryIO", copy)
+            yield BytesIO(decode(file.read()).encode())
+        else:
+            yield file
 
 
 def read(file: BinaryIO, offset: int = 0) -> Iterator[tuple[int, Record | None]]:
-    """Each record with its offset. None stands for a line that is torn, too long or not JSON."""
+    """Yield each record with its offset, and None for a line that is torn, long or not JSON."""
     loads = _parser(file, offset)
     file.seek(offset)
     while line := file.readline(MAX_LINE):
@@ -57,7 +53,7 @@ def read(file: BinaryIO, offset: int = 0) -> Iterator[tuple[int, Record | None]]
 
 
 def _parser(file: BinaryIO, offset: int) -> Callable[[bytes], Any]:
-    """Importing orjson takes a quarter of a denial's time, which only a long read wins back."""
+    """Choose orjson only for a long read, as importing it takes a quarter of a denial's time."""
     worth_it = "orjson" in sys.modules or file.seek(0, os.SEEK_END) - offset > _BLOCK
     return _fastest_parser() if worth_it else json.loads
 
@@ -73,7 +69,7 @@ def _fastest_parser() -> Callable[[bytes], Any]:
 
 
 def _loads_leniently(line: bytes) -> object:
-    """orjson refuses a BOM, and the lone surrogates that JavaScript leaves in cut text."""
+    """Parse what orjson refuses: a BOM, or a lone surrogate that JavaScript left in cut text."""
     try:
         return json.loads(line.decode("utf-8-sig", "replace"))
     except (ValueError, RecursionError):
@@ -81,7 +77,7 @@ def _loads_leniently(line: bytes) -> object:
 
 
 def find(file: BinaryIO, needle: bytes, start: int) -> Iterator[int]:
-    """Where each occurrence ends. This is many times faster than reading records."""
+    """Yield where each occurrence ends. This is many times faster than reading records."""
     while True:
         file.seek(start)
         block, at = file.read(_BLOCK + len(needle) - 1), -1

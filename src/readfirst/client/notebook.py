@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from readfirst.core.text import Text, split_lines
+from readfirst.core.text import Cell, Text, split_lines
 from readfirst.system.shims import loads
 
 TYPE_CHECKING = False
@@ -10,22 +10,24 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
 
-def as_text(content: str) -> Text:
-    """The cells of a notebook file. One that does not parse is plain text."""
+def parse(content: str) -> Text:
+    """Join the cells of a notebook file. One that does not parse is plain text."""
     sources, cells, row = [], [], 0
     try:
         for index, cell in enumerate(loads(content)["cells"]):
             source = "".join(cell.get("source") or "").removesuffix("\n") + "\n"
             names = {f"cell-{index}", str(cell.get("id", f"cell-{index}"))}
-            cells.append((names, range(row, row := row + source.count("\n"))))
+            height = source.count("\n")
+            cells.append(Cell(names, range(row, row + height)))
             sources.append(source)
+            row += height
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         return Text(content)
     return Text("".join(sources), cells)
 
 
 def cells_shown(output: str) -> list[str]:
-    """The source of each cell in a Read's output."""
+    """List the source of each cell in a Read's output."""
     sources, rest = [], output
     while rest := rest.partition('<cell id="')[2]:
         name, _, rest = rest.partition('">')
@@ -38,9 +40,9 @@ def cells_shown(output: str) -> list[str]:
 
 
 def source_lines(shown: Sequence[str], whole: str | None) -> list[str]:
-    """The cells' lines among lines of a notebook's JSON. `whole` is the file, if all was shown."""
+    """Pick the cells' lines from a notebook's JSON. `whole` is the file, if all was shown."""
     if whole is not None:
-        return as_text(whole).lines
+        return parse(whole).lines
     lines = []
     for line in shown:
         try:

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
+from readfirst.client.file_tools import original
 from readfirst.client.tools import EDIT, WRITE, Call
-from readfirst.client.writes import original
 from readfirst.core.text import decode_like_client
 
 _INDENTS = ("\t", "  ")
@@ -16,10 +16,6 @@ _NEEDS_TABS = re.compile(r"(?:\.go|\.mk|makefile)$", re.IGNORECASE)
 class Replaced(NamedTuple):
     text: str
     unsure_lines: int = 0  # that may have been indented with tabs or with spaces
-
-
-def created(call: Call) -> bool:
-    return call.result.get("type") == "create" or call.output.startswith("File created")
 
 
 def replaced(call: Call, known: Collection[str] = ()) -> Replaced | None:
@@ -50,7 +46,7 @@ def replaced(call: Call, known: Collection[str] = ()) -> Replaced | None:
             [line] = spellings[line]
         elif tabs:
             line = _with_tabs(line)
-        old[row] = line + "\n" * old[row].endswith("\n")
+        old[row] = line + "\n" if old[row].endswith("\n") else line
     return Replaced("".join(old), len(indented))
 
 
@@ -102,7 +98,8 @@ def _undo(hunks: list[dict[str, Any]], new: list[str]) -> tuple[list[str], set[i
                 old.append(line[1:] + "\n")
             elif sign == " ":
                 old.append(new[position])
-            position += sign in (" ", "+")
+            if sign in (" ", "+"):
+                position += 1
     return old + new[position:], removed
 
 
@@ -118,7 +115,8 @@ def _uses_tabs(indented: Collection[str], own: list[str], new: list[str]) -> boo
 def _keeping_ends(text: str) -> list[str]:
     """Only a line feed ends a line, so `str.splitlines` would be wrong."""
     *lines, last = text.split("\n")
-    return [f"{line}\n" for line in lines] + [last] * bool(last)
+    ended = [f"{line}\n" for line in lines]
+    return [*ended, last] if last else ended
 
 
 def _with_tabs(line: str) -> str:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 
-from readfirst.client.tools import WRITERS, Call, flatten
+from readfirst.client.tools import FILE_CHANGES, Call, flatten
 from readfirst.core.text import decode_like_client
+from readfirst.system.disk import Disk
 from readfirst.system.shims import loads
 
 TYPE_CHECKING = False
@@ -20,10 +21,12 @@ BEFORE_SKILL_COMMAND, TURN_END = "PreSkillShellCommand", "Stop"
 
 
 class BadPayload(Exception):
-    pass
+    """Its message is the cause."""
 
 
 class Payload:
+    """One hook event."""
+
     def __init__(self, data: bytes) -> None:
         try:
             self._fields = loads(decode_like_client(data))
@@ -40,16 +43,19 @@ class Payload:
 
     @property
     def transcript(self) -> str:
-        """The agent's own. A subagent's payload names its parent's."""
+        """The agent's own transcript. A subagent's payload names its parent's."""
         path = self._text("transcript_path")
         name = f"agent-{os.path.basename(self.agent)}.jsonl"
         if not (path and self.agent) or path.endswith(name):
             return path
-        return os.path.join(path.removesuffix(".jsonl"), "subagents", name)
+        folder = os.path.join(path.removesuffix(".jsonl"), "subagents")
+        workflows = os.path.join(folder, "workflows")
+        in_runs = (os.path.join(workflows, run, name) for run in Disk().names(workflows))
+        return next(filter(os.path.exists, in_runs), os.path.join(folder, name))
 
     def call(self) -> Call:
         call = self._call(self._fields)
-        if call.tool in WRITERS and not (call.text("file_path") or call.text("notebook_path")):
+        if call.kind in FILE_CHANGES and not call.named_file:
             raise BadPayload(f"its {call.tool} names no file")
         return call
 
@@ -74,15 +80,6 @@ class Payload:
     def _text(self, name: str) -> str:
         value = self._fields.get(name)
         return value if isinstance(value, str) else ""
-
-
-def decide(decision: str, reason: str) -> Answer:
-    """The decision is deny, ask or warn. Never allow: that would skip the user's own prompt."""
-    if decision == "warn":
-        fields = {"additionalContext": reason}
-    else:
-        fields = {"permissionDecision": decision, "permissionDecisionReason": reason}
-    return {"hookSpecificOutput": {"hookEventName": BEFORE_TOOL, **fields}}
 
 
 def tell_user(lines: list[str]) -> Answer:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from readfirst.core.files import expand_home, join, normalize_path
+from readfirst.core.files import basename, expand_home, join, normalize_path, parent
 from readfirst.core.text import Text
 from readfirst.system.disk import home
 
@@ -29,9 +29,10 @@ _KINDS = {
     "Monitor": SHELL,
     "PowerShell": SHELL,
 }
-FILE_TOOLS = WRITERS = tuple(name for name, kind in _KINDS.items() if kind in FILE_CHANGES)
+FILE_TOOLS = tuple(name for name, kind in _KINDS.items() if kind in FILE_CHANGES)
 SHELL_TOOLS = ("Bash", "PowerShell")  # Monitor reaches a hook as Bash
 MCP_PREFIX = "mcp__"
+_OUTPUT_TOOLS = ("BashOutput", "TaskOutput")
 _MAX_NAMED, _LONGEST_PATH = 100, 4096
 WORKTREES = ".claude/worktrees/"
 
@@ -39,21 +40,38 @@ WORKTREES = ".claude/worktrees/"
 class Call:
     """One use of a tool. `output` is what the model received, `result` the client's details."""
 
-    __slots__ = ("arguments", "cwd", "failed", "id", "output", "result", "tool")
-
     def __init__(self, tool: str, arguments: dict[str, Any], call_id: str, cwd: str) -> None:
         self.tool, self.arguments, self.id, self.cwd = tool, arguments, call_id, cwd
+        self.kind = kind_of(tool)
         self.output, self.failed = "", False
         self.result: dict[str, Any] = {}
 
     @property
-    def kind(self) -> str:
-        return MCP if self.tool.startswith(MCP_PREFIX) else _KINDS.get(self.tool, OTHER)
+    def named_file(self) -> str:
+        """A file tool's file, as the call spells it."""
+        return self.text("file_path") or self.text("notebook_path")
+
+    @property
+    def relays_output(self) -> bool:
+        """Whether it fetches an earlier command's output, which was saved or came late."""
+        if self.kind != READ:
+            return self.tool in _OUTPUT_TOOLS
+        path = self.named_file
+        return basename(parent(path)) == "tool-results" or path.endswith(".output")
 
     @property
     def command(self) -> str:
         """What a shell call runs."""
         return self.text("command")
+
+    @property
+    def is_read_only(self) -> bool:
+        """Whether the call provably changes no file."""
+        if self.kind != SHELL:
+            return self.kind in (READ, SEARCH)
+        from readfirst.shell.prefilter import is_read_only
+
+        return is_read_only(self.command, self.dialect)
 
     @property
     def dialect(self) -> str:
@@ -62,7 +80,7 @@ class Call:
 
     def named_paths(self) -> list[str]:
         """Every argument that could be a path, made absolute, for a tool that we do not know."""
-        names = (text.removeprefix("file://") for text in _strings(self.arguments))
+        names = (text.removeprefix("file://") for text in strings_in(self.arguments))
         short = [name for name in names if 0 < len(name) < _LONGEST_PATH and "\n" not in name]
         return [join(self.cwd, expand_home(name, home())) for name in short[:_MAX_NAMED]]
 
@@ -75,29 +93,32 @@ class Call:
         return int(value) if value.isdecimal() else None
 
     def path(self, files: Files) -> str:
-        """The real path of a file tool's file. Another hook may have redirected the call."""
+        """Resolve a file tool's file. Another hook may have redirected the call."""
         file = self.result.get("file", self.result)
         used = file.get("filePath") if isinstance(file, dict) else None
-        named = used or self.text("file_path") or self.text("notebook_path")
-        return resolve(str(named), self.cwd, files)
+        return resolve(str(used or self.named_file), self.cwd, files)
 
 
-def _strings(value: object) -> list[str]:
-    """The strings in a JSON value, at any depth."""
+def kind_of(tool: str) -> str:
+    return MCP if tool.startswith(MCP_PREFIX) else _KINDS.get(tool, OTHER)
+
+
+def strings_in(value: object) -> list[str]:
+    """List the strings in a JSON value, at any depth."""
     if isinstance(value, dict):
         value = list(value.values())
     if isinstance(value, list):
-        return [text for item in value for text in _strings(item)]
+        return [text for item in value for text in strings_in(item)]
     return [value] if isinstance(value, str) else []
 
 
 def resolve(path: str, cwd: str, files: Files) -> str:
-    """The client drops `..` from a path before it follows any link."""
+    """Find the real path as the client does, which drops `..` before it follows any link."""
     return files.real(normalize_path(join(cwd, expand_home(path.strip(), files.home))))
 
 
 def flatten(content: object) -> str:
-    """The text of a message or a tool's output, which is a string or a list of blocks."""
+    """Join the text of a message or a tool's output, which is a string or a list of blocks."""
     if isinstance(content, list):
         blocks = [block.get("text") for block in content if isinstance(block, dict)]
         return "\n".join(text for text in blocks if isinstance(text, str))
@@ -108,15 +129,15 @@ def is_notebook(path: str) -> bool:
     return path.lower().endswith(".ipynb")
 
 
-def as_text(path: str, content: str) -> Text:
-    """A file's content as the model can see it."""
+def visible_text(path: str, content: str) -> Text:
+    """Reduce a file's content to what the model can see of it."""
     if is_notebook(path):
         from readfirst.client import notebook
 
-        return notebook.as_text(content)
+        return notebook.parse(content)
     return Text(content)
 
 
 def text_of(path: str, files: Files) -> Text | None:
     content = files.read(path)
-    return None if content is None else as_text(path, content)
+    return None if content is None else visible_text(path, content)

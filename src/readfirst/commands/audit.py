@@ -4,7 +4,6 @@ Transcripts are replayed through the guard's own rule. The exit status is 0 what
 """
 
 import argparse
-import gc
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -15,6 +14,7 @@ from pathlib import Path
 from readfirst.audit.report import BlindChange, Report
 from readfirst.audit.sources import transcripts
 from readfirst.audit.survey import LONG_RUN, audit, size
+from readfirst.client import tools
 from readfirst.system.terminal import console, count, print_json, say, when
 
 EXAMPLE = "readfirst audit ~/.claude/projects --json"
@@ -29,7 +29,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     paths = transcripts(args.paths)
-    gc.set_threshold(2_000_000)  # a replay keeps many objects, and makes no cycles
     with _progress(sum(map(size, paths))) as advance:
         report = audit(paths, advance)
     if args.json:
@@ -92,7 +91,7 @@ def _print_change(change: BlindChange) -> None:
     say(f"    {when(change.time)}  {change.model}  session {change.session}", "dim")
     if change.recover:
         say(f"    {change.recover}")
-    elif change.tool == "Write":
+    elif tools.kind_of(change.tool) == tools.WRITE:
         say("    The client did not record the old text.")
 
 

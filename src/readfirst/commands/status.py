@@ -2,9 +2,9 @@
 
 import argparse
 
+from readfirst import config
 from readfirst.client.folders import project_root
 from readfirst.core.files import short_name
-from readfirst.guard import config
 from readfirst.guard.ledger import MAIN
 from readfirst.guard.overview import Overview, overview
 from readfirst.system.terminal import count, print_json, say, warn
@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     project = project_root()
-    for problem in config.load(str(project))[1]:
+    for problem in config.load(str(project)).problems:
         warn(problem)
     found = overview(project, args.session)
     if args.json:

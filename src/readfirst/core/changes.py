@@ -6,7 +6,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from readfirst.core.edits import Edit
+    from readfirst.core.edits import Replacement
 
 REPLACE = "replace"  # the whole text goes
 EDIT = "edit"  # given strings are replaced
@@ -17,17 +17,22 @@ OTHER_WRITE = "other write"  # anything else, such as an append or a program's o
 
 
 class Change:
-    """One thing that a call would do to one file. `new_text` is the result, if known."""
+    """One thing that a call would do to one file."""
 
     def __init__(
         self,
         kind: str,
         path: str,
         *,
-        edits: Sequence[Edit] = (),
+        edits: Sequence[Replacement] = (),
         cell: str = "",
         new_text: str | None = None,
         by_shell: bool = False,
     ) -> None:
-        self.kind, self.path, self.by_shell = kind, path, by_shell
-        self.edits, self.cell, self.new_text = edits, cell, new_text
+        self.kind = kind
+        self.path = path
+        self.edits = edits
+        self.cell = cell
+        self.new_text = new_text  # all that the file or cell would hold, where the agent typed it
+        self.source = ""  # the file that would be copied or moved over it
+        self.by_shell = by_shell

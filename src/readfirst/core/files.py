@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 
 TYPE_CHECKING = False
@@ -9,6 +10,10 @@ if TYPE_CHECKING:
     from types import ModuleType
 
 FILE, FOLDER, MISSING, UNKNOWN = "file", "folder", "missing", "unknown"
+_TEMP_FOLDERS = (
+    *("/tmp", "/var/tmp", "/dev/shm", "/var/folders"),
+    *("/private/tmp", "/private/var/tmp", "/private/var/folders"),  # their real paths on macOS
+)
 
 
 class Files:
@@ -26,15 +31,16 @@ class Files:
     def names(self, folder: str) -> list[str]:
         return []
 
+    def size(self, path: str) -> int:
+        return 0
+
     def read(self, path: str) -> str | None:
         """The decoded text of a text file."""
         return None
 
 
 def join(folder: str, path: str) -> str:
-    """An absolute path. A transcript from one system may be read on another."""
-    if path[:1] == "/" == folder[:1]:
-        return path
+    """Make a path absolute. A transcript from one system may be read on another."""
     flavour = _flavour(folder)
     if flavour is not posixpath and path[:1] == "/" and path[2:3] == "/" and path[1].isalpha():
         path = f"{path[1].upper()}:{path[2:]}"  # Git Bash writes C:\ as /c/
@@ -42,16 +48,13 @@ def join(folder: str, path: str) -> str:
 
 
 def normalize_path(path: str) -> str:
-    if path[:1] == "/" != path[-1] and "/." not in path and "//" not in path:
-        return path
+    """Drop `.`, `..` and doubled separators, in the manner of the path's own system."""
     flavour = _flavour(path)
     path = str(flavour.normpath(path))
     return path if flavour is posixpath else path[:1].upper() + path[1:]
 
 
 def parent(path: str) -> str:
-    if path[:1] == "/" and "//" not in path:
-        return path.rpartition("/")[0] or "/"
     return str(_flavour(path).dirname(path))
 
 
@@ -60,15 +63,24 @@ def basename(path: str) -> str:
 
 
 def inside(path: str, folder: str) -> bool:
-    if folder[:1] == "/":
-        return path.startswith(folder if folder[-1] == "/" else folder + "/")
+    """Whether a path lies below a folder."""
     flavour = _flavour(folder)
     prefix = flavour.normcase(flavour.join(folder, ""))
     return bool(folder) and str(flavour.normcase(path)).startswith(prefix)
 
 
+def is_scratch(path: str, project: str, files: Files) -> bool:
+    """Whether a real path lies in a temp folder, outside the project."""
+    named = (os.environ.get(name, "") for name in ("TMPDIR", "TEMP"))
+    temps = [files.real(folder) for folder in (*_TEMP_FOLDERS, *named) if folder]
+    home = files.home and files.real(files.home)
+    # A home may lie in a temp folder, and on Windows the temp folder lies in the home.
+    temps = [temp for temp in temps if inside(temp, home) or not inside(path, home)]
+    return any(inside(path, temp) for temp in temps) and not inside(path, files.real(project))
+
+
 def short_name(path: str, folder: str) -> str:
-    """Relative to the folder, where it lies inside it."""
+    """Make a path relative to the folder, where it lies inside it."""
     return path[len(folder) :].lstrip("/\\") if inside(path, folder) else path
 
 
@@ -77,6 +89,7 @@ def expand_home(path: str, home: str) -> str:
 
 
 def _flavour(path: str) -> ModuleType:
+    """Choose between Windows and POSIX rules by the look of a path."""
     if path[1:2] == ":" or path.startswith("\\\\"):
         import ntpath
 

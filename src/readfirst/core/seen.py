@@ -1,129 +1,124 @@
-"""What one agent has seen of one file, and how events add to it."""
+"""What one agent has seen of one file."""
 
 from __future__ import annotations
 
-from readfirst.core.events import Copied, Edited, Shown, Wrote
-from readfirst.core.text import has_substance, skeleton, split_lines
+from readfirst.core.text import blur, has_substance, skeleton
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-    from typing import Protocol
+    from collections.abc import Callable, Iterable, Sequence
 
-    from readfirst.core.events import Event
-
-    class Store(Protocol):
-        """One agent's `Seen` for each real path."""
-
-        def __getitem__(self, path: str, /) -> Seen: ...
-        def paths(self) -> Iterable[str]: ...
+    from readfirst.core.placement import Passage
 
 
 class Seen:
-    """Lines are kept as `mark(line)`, so that a store on disk need not hold their text."""
+    """Text is kept as `mark(text)`, so that a store on disk need not hold it."""
 
-    def __init__(self, mark: Callable[[str], str] = str) -> None:
+    def __init__(self, mark: Callable[[str], str]) -> None:
         self.mark = mark
-        self.current: set[str] = set()  # seen since the last compaction
+        # Since the last compaction:
+        self.current: set[str] = set()  # lines
+        self.anywhere: set[str] = set()  # lines whose place and tabs are not on record
+        self.passages: set[Passage] = set()
+        self.spans: set[tuple[int, int]] = set()  # the line numbers of views
+        self.versions: set[str] = set()  # whole texts that were full
+        # At any time:
         self.ever: set[str] = set()
-        self.spans: set[tuple[int, int]] = set()  # the line numbers of current views
         self.was_full = False
         self.made = False  # it is the output of a program that the agent ran
-        self.own: set[str] = set()  # unseen, but put there by the agent's own commands
-        self.wanted: set[str] = set()  # a denial asked for these, and they are still unseen
-        self.withheld: set[str] = set()  # a Read asked for these, and they did not come
-
-    def sees(self, line: str) -> bool:
-        return not line or self.mark(line) in self.current
-
-    def sees_all(self, lines: Iterable[str]) -> bool:
-        return all(map(self.current.__contains__, self._marked(lines)))
-
-    def saw(self, line: str) -> bool:
-        return not line or self.mark(line) in self.ever
-
-    def owns(self, line: str) -> bool:
-        return self.sees(line) or self.mark(line) in self.own
-
-    def saw_or_typed(self, line: str) -> bool:
-        """A line that the agent typed in an Edit is still its own once it has been formatted."""
-        return self.saw(line) or (has_substance(line) and self.saw(skeleton(line)))
+        self.changed_in_place = False  # by the agent's own command, after a view
+        self.own: set[str] = set()  # lines that are unseen, but came from the agent's commands
+        self.own_changes: set[tuple[str, str]] = set()  # a version, and what the agent made of it
+        self.wanted: set[str] = set()  # lines that a denial asked for, and that are still unseen
+        self.withheld: set[str] = set()  # lines that a Read asked for and did not get
 
     def marks(self, lines: Iterable[str]) -> set[str]:
-        return set(self._marked(lines))
+        return set(map(self.mark, filter(None, lines)))
 
-    def _marked(self, lines: Iterable[str]) -> Iterable[str]:
-        return filter(None, lines) if self.mark is str else map(self.mark, filter(None, lines))
+    def version(self, lines: Sequence[str]) -> str:
+        """Mark a whole text."""
+        return self.mark("\n".join(lines).rstrip())
+
+    def sees(self, line: str) -> bool:
+        """Whether the line was seen since the last compaction."""
+        if not line or self.mark(line) in self.current:
+            return True
+        return bool(self.anywhere) and self.mark(blur(line)) in self.anywhere
+
+    def saw(self, line: str) -> bool:
+        """Whether the line was ever seen, in a form that is good enough for an Edit."""
+        return not line or self.mark(line) in self.ever or self.mark(blur(line)) in self.ever
+
+    def saw_or_typed(self, line: str) -> bool:
+        """Whether it was seen, or typed in an Edit and then formatted."""
+        return self.saw(line) or (has_substance(line) and self.saw(skeleton(line)))
+
+    def owns(self, line: str) -> bool:
+        """Whether it is seen, or came from the agent's own commands."""
+        return self.sees(line) or self.mark(blur(line)) in self.own
+
+    def unseen_rows(self, lines: Sequence[str]) -> list[int]:
+        """Find the lines that keep a file from being full."""
+        if self.version(lines) in self.versions:
+            return []
+        if not self.current:
+            return [row for row, line in enumerate(lines) if line]
+        from readfirst.core.placement import unplaced_rows
+
+        marks = {row: self.mark(line) for row, line in enumerate(lines) if line}
+        unseen = {row for row, mark in marks.items() if mark not in self.current}
+        unplaced = unplaced_rows(marks, self.passages)
+        unseen.update(row for row in unplaced if has_substance(lines[row]))
+        if self.anywhere:
+            unseen = {row for row in unseen if self.mark(blur(lines[row])) not in self.anywhere}
+        return sorted(unseen)
+
+    def came_from(self, earlier: Sequence[str], lines: Sequence[str]) -> bool:
+        """Whether nothing but the agent's own changes led from the earlier text to these lines."""
+        sources: dict[str, list[str]] = {}
+        for before, after in self.own_changes:
+            sources.setdefault(after, []).append(before)
+        reached = [self.version(lines)]
+        for version in reached:
+            reached += sources.pop(version, [])
+        return self.version(earlier) in reached
 
     def add(self, marks: set[str], compacted: bool = False) -> None:
+        """Count lines as seen. `compacted` says that a compaction has come since."""
         self.ever |= marks
         if not compacted:
             self.current |= marks
             self.wanted -= marks
             self.withheld -= marks
 
-    def compare(self, lines: list[str]) -> None:
-        """The file holds these lines at this moment: remember it if that makes the file full."""
-        self.was_full = self.was_full or (any(lines) and all(map(self.saw, reversed(lines))))
+    def add_passage(self, lines: Sequence[str], first_row: int, compacted: bool = False) -> None:
+        """Count consecutive lines as seen, in their order."""
+        marks = list(map(self.mark, filter(None, lines)))
+        self.add(set(marks), compacted)
+        if not compacted:
+            self.place(lines, first_row, marks)
+
+    def place(self, lines: Sequence[str], first_row: int, marks: list[str]) -> None:
+        """Keep the order of consecutive lines, given the marks of those that are not blank."""
+        if marks:
+            blank_rows = next(row for row, line in enumerate(lines) if line)
+            self.passages.add((first_row + blank_rows, "\n".join(marks)))
+
+    def set_full(self, lines: Sequence[str], compacted: bool = False) -> None:
+        """Note that the file held just these lines, and that all of them are seen."""
+        if any(lines):
+            self.was_full = True
+            if not compacted:
+                self.versions.add(self.version(lines))
+
+    def compare(self, lines: Sequence[str]) -> None:
+        """Note it if the file, which holds these lines at this moment, has become full."""
+        if not any(lines) or self.version(lines) in self.versions:
+            return
+        if all(map(self.saw, reversed(lines))):  # the end is the likeliest part to be unseen
+            self.set_full(lines, compacted=bool(self.unseen_rows(lines)))
 
     def compact(self) -> None:
-        self.current, self.spans = set(), set()
-
-
-def learn(event: Event, store: Store, compacted: bool = False) -> None:
-    """`compacted` says that a compaction has come since the event."""
-    seen = store[event.path]
-    if isinstance(event, Shown):
-        seen.add(seen.marks(event.lines), compacted)
-        seen.was_full |= event.whole and not seen.withheld
-        if event.span and not compacted:
-            seen.spans.add(event.span)
-    elif isinstance(event, Wrote):
-        marks = seen.marks(split_lines(event.text))
-        seen.add(marks, compacted)
-        seen.was_full |= event.whole and bool(marks)
-    elif isinstance(event, Edited):
-        _edited(event, seen, compacted)
-    elif isinstance(event, Copied):
-        for source, copy in copies(event, store.paths):
-            store[copy].add(store[source].ever, compacted=True)
-            store[copy].add(store[source].current, compacted)
-            store[copy].own |= store[source].own
-            store[copy].was_full |= event.whole and store[source].was_full
-            store[copy].made |= event.whole and store[source].made
-    else:
-        seen.made = True
-
-
-def copies(event: Copied, paths: Callable[[], Iterable[str]]) -> list[tuple[str, str]]:
-    """Each file's old and new path."""
-    folders = (event.source + "/", event.source + "\\")
-    inside = [path for path in paths() if path.startswith(folders)] if event.folder else []
-    return [(path, event.path + path[len(event.source) :]) for path in (event.source, *inside)]
-
-
-def _edited(event: Edited, seen: Seen, compacted: bool) -> None:
-    from readfirst.core.edits import Edit, apply
-
-    text = event.before
-    seen.add(seen.marks(event.stamps), compacted)
-    if event.whole:
-        _compare(seen, text)
-    for edit in event.edits:
-        if seen.ever != seen.current:
-            seen.add(seen.marks(apply(text, edit, seen.saw)[1]), compacted=True)
-        if not edit.new:  # the client takes the newline with it, which may join two lines
-            joined = apply(text, Edit(edit.old + "\n", "", edit.everywhere), seen.sees)[1]
-            seen.add(seen.marks(joined), compacted)
-        text, typed = apply(text, edit, seen.sees)
-        seen.add(seen.marks(typed), compacted)
-        if not seen.was_full:
-            seen.add(seen.marks(map(skeleton, filter(has_substance, typed))), compacted)
-    if event.whole:
-        _compare(seen, text)
-
-
-def _compare(seen: Seen, text: str) -> None:
-    """A look at its last lines mostly spares us splitting a long text."""
-    if not seen.was_full and all(map(seen.saw, split_lines(text[-500:])[1:])):
-        seen.compare(split_lines(text))
+        """Retire the views that a summary has replaced."""
+        for part in (self.current, self.anywhere, self.passages, self.spans, self.versions):
+            part.clear()

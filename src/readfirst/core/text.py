@@ -1,68 +1,103 @@
-"""Text as people save it, and as lines to compare."""
+"""A file's text as the client decodes it, and as lines to compare."""
 
 from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection
+    from collections.abc import Collection, Sequence
 
-# Differences that the client blurs when it shows, matches or diffs a file.
-_BLURRED = (("‘", "'"), ("’", "'"), ("“", '"'), ("”", '"'), ("\ufeff", ""))
+# The client drops a BOM, and lets straight quotes match curly ones.
+_PLAIN_FORMS = (("‘", "'"), ("’", "'"), ("“", '"'), ("”", '"'), ("\ufeff", ""))
 UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
 def decode_like_client(data: bytes) -> str:
-    """UTF-8, or UTF-16 with a BOM. The BOM goes, CRLF becomes LF and bad bytes become U+FFFD."""
-    codec = "utf-16" if data[:2] in UTF16_MARKS else "utf-8"
-    return data.decode(codec, "replace").removeprefix("\ufeff").replace("\r\n", "\n")
+    """Decode UTF-8, or UTF-16 with a BOM. The BOM goes, and CRLF becomes LF.
+
+    A byte that is not UTF-8 becomes a surrogate, so that two such bytes can be told apart.
+    """
+    if data[:2] in UTF16_MARKS:
+        text = data.decode("utf-16", "replace")
+    else:
+        text = data.decode("utf-8", "surrogateescape")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n")
+
+
+def as_shown(text: str) -> str:
+    """Put U+FFFD for the bytes that were not UTF-8, as the client does."""
+    if text.isascii():
+        return text
+    try:
+        return text.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+    except UnicodeEncodeError:  # half of a character that JavaScript cut in two
+        return text
+
+
+def blur(text: str) -> str:
+    """Drop all that a transcript may lose: its patches have two spaces for a tab."""
+    return as_shown(text).replace("\t", "  ")
 
 
 def normalize_text(text: str) -> str:
-    """Straight quotes, LF and two spaces for a tab. No line is added or lost."""
+    """Make quotes straight and line ends LF. No line is added or lost."""
     if not text.isascii():
-        for written, plain in _BLURRED:
+        for written, plain in _PLAIN_FORMS:
             text = text.replace(written, plain)
     if "\r" in text:  # a search for one character is many times quicker than for two
         text = text.replace("\r\n", "\n")
-    return text.replace("\t", "  ")
+    return text
 
 
 def split_lines(text: str) -> list[str]:
-    """The lines in the form in which they are compared. A blank one is empty."""
+    """Split a text into lines in the form in which they are compared. A blank one is empty."""
     return list(map(str.rstrip, normalize_text(text).removesuffix("\n").split("\n")))
 
 
 def lines_at(text: str, rows: Collection[int]) -> dict[int, str]:
-    """Some of the lines that `split_lines` gives, by index. In a long text this is much quicker."""
+    """Get some of a text's lines by index, which in a long text is quicker than splitting it."""
     lines = text.split("\n", max(rows, default=-1) + 1)
-    return {row: normalize_text(lines[row]).rstrip() for row in rows}
+    return {row: normalize_text(lines[row]).rstrip() for row in rows if row < len(lines)}
 
 
 def has_substance(line: str) -> bool:
-    """A lone bracket looks the same in every file, so seeing one proves nothing."""
+    """Whether a line has a letter or digit. Seeing a lone bracket proves nothing."""
     return any(map(str.isalnum, line))
 
 
 def skeleton(line: str) -> str:
-    """What a formatter leaves alone. The newline keeps it apart from every real line."""
+    """Reduce a line to what a formatter leaves alone. A newline sets it apart from real lines."""
     return "\n" + "".join(filter(str.isalnum, line))
+
+
+class Cell:
+    """A notebook's cell: the ids that a call may give it, and the indexes of its lines."""
+
+    def __init__(self, names: set[str], rows: range) -> None:
+        self.names, self.rows = names, rows
 
 
 class Text:
     """What a file holds. For a notebook that is the source of its cells, one after another."""
 
-    __slots__ = ("_lines", "cells", "raw")
-
-    def __init__(self, raw: str, cells: list[tuple[set[str], range]] | None = None) -> None:
+    def __init__(self, raw: str, cells: list[Cell] | None = None) -> None:
         self.raw = raw
-        self.cells = cells  # each cell's names, and the indexes of its lines
+        self.cells = cells
         self._lines: list[str] | None = None
-
-    def cell(self, name: str) -> range:
-        return next((rows for names, rows in self.cells or () if name in names), range(0))
 
     @property
     def lines(self) -> list[str]:
         if self._lines is None:
             self._lines = split_lines(self.raw)
         return self._lines
+
+    def rows_of_cell(self, name: str) -> range:
+        return next((cell.rows for cell in self.cells or () if name in cell.names), range(0))
+
+    def with_real_bytes(self, shown: Sequence[str]) -> list[str]:
+        """Replace each shown line that has U+FFFD by the file's lines that look the same."""
+        if "\ufffd" not in "".join(shown):
+            return list(shown)
+        twins: dict[str, dict[str, None]] = {}
+        for line in self.lines:
+            twins.setdefault(as_shown(line), {})[line] = None
+        return [real for line in shown for real in twins.get(line, [line])]

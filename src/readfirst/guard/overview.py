@@ -9,10 +9,11 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from readfirst.client.tools import as_text
+from readfirst.client.tools import text_of
 from readfirst.core.coverage import seen_ranges
-from readfirst.guard.catch_up import catch_up
+from readfirst.guard.history import History
 from readfirst.guard.ledger import MAIN, Ledger, sessions_folder
+from readfirst.system.budget import Budget
 from readfirst.system.disk import Disk
 from readfirst.system.errors import UserError
 from readfirst.system.state import file_name
@@ -42,13 +43,14 @@ class Overview(BaseModel):
 
 
 def overview(project: Path, session: str | None) -> Overview:
-    """Of the named session, or else of the latest in this project."""
+    """Describe the named session, or else the latest in this project."""
     folder = _named(session) if session else _latest(project)
     result = Overview(session=folder.name if folder else None)
     for ledger in _ledgers(folder) if folder else ():
         agent = str(ledger.context.get("agent") or MAIN)
         result.session = str(ledger.context.get("session", result.session))
-        catch_up(ledger, str(ledger.context.get("transcript", "")), agent != MAIN)
+        transcript = str(ledger.context.get("transcript", ""))
+        History(ledger, transcript, agent != MAIN, "", Budget()).catch_up()
         result.files += _files(ledger, agent)
         result.denials += _denials(ledger, agent)
     result.denials.sort(key=lambda denial: denial.time)
@@ -57,21 +59,19 @@ def overview(project: Path, session: str | None) -> Overview:
 
 def _files(ledger: Ledger, agent: str) -> Iterator[FileState]:
     for path in sorted(ledger.paths()):
-        if content := Disk().read(path):
-            text, seen = as_text(path, content), ledger[path]
-            if ranges := seen_ranges(text, seen):
-                full = seen.sees_all(text.lines)
-                yield FileState(
-                    path=path,
-                    agent=agent,
-                    state="full" if full else "partial",
-                    lines=len(text.lines),
-                    seen=ranges,
-                )
+        text = text_of(path, Disk())
+        if text and text.raw and (ranges := seen_ranges(text, ledger[path])):
+            yield FileState(
+                path=path,
+                agent=agent,
+                state="partial" if ledger[path].unseen_rows(text.lines) else "full",
+                lines=len(text.lines),
+                seen=ranges,
+            )
 
 
 def _denials(ledger: Ledger, agent: str) -> list[Denial]:
-    """Where the hook is registered twice, each denial is logged twice."""
+    """List each denial once, though a hook that is registered twice logs it twice."""
     denials = {}
     for number, note in enumerate(ledger.notes("denials")):
         with suppress(ValidationError):

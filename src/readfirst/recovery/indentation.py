@@ -1,8 +1,8 @@
 """How a file's lines were indented, for an old text that is rebuilt from a patch."""
 
 from readfirst.client import tools
+from readfirst.client.conversation import PastCall
 from readfirst.client.patches import by_form
-from readfirst.client.transcript import PastCall
 from readfirst.core.files import Files, basename
 
 

@@ -9,20 +9,20 @@ from pathlib import Path
 
 from readfirst.backup.notices import command_label
 from readfirst.backup.store import Unavailable
-from readfirst.client import jsonl, patches, tools, transcript, writes
-from readfirst.client.transcript import PastCall
+from readfirst.client import file_tools, interpret, patches, tools
+from readfirst.client.conversation import MALFORMED, PastCall
+from readfirst.client.transcript import Transcript
 from readfirst.core.events import Wrote
 from readfirst.core.files import Files
 from readfirst.recovery.indentation import Indentation
 from readfirst.recovery.versions import AFTER, TRANSCRIPT, Content, Earlier, Query
-from readfirst.shell.prefilter import could_write
 
 _PLAIN = frozenset(range(32, 127)) - set(b"'\\!")
 
 
 def command_for(call: PastCall, path: str, source: Path) -> str | None:
     """The command that prints what this call replaced, if the transcript has it."""
-    has_text = writes.original(call) or call.result.get("structuredPatch")
+    has_text = file_tools.original(call) or call.result.get("structuredPatch")
     if call.kind != tools.WRITE or not has_text:
         return None
     # The call's id is enough by itself, so a name that a terminal would mangle is left out.
@@ -47,7 +47,7 @@ def versions(source: Path, query: Query) -> Iterator[Earlier]:
     texts: dict[str, str | None] = {}  # each file as the agent last left it
     with suppress(OSError):
         for call in _calls(source):
-            with suppress(*transcript.MALFORMED):
+            with suppress(*MALFORMED):
                 if call.kind == tools.SHELL:
                     yield from _typed_in_shell(call, query, texts)
                 elif call.kind in tools.FILE_CHANGES and query.resembles(call.path(Files())):
@@ -56,7 +56,7 @@ def versions(source: Path, query: Query) -> Iterator[Earlier]:
 
 def _around_change(call: PastCall, source: Path, texts: dict[str, str | None]) -> Iterator[Earlier]:
     path = call.path(Files())
-    original = writes.original(call)
+    original = file_tools.original(call)
     if original:
         read = partial(_content, original)
         yield Earlier(call.id, str(call.time), path, call.tool, TRANSCRIPT, read)
@@ -74,11 +74,8 @@ def _typed_in_shell(
     """The files that a command wrote out in full, as with a heredoc."""
     if not (query.name or query.call == AFTER + call.id):
         return
-    if not could_write(call.command, call.dialect):
-        return
-    from readfirst.shell.analyser import analyse
-
-    for event in analyse(call.command, call.cwd, Files(), call.dialect).events:
+    effects = interpret.effects(call, Files())
+    for event in effects.events if effects else ():
         if isinstance(event, Wrote) and event.whole and query.resembles(event.path):
             texts[event.path] = event.text
             yield _left_by(call, event.path, command_label(call.command), event.text)
@@ -97,7 +94,7 @@ def _rebuilt(write: PastCall, source: Path) -> Content:
     """Rebuild a text from its patch, with the indentation that the earlier calls show."""
     indentation = Indentation(write.path(Files()))
     for call in _calls(source):
-        with suppress(*transcript.MALFORMED):
+        with suppress(*MALFORMED):
             is_wanted = (call.id, call.time) == (write.id, write.time)
             if is_wanted and (old := patches.replaced(call, indentation.known())):
                 return _content(old.text, old.unsure_lines)
@@ -106,7 +103,7 @@ def _rebuilt(write: PastCall, source: Path) -> Content:
 
 
 def _calls(source: Path) -> Iterator[PastCall]:
-    with jsonl.opened(source) as file:
-        for _, step in transcript.steps(file, 0, sidechains=True):
-            if isinstance(step, PastCall) and step.ran:
-                yield step
+    for entry in Transcript(source).entries():
+        inherited = entry.offset < 0
+        if isinstance(entry.step, PastCall) and entry.step.ran and not inherited:
+            yield entry.step

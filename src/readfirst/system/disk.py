@@ -22,7 +22,7 @@ def home() -> str:
 
 
 def stamp(path: str) -> list[int] | None:
-    """Changes whenever the file does. None for anything but a regular file."""
+    """Get a regular file's size and time, which change whenever it does. Otherwise None."""
     try:
         status = os.stat(path)
     except (OSError, ValueError):
@@ -31,7 +31,7 @@ def stamp(path: str) -> list[int] | None:
 
 
 def read_text(path: str) -> str | None:
-    """None where there is no text to lose: nothing, a folder, a FIFO or a device."""
+    """Read a text file. None means no text to lose: nothing, a folder, a FIFO or a device."""
     if not os.path.isfile(path) or path.startswith(("/proc/", "/sys/")):
         return None
     try:
@@ -73,6 +73,9 @@ class Disk(Files):
             return sorted(os.listdir(folder))
         except (OSError, ValueError):
             return []
+
+    def size(self, path: str) -> int:
+        return (stamp(path) or [0])[0]
 
     def read(self, path: str) -> str | None:
         try:

@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 Record = dict[str, "Any"]
 
 VERSION = 1
-CONFIG = "readfirst.toml"
 _APPEND = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
 
 
@@ -49,12 +48,6 @@ def private_temp() -> str:
     return folder
 
 
-def config_files(project: str) -> list[str]:
-    """Those that exist, the user's first."""
-    folders = filter(None, (user_folder("config"), os.path.join(project, ".claude")))
-    return list(filter(os.path.exists, (os.path.join(folder, CONFIG) for folder in folders)))
-
-
 def file_name(name: str) -> str:
     """An id from outside, made safe as one part of a path."""
     plain = name.isascii() and name.replace("-", "").replace("_", "").isalnum()
@@ -62,7 +55,7 @@ def file_name(name: str) -> str:
 
 
 def make_folder(folder: str) -> None:
-    """Unlike with `os.makedirs`, every new level is for its owner alone."""
+    """Make a folder. Unlike with `os.makedirs`, every new level is for its owner alone."""
     if not os.path.isdir(parent := os.path.dirname(folder)) and parent != folder:
         make_folder(parent)
     try:  # noqa: SIM105
@@ -72,7 +65,7 @@ def make_folder(folder: str) -> None:
 
 
 def append(path: str, record: Record, restart: bool = False) -> None:
-    """`restart` empties the log first."""
+    """Add a record to a log. `restart` empties the log first."""
     flags = _APPEND | (os.O_TRUNC if restart else 0)
     try:
         descriptor = os.open(path, flags, 0o600)
@@ -88,20 +81,29 @@ def append(path: str, record: Record, restart: bool = False) -> None:
         os.close(descriptor)
 
 
-def read(path: str) -> list[Record | None]:
-    """The records in order, with None for each that is damaged or from a newer version."""
+def read_from(path: str, offset: int = 0) -> tuple[list[Record | None], int]:
+    """Read a log to its end, and return that offset too.
+
+    None stands for a record that is damaged or from a newer version, and for a log that was cut.
+    """
     try:
         with open(path, "rb") as file:
-            lines = file.read().decode("ascii", "replace").split("\n")
+            length = os.fstat(file.fileno()).st_size
+            file.seek(offset)
+            data = file.read()
     except FileNotFoundError:
-        return []
+        return [], 0
     except OSError:
-        return [None]
-    return [_record(line) for line in lines if line] or [None]
+        return [None], 0
+    if length < max(offset, 1):
+        return [None], 0
+    lines = data.decode("ascii", "replace").split("\n")
+    return [_record(line) for line in lines if line], offset + len(data)
 
 
 def records(path: str) -> list[Record]:
-    return [record for record in read(path) if record]
+    """Read the sound records of a log."""
+    return [record for record in read_from(path)[0] if record]
 
 
 def take(path: str) -> list[Record]:

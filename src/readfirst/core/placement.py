@@ -1,0 +1,53 @@
+"""Which copies of a repeated line the agent has seen.
+
+A line that stands once in a file is seen wherever it was shown. A repeated one, such as
+`public: true`, is seen only where the lines around it fit a passage that the agent saw or typed.
+"""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+# The row at which consecutive lines began, and their marks, one to a line, without the blank ones.
+Passage = tuple[int, str]
+
+
+def unplaced_rows(marks: dict[int, str], passages: Iterable[Passage]) -> list[int]:
+    """Find the repeated lines that no passage covers. `marks` has a file's non-blank rows."""
+    rows, lines = list(marks), list(marks.values())
+    unique = unique_positions(lines)
+    if len(unique) == len(lines):
+        return []
+    position_of_row = {row: position for position, row in enumerate(rows)}
+    placed = set(unique.values())
+    for first_row, joined in passages:
+        passage = joined.split("\n")
+        anchors = [(unique[mark], index) for index, mark in enumerate(passage) if mark in unique]
+        anchors.append((position_of_row.get(first_row, 0), 0))
+        anchors.append((len(lines) - 1, len(passage) - 1))
+        for position, index in anchors:
+            for step in (1, -1):
+                placed.update(_common_run(lines, position, passage, index, step, unique))
+    return [row for position, row in enumerate(rows) if position not in placed]
+
+
+def unique_positions(lines: list[str]) -> dict[str, int]:
+    """Map each line that stands only once to its position."""
+    last = {line: position for position, line in enumerate(lines)}
+    repeated = {line for position, line in enumerate(lines) if last[line] != position}
+    return {line: position for line, position in last.items() if line not in repeated}
+
+
+def _common_run(
+    lines: list[str], start: int, passage: list[str], index: int, step: int, unique: dict[str, int]
+) -> range:
+    """Follow both sequences while they agree, up to the next line that is an anchor itself."""
+    position = start
+    while 0 <= position < len(lines) and 0 <= index < len(passage):
+        if lines[position] != passage[index] or (position != start and lines[position] in unique):
+            break
+        position += step
+        index += step
+    return range(start, position, step)

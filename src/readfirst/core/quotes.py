@@ -1,0 +1,95 @@
+"""Which lines of a file the agent has met under another name, or in another form.
+
+A diff, `git blame`, a copy in another worktree, saved output and an MCP tool all show a file's
+lines with no Read of it. One rule covers them: the text holds the line, and names the file.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
+
+from readfirst.core.changes import Change
+from readfirst.core.edits import Replacement, touched_rows
+from readfirst.core.events import Quoted
+from readfirst.core.files import basename
+from readfirst.core.seen import Seen
+from readfirst.core.text import Text, blur, lines_at, normalize_text
+
+LONG_LINE = 500  # characters, past which Grep omits a line
+_MAX_PREFIXES = 12
+# What ends a prefix: a line number with its separator, or the colon after a file's name.
+_PREFIX_END = re.compile(r"\d(?: ?\||[-→) ])|:")
+_GLOB = re.compile(r"""(?<![^\s/\\"'])[^\s/\\"';|&()<>]*[*?[{$][^\s/\\"';|&()<>]*(?![^\s"';|&)])""")
+_CHOICE = re.compile(r"\$\w+|\$?\{[^}]*}")
+
+
+def credit_quotes(quotes: Sequence[Quoted], change: Change, text: Text, seen: Seen) -> None:
+    """Count quoted lines as seen for an Edit. A Write still needs a view of the file itself."""
+    lines = lines_in_question(change, text)
+    found = quoted_lines(naming(reversed(quotes), change.path), lines)
+    long_lines = [line for line in lines if len(line) > LONG_LINE]
+    if long_lines and change.edits:
+        relevant = list(naming(quotes, change.path))
+        if all(_was_matched(relevant, edit) for edit in change.edits):
+            found.update(long_lines)
+    seen.add(seen.marks(found), compacted=True)
+
+
+def lines_in_question(change: Change, text: Text) -> list[str]:
+    """List the lines that a single Edit touches. For any other change, list them all."""
+    if len(change.edits) != 1:
+        return text.lines
+    return list(lines_at(text.raw, touched_rows(text.raw, change.edits[0])).values())
+
+
+def naming(quotes: Iterable[Quoted], path: str) -> Iterator[Quoted]:
+    """Yield the texts that name the file, or whose call does, if only by a glob."""
+    name = basename(path)
+    as_word = re.compile(rf"(?<![\w.-]){re.escape(name)}(?![\w-]|\.\w)")
+    for quote in quotes:
+        spelled = any(name in text and as_word.search(text) for text in (quote.about, quote.text))
+        if spelled or quote.relayed or (quote.printed and _has_glob_for(quote.about, name)):
+            yield quote
+
+
+def quoted_lines(quotes: Iterable[Quoted], lines: Iterable[str]) -> set[str]:
+    """Find the lines that the texts hold, whatever prefix or indentation they have there."""
+    wanted: dict[str, list[str]] = {}
+    for line in filter(None, lines):
+        wanted.setdefault(blur(line).strip(), []).append(line)
+    found: set[str] = set()
+    for quote in quotes:
+        text = blur(normalize_text(quote.text))
+        if len(wanted) < 20 and not any(key in text for key in wanted):
+            continue  # much quicker than taking the text apart
+        for key in wanted.keys() & _without_prefixes(text):
+            found.update(wanted.pop(key))
+        if not wanted:
+            break
+    return found
+
+
+def _was_matched(quotes: list[Quoted], edit: Replacement) -> bool:
+    """Whether a search found the edit's one match, which is all that shows of minified code."""
+    patterns = (quote.about.replace("\\", "") for quote in quotes if quote.printed)
+    texts = (*patterns, *(quote.text for quote in quotes))
+    return not edit.everywhere and any(edit.old in text for text in texts)
+
+
+def _without_prefixes(text: str) -> Iterator[str]:
+    """Yield each line as it stands, and from each point at which a prefix may end."""
+    for line in text.split("\n"):
+        ends = [match.end() for match in _PREFIX_END.finditer(line, 0, 400)][:_MAX_PREFIXES]
+        for start in (0, *ends):
+            rest = line[start:].strip()
+            yield rest
+            if rest.startswith(("+", "-", ">", "<")):  # as in a diff
+                yield rest[1:].lstrip()
+
+
+def _has_glob_for(command: str, name: str) -> bool:
+    if not any(mark in command for mark in "*?[{$"):
+        return False
+    words = [word for word in _GLOB.findall(command[:2000]) if word.count("*") < 4]
+    globs = (_CHOICE.sub("*", word) for word in words if not _CHOICE.fullmatch(word))
+    return any(fnmatchcase(name, glob) for glob in globs)

@@ -1,0 +1,125 @@
+"""The words of the unseen-lines check: the file, what is unseen, and the one step that fixes it."""
+
+import os
+import shlex
+from collections.abc import Sequence
+
+from readfirst.client import reads
+from readfirst.core.changes import CELL, EDIT, IN_PLACE, REPLACE
+from readfirst.core.coverage import Range, count_lines, seen_ranges
+from readfirst.core.seen import Seen
+from readfirst.core.text import Cell, Text
+from readfirst.guard.checks.base import Explanation, Target
+from readfirst.system.terminal import count, printable
+
+MAX_READ = 600_000  # bytes. More than this will not fit in a model's context.
+_MARGIN = 20  # lines to read around an edit in a long file
+_HARM = {
+    EDIT: "change text that you have not seen",
+    CELL: "change a cell that you have not seen",
+    IN_PLACE: "change it in place",
+}
+
+
+def explain_rows(target: Target, text: Text, rows: list[int], name: str) -> Explanation:
+    seen = target.ledger[target.change.path]
+    ranges = seen_ranges(text, seen)
+    if target.change.kind == REPLACE:
+        harm = "replace them all" if ranges else "replace it all"
+    else:
+        harm = _HARM.get(target.change.kind, "change or remove it although a change was denied")
+    problem = f"{_state(name, text, seen, ranges)}, and {target.subject} would {harm}."
+    loss = _loss(target, text, ranges, name)
+    first, last = _range_to_read(target, text, rows, ranges)
+    if obstacle := _obstacle(target, text, rows, _size(text, first, last)):
+        return Explanation(problem, obstacle, loss, hopeless=True)
+    return Explanation(problem, _advice(target, text, rows, ranges, (first, last)), loss)
+
+
+def explain_uncomparable(target: Target, name: str) -> Explanation:
+    problem = f"{name} {target.unreadable}, and {target.subject} would change it unseen."
+    return Explanation(problem, "No Read can help.", problem, hopeless=True)
+
+
+def _state(name: str, text: Text, seen: Seen, ranges: list[Range]) -> str:
+    total = len(text.lines)
+    length = f"{total} line" if total == 1 else f"{total} lines"
+    if ranges:
+        return f"you have seen {count_lines(ranges)} of the {total} lines of {name}"
+    if seen.ever and not seen.current:
+        return f"you have not read {name} ({length}) since the last compaction"
+    if seen.was_full:
+        return f"{name} ({length}) has changed since you saw it"
+    return f"you have not read {name} ({length})"
+
+
+def _loss(target: Target, text: Text, ranges: list[Range], name: str) -> str:
+    length = count(len(text.lines), "line")
+    known = f"has seen only {count_lines(ranges):,} of them" if ranges else "has not read it"
+    if target.change.kind == REPLACE:
+        return f"{target.subject} would replace all of {name} ({length}), and Claude {known}."
+    if target.change.kind in _HARM:
+        return f"{target.subject} would change text in {name} that Claude has not seen."
+    return f"{target.subject} would change or remove {name} ({length}), and Claude {known}."
+
+
+def _obstacle(target: Target, text: Text, rows: list[int], size: int) -> str:
+    """Say why no Read can lift the objection, if none can."""
+    path = target.change.path
+    seen = target.ledger[path]
+    if any(seen.mark(text.lines[row]) in seen.withheld for row in rows):
+        return "A Read of it did not return those lines."
+    if size > MAX_READ or (reads.refuses(path) and len(text.raw) > reads.OUTPUT_CAP):
+        return "That is too much text to read."
+    with open(path, "rb") as file:
+        if file.read(2) == b"\xfe\xff":
+            return "Read cannot show big-endian UTF-16."
+    return "It grows faster than it can be read." if _keeps_growing(target, text, rows) else ""
+
+
+def _keeps_growing(target: Target, text: Text, rows: list[int]) -> bool:
+    """Whether the agent has followed the last denial, and the file has grown in the meantime."""
+    path = target.change.path
+    denials = [note for note in target.ledger.notes("denials") if note.get("path") == path]
+    length = denials[-1].get("lines") if denials else None
+    if not isinstance(length, int) or rows[0] < length:
+        return False
+    return denials[-1].get("version") == target.ledger[path].version(text.lines[:length])
+
+
+def _advice(target: Target, text: Text, rows: list[int], ranges: list[Range], lines: Range) -> str:
+    path, (first, last) = target.change.path, lines
+    part = "that part" if ranges else "it"
+    if reads.refuses(path):
+        command = f"cat {shlex.quote(path)}"
+        return f"Read refuses such a file, so print it first: `{printable(command)}`."
+    if text.cells is not None:  # Read counts a notebook in cells, and shows their outputs too
+        first, last = _cell_range(text.cells, rows)
+        return f"Read {part} first ({reads.advised_call(first, last, os.path.getsize(path))})."
+    call = reads.advised_call(first, last, _size(text, first, last))
+    if target.change.kind == REPLACE and ranges:
+        return f"Read the rest first ({call}), or use Edit on the lines you have seen."
+    return f"Read {part} first ({call})."
+
+
+def _cell_range(cells: Sequence[Cell], rows: list[int]) -> Range:
+    wanted = set(rows)
+    numbers = [n for n, cell in enumerate(cells, 1) if not wanted.isdisjoint(cell.rows)]
+    return numbers[0], numbers[-1]
+
+
+def _range_to_read(target: Target, text: Text, rows: list[int], ranges: list[Range]) -> Range:
+    """Choose the whole gap that the rows lie in, or in a long file just their surroundings."""
+    low, high = rows[0] + 1, rows[-1] + 1
+    first = max((end + 1 for _, end in ranges if end < low), default=1)
+    last = min((start - 1 for start, _ in ranges if start > high), default=len(text.lines))
+    if target.change.kind == REPLACE or _size(text, first, last) <= reads.READ_CAP:
+        return first, last
+    first, last = max(first, low - _MARGIN), min(last, high + _MARGIN)
+    return (first, last) if _size(text, first, last) <= reads.READ_CAP else (low, high)
+
+
+def _size(text: Text, first: int, last: int) -> int:
+    """Count the bytes of a range, with the line numbers that Read adds."""
+    shown = "".join(text.raw.split("\n", last)[first - 1 : last]).encode(errors="replace")
+    return len(shown) + 8 * (last - first + 1)
