@@ -53,16 +53,21 @@ class Entry(NamedTuple):
     handler: Handler
 
 
+def quote_program(executable: str) -> str:
+    """Quote a path for the start of a command, where PowerShell takes a quote for a string."""
+    path = executable.replace(os.sep, "/")
+    return path[0] + shlex.quote(path[1:])
+
+
 def handler_for(executable: str) -> Handler:
     """Build the fields that start an executable, whichever shell the client has for hooks.
 
-    With `args` the client uses no shell. Clients before 2.1.139 ignore `args`, so on POSIX a
-    path with special characters is quoted instead. PowerShell takes a leading quote for a string.
+    With `args` the client uses no shell. Clients before 2.1.139 ignore `args`, so on POSIX,
+    where a shell costs little, a path with special characters is quoted instead.
     """
-    path = executable.replace(os.sep, "/")
-    if os.name == "nt" or shlex.quote(path) == path:
-        return {"command": path, "args": []}
-    return {"command": path[0] + shlex.quote(path[1:])}
+    if os.name == "nt" or shlex.quote(executable) == executable:
+        return {"command": executable.replace(os.sep, "/"), "args": []}
+    return {"command": quote_program(executable)}
 
 
 def personal(handler: Handler) -> Hooks:

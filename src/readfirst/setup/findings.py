@@ -2,10 +2,11 @@
 
 import os
 import re
-import shlex
 import shutil
 import sysconfig
 from typing import NamedTuple
+
+from readfirst.client.registration import quote_program
 
 OK, NOTE, FAIL = "ok", "note", "FAIL"
 
@@ -22,7 +23,7 @@ def own_command(arguments: str) -> str:
     on_path = shutil.which("readfirst")
     if not beside_us or (on_path and os.path.samefile(on_path, beside_us)):
         return f"`readfirst {arguments}`"
-    return f"`{shlex.quote(beside_us.replace(os.sep, '/'))} {arguments}`"
+    return f"`{quote_program(beside_us)} {arguments}`"
 
 
 def parse_version(text: str) -> tuple[int, ...]:
