@@ -100,6 +100,13 @@ def listed(changes, sandbox):
         ("if [[ ! -f a ]]; then cp b a; fi; echo == done ==", ""),
         ("cat > [id]/page <<EOF\nx\nEOF", "replace [id]/page"),
         ("sed -i s/x/y/ [id]/page", "in place [id]/page"),
+        ("cp a a.bak; make; cp a.bak a; cp b t; make; mv t b", ""),
+        ("sed -i.bak s/x/y/ a; make; mv a.bak a", "in place a"),
+        ("sed --in-place=.bak s/x/y/ a; make; cp a.bak a", "in place a"),
+        ("perl -pi~ -e s/x/y/ a; make; mv a~ a", "in place a"),
+        ("sed -i.bak s/x/y/ b; mv b.bak a", "in place b, replace a"),
+        ("cp a t; sed -i s/x/y/ t; mv t a", "in place a"),
+        ("cp a t; echo x > t; mv t a", "replace a"),
     ],
 )
 def test_what_is_judged(effects, sandbox, command, expected):

@@ -170,6 +170,15 @@ STORIES = [
         ],
         FILES,
     ),
+    Story(
+        "one command may put back the copy that it made, which shows nothing",
+        [
+            bash("cp a.py a.bak; python3 -c 'print(1)'; cp a.bak a.py"),
+            *(read(limit=5), bash("sed -i.old s/line/row/ a.py; python3 -V; mv a.py.old a.py")),
+            *(edit("line 3 ends"), denied(write())),
+        ],
+        FILES,
+    ),
     *(
         Story(
             f"`{command}` is no way around a denial",

@@ -1,7 +1,7 @@
 """What a command does to files, gathered step by step over a sketch of the file system."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from readfirst.core.changes import IN_PLACE, OTHER_WRITE, REMOVE, REPLACE, Change
 from readfirst.core.events import Copied, Wrote
@@ -56,6 +56,7 @@ class _Entry:
     computed: bool = False
     text: str | None = None  # where all of it was typed
     emptied: bool = True  # a folder holds nothing from before the command
+    copy_of: str | None = None  # the file that it is an unchanged copy of
 
 
 @dataclass
@@ -155,13 +156,13 @@ class Effects:
             return
         inputs = self.inputs(source) if source else set()
         from_itself = path in inputs
-        if judged:
+        if judged and old.copy_of != path:  # to put a copy back loses nothing
             self.change(IN_PLACE if from_itself else REPLACE, path)
         else:
             self.change(OTHER_WRITE, path)
         kind = FILE if old.kind == MISSING else old.kind
         origin = old.origin if move else None
-        self._sketch[path] = _Entry(kind, origin, inputs, old.computed, old.text, emptied=False)
+        self._sketch[path] = replace(old, kind=kind, origin=origin, inputs=inputs, emptied=False)
         if source and not path.startswith(_NOWHERE):
             self.events.append(Copied(path, source, not from_itself, folder=old.kind != FILE))
         may_be_foreign = move and (old.origin or not source)
@@ -180,7 +181,7 @@ class Effects:
     def change(self, kind: str, path: str) -> None:
         """Report a change. One that the rule judges is to the file whose text lies at the path."""
         entry = self._entry(path)
-        entry.text = None
+        entry.text = entry.copy_of = None
         target = entry.origin if kind in (REPLACE, IN_PLACE) else path
         if target and not target.startswith(_NOWHERE) and self.files.kind(target) != MISSING:
             self.changes.append(Change(kind, target, by_shell=True))
@@ -207,7 +208,7 @@ class Effects:
             if folder in self._sketch and self._sketch[folder].emptied:
                 return _Entry(MISSING)
         kind = self.files.kind(path)
-        return _Entry(kind, None if kind == MISSING else path)
+        return _Entry(MISSING) if kind == MISSING else _Entry(kind, origin=path, copy_of=path)
 
     def _credit(self, path: str, stream: Stream, whole: bool) -> None:
         if path.startswith(_NOWHERE):

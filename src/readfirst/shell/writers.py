@@ -7,7 +7,8 @@ from readfirst.shell.command import Command, Status, by_name
 from readfirst.shell.effects import Stream
 from readfirst.shell.indirect_writes import interpreter, run_program
 
-_PERL_FLAG = re.compile(r"-[\dalnpstTuUwWX]*(?:(?P<in_place>i).*|[eE](?P<code>.*))", re.DOTALL)
+_PERL_FLAG = re.compile(r"-[\dalnpstTuUwWX]*(?:i(?P<suffix>.*)|[eE](?P<code>.*))", re.DOTALL)
+_SED_SUFFIX = re.compile(r"^(-[nErsuz]*i|--in-place)=?(.+)")
 
 
 def tee(command: Command) -> Status:
@@ -38,31 +39,40 @@ def dd(command: Command) -> Status:
 
 def sed(command: Command) -> Status:
     # The letters after -i are a suffix for the backup, and BSD sed takes that as a word.
-    words = [re.sub(r"^(-[nErsuz]*i).+", r"\1", word) for word in command.arguments if word]
+    suffix = "".join(match[2] for match in map(_SED_SUFFIX.match, command.arguments) if match)
+    words = [_SED_SUFFIX.sub(r"\1", word) for word in command.arguments if word]
     command = command.with_arguments(words)
     if not command.has("-i", "--in-place"):
         return run_program(command)
     has_script = command.has("-e", "-f", "--expression", "--file")
-    command.change(IN_PLACE, command.operands if has_script else command.operands[1:])
+    _rewrite(command, command.operands if has_script else command.operands[1:], suffix)
     return None
 
 
 def perl(command: Command) -> Status:
     """perl and ruby. Their flags end at the first operand."""
     words = list(command.arguments)
-    in_place = has_script = False
+    suffix, has_script = None, False
     while words and words[0].startswith("-"):
         flag = _PERL_FLAG.fullmatch(words.pop(0))
-        if flag and flag["in_place"]:
-            in_place = True
+        if flag and flag["suffix"] is not None:
+            suffix = flag["suffix"]
         elif flag:
             has_script = True
             if not flag["code"]:
                 words = words[1:]
-    if not in_place:
+    if suffix is None:
         return interpreter(command)
-    command.change(IN_PLACE, words if has_script else words[1:])
+    _rewrite(command, words if has_script else words[1:], suffix)
     return None
+
+
+def _rewrite(command: Command, words: list[str], suffix: str) -> None:
+    """Change files in place. With a suffix, a copy of each is left beside it first."""
+    for path in map(command.path, words):
+        if path and suffix:
+            command.effects.copy(path, path + suffix, judged=False)
+    command.change(IN_PLACE, words)
 
 
 def awk(command: Command) -> Status:
