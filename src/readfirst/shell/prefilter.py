@@ -20,7 +20,6 @@ _SYSTEM_FOLDERS = ("", "/bin", "/usr/bin")
 _STEERING = ("PATH", "GIT_", "GH_", "LD_", "DYLD_", "PAGER", "BASH_", "RIPGREP_")
 _SED_FLAGS = {"-n", "-E", "-r"}
 _HARMLESS_GLOBAL_FLAGS = {"-C", "--no-pager", "-R", "--repo"}
-_HEAD, _TAIL = 3000, 1000
 
 
 def is_read_only(command: str, dialect: str = BASH) -> bool:
@@ -126,31 +125,3 @@ def _awk_only_prints(script: str) -> bool:
     printed = script.partition("print")[2]
     runs = any(word in script for word in ("system", "getline", "@"))
     return not (runs or ">" in printed or "|" in printed)
-
-
-def without_middle(command: str) -> str:
-    """The middle of a long command is a heredoc."""
-    return f"{command[:_HEAD]}\n{command[-_TAIL:]}" if len(command) > _HEAD + _TAIL else command
-
-
-def words(command: str) -> list[str]:
-    """The command's words without their quotes, and "(", ")" or ";" for its operators.
-
-    Each line is read by itself, so that an apostrophe in a heredoc spoils only its own line.
-    """
-    found: list[str] = []
-    for line in without_middle(command).replace("\\\n", "").split("\n"):
-        word = quote = ""
-        characters = iter(line)
-        for character in characters:
-            if character == quote or (not quote and character in "\"'"):
-                quote = "" if quote else character
-            elif quote or character not in " \t;|&()<>`\\":
-                word += character
-            elif character == "\\":
-                word += next(characters, "")
-            else:
-                found += (word, character if character in "()" else ";" * (character in ";|&"))
-                word = ""
-        found += (word, ";")
-    return [word for word in found if word]
