@@ -7,7 +7,8 @@ import pytest
 
 from tests.harness import client
 from tests.harness.sandbox import ROOT
-from tests.harness.steps import Outside, Restart, Story, bash, lines, read, write
+from tests.harness.session import Session
+from tests.harness.steps import Outside, Story, bash, lines, read, write
 
 pytestmark = pytest.mark.client
 LONG = lines(3000, "é" * 9)
@@ -27,19 +28,9 @@ def test_wrap_output_is_merged_and_the_next_session_is_told_once(sandbox):
     assert {each["overlap_band"] for each in json.loads(merged.read_bytes())} == {
         *("High", "Moderate", "Low", "unknown")
     }
-    assert "readfirst: wrap left 6 memory candidates" in play(sandbox, []).output
-    assert "readfirst: " not in play(sandbox, []).output
-
-
-def test_a_note_in_the_client_s_own_memory_is_checked(sandbox):
-    sandbox.readfirst("install")
-    play(sandbox, [])
-    memory = next(sandbox.home.glob(".claude/projects/*")) / "memory"
-    note = "---\nname: {}\ntype: feedback\n---\nThe proxy rejects uploads larger than {} MB.\n"
-    sandbox.put(memory / "old.md", note.format("old", 25))
-    run = play(sandbox, [write(memory / "new.md", note.format("new", 100)), Restart()])
-    assert "new memory has 1 likely contradiction" in run.output
-    assert [each["kind"] for each in sandbox.json("memory")["findings"]] == ["contradiction"]
+    person = Session(sandbox)
+    assert "readfirst: wrap left 6 memory" in person.send("SessionStart")["systemMessage"]
+    assert person.send("SessionStart") == {}
 
 
 @pytest.mark.parametrize(

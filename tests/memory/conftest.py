@@ -30,6 +30,8 @@ def project(tmp_path, monkeypatch):
         monkeypatch.delenv(name, raising=False)
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(home))
+    for name in ("XDG_STATE_HOME", "LOCALAPPDATA"):
+        monkeypatch.setenv(name, str(home / "state"))
     monkeypatch.chdir(root)
     return Project(Path.cwd())
 

@@ -1,5 +1,7 @@
+import random
 import zlib
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 import yaml
@@ -12,6 +14,17 @@ FOLDERS = {"tacit": "tacit", "correction": "corrections", "preference": "prefere
 def candidate(content, track="tacit", **fields):
     name = f"c{zlib.crc32(ascii(content).encode())}"
     return {"candidate_id": name, "track_hint": track, "content": content, **fields}
+
+
+def essay(seed, sentences=40):
+    """A long note. All essays draw on one vocabulary, as the notes of one project do."""
+    chance = random.Random(seed)
+    vocabulary = [
+        "".join(each) for each in product("bdgkmpt", "aiou", "flnrvz", ("ak", "om", "ul"))
+    ]
+    vocabulary += [f"z{word}" for word in vocabulary] + [f"v{word}" for word in vocabulary]
+    lines = (" ".join(chance.sample(vocabulary, 8)).capitalize() for _ in range(sentences))
+    return ".\n".join(lines) + "."
 
 
 def snapshot(folder):

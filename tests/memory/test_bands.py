@@ -4,7 +4,7 @@ import pytest
 
 from readfirst.memory import dedup
 from tests.memory import accuracy
-from tests.memory.helpers import candidate
+from tests.memory.helpers import candidate, essay
 
 BODY = "Workers share one connection pool."
 FIELDS = {
@@ -142,6 +142,23 @@ def test_a_short_fact_inside_a_long_note_is_moderate(project):
     filler = " ".join(f"Step {n} prepares machine m{n}." for n in range(300))
     path = project.remember(f"{filler} The signing key rotates every quarter. {filler}")
     assert project.hint("Signing keys are rotated each quarter.") == ("Moderate", path)
+
+
+def test_a_long_note_on_another_subject_is_low_though_it_shares_a_sentence(project):
+    for seed in range(20):
+        project.remember(f"{essay(seed)} Ask before you deploy.", name=f"n{seed}")
+    assert project.hint(f"Ask before you deploy. {essay('new')}") == ("Low", None)
+
+
+def test_a_long_note_that_was_rewritten_in_part_is_moderate(project):
+    paths = [project.remember(essay(seed), name=f"n{seed}") for seed in range(20)]
+    assert project.hint(f"{essay('new', 15)} {essay(7, 25)}") == ("Moderate", paths[7])
+
+
+def test_links_to_the_same_notes_make_no_match(project):
+    links = "[[deploy-pipeline]] [[staging-database]] [[release-checklist]]"
+    project.remember(f"Icons come from Figma. {links}")
+    assert project.hint(f"Logs rotate daily. {links}") == ("Low", None)
 
 
 def test_empty_memory_makes_everything_low(project):

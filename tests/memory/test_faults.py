@@ -7,8 +7,10 @@ import unicodedata
 
 import pytest
 
-import readfirst.memory as package
-from readfirst.memory import arrays, dedup, store
+import readfirst.memory.candidates as package
+from readfirst.memory import dedup
+from readfirst.memory.candidates import arrays
+from readfirst.memory.notes import places
 from tests.memory.helpers import candidate
 
 FACT = "정산 내역은 매월 말일에 회계 시스템으로 전송한다."
@@ -128,15 +130,15 @@ def test_memory_that_cannot_be_scanned_leaves_the_batch_step(project, readfirst,
 @pytest.mark.parametrize("limit", ["MOST_FILES", "LARGEST_MEMORY"])
 def test_memory_past_a_limit_is_refused(project, readfirst, monkeypatch, limit):
     project.remember(FACT)
-    monkeypatch.setattr(store, limit, 0)
+    monkeypatch.setattr(places, limit, 0)
     outcome = readfirst("dedup", stdin=[candidate(FACT)])
     assert verdicts(outcome) == ["manual"]
     assert "than the limit of 0" in outcome.err
 
 
 def test_a_scorer_that_cannot_run_makes_every_candidate_manual(readfirst, monkeypatch):
-    monkeypatch.delattr(package, "scorer", raising=False)
-    monkeypatch.setitem(sys.modules, "readfirst.memory.scorer", None)
+    monkeypatch.delattr(package, "bands", raising=False)
+    monkeypatch.setitem(sys.modules, "readfirst.memory.candidates.bands", None)
     outcome = readfirst("dedup", stdin=[candidate("Alpha"), candidate("Beta")])
     assert verdicts(outcome) == ["manual", "manual"]
     assert "the scorer cannot run" in outcome.err
@@ -190,7 +192,7 @@ def test_a_file_that_is_no_note_is_left_out_with_a_warning(project, readfirst, k
             pytest.skip("needs named pipes")
         os.mkfifo(odd)
     else:
-        odd.write_bytes(b"\0\0\0" if kind == "binary" else b"x" * (store.LARGEST_FILE + 1))
+        odd.write_bytes(b"\0\0\0" if kind == "binary" else b"x" * (places.LARGEST_FILE + 1))
     outcome = readfirst("dedup", stdin=[candidate(FACT)])
     assert verdicts(outcome) == ["skip"]
     assert "odd.md" in outcome.err

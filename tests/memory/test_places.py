@@ -2,23 +2,26 @@
 
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
 from readfirst.client.folders import config_dir, project_root, transcripts_dir
-from readfirst.client.memory import memory_dir
+from readfirst.client.memory import likely_memory, memory_dir
 from readfirst.memory import dedup
+from tests.harness.sandbox import ROOT
 from tests.memory.helpers import candidate
 
 FACT = "Thumbnails are rendered by the edge worker."
 FLAT = f"---\ntype: project\n---\n{FACT}\n"
+EXCLUDES = '{"claudeMdExcludes": ["%s"]}'
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX paths and links")
 
 
-@pytest.mark.parametrize("name", ["MEMORY.md", "tacit/MEMORY.md", "_rejected/a.md", "tacit/a.txt"])
-def test_the_index_and_rejected_notes_are_not_memory(project, name):
+@pytest.mark.parametrize("name", ["README.md", "_rejected/a.md", "tacit/a.txt", "tacit/._a.md"])
+def test_rejected_notes_and_other_files_are_not_memory(project, name):
     project.put(f".claude/memory/{name}", FLAT)
     assert project.hint(FACT) == ("Low", None)
 
@@ -59,6 +62,60 @@ def test_imported_and_personal_rules_count(project):
     personal = project.put(config_dir() / "CLAUDE.md", "Answer briefly.")
     assert project.hint(FACT) == ("High", "docs/web.md")
     assert project.hint("Answer briefly.") == ("High", str(personal))
+
+
+PLACES = {
+    ".claude/memory/web/cdn.md": {},
+    ".claude/memory/MEMORY.md": {},
+    ".claude/agent-memory/reviewer/cdn.md": {},
+    ".claude/skills/deploy/SKILL.md": {},
+    "AGENTS.md": {"../home/.claude/CLAUDE.md": "Be brief.", ".claude/rules/a.md": "Use tabs."},
+    ".claude/AGENTS.md": {},
+    "docs/facts.txt": {"CLAUDE.md": "See **@docs/facts.txt**"},
+    "docs/my facts.md": {"CLAUDE.md": "@docs/a.md#top", "docs/a.md": "And @my\\ facts.md."},
+    "notes/a.md": {".claude/settings.json": '{"autoMemoryDirectory": "~/../project/notes"}'},
+}
+
+
+@pytest.mark.parametrize(("name", "others"), PLACES.items(), ids=PLACES)
+def test_a_place_that_the_client_loads_is_memory_for_the_hook_too(project, name, others):
+    for other, text in {**others, name: FACT}.items():
+        project.put(other, text)
+    assert project.hint(FACT) == ("High", name)
+    assert likely_memory([str(project.root / name)], str(project.root))
+
+
+@pytest.mark.parametrize(
+    ("name", "others"),
+    [
+        ("AGENTS.md", {"CLAUDE.local.md": "Be brief."}),
+        ("a.md", {"CLAUDE.md": "```\n@a.md\n```\n\nType ` @a.md `\n\n<!--\n@a.md\n-->"}),
+        ("a.md", {"CLAUDE.md": "@a.md", ".claude/settings.json": EXCLUDES % "**/CLAUDE.md"}),
+        (".claude/rules/old/a.md", {".claude/settings.local.json": EXCLUDES % "**/old/**"}),
+        ("5.md", {"CLAUDE.md": "@1.md", **{f"{n}.md": f"@{n + 1}.md" for n in range(1, 5)}}),
+    ],
+    ids=["beside CLAUDE.md", "in code", "import of excluded", "excluded", "too deep"],
+)
+def test_a_place_that_the_client_leaves_out_is_not_memory(project, name, others):
+    for other, text in {**others, name: FACT}.items():
+        project.put(other, text)
+    assert project.hint(FACT) == ("Low", None)
+
+
+def test_an_index_entry_is_no_note(project):
+    project.put(".claude/memory/MEMORY.md", f"- [Thumbnails](edge.md): {FACT}\n")
+    assert project.hint(FACT) == ("Low", None)
+
+
+def test_readfirst_s_own_skills_are_not_memory(project, readfirst):
+    shutil.copytree(ROOT / "skills", project.root / ".claude/skills")
+    assert readfirst("memory", "--json").json["notes"] == 0
+
+
+def test_a_plain_note_in_the_client_s_folder_gets_no_warning(project, readfirst):
+    project.put(memory_dir(project.root) / "edge.md", f"# Edge\n\n{FACT}")
+    outcome = readfirst("dedup", stdin=[candidate(FACT)])
+    assert (outcome.json[0]["verdict_hint"], outcome.err) == ("skip", "")
 
 
 def test_memory_options_name_the_only_places(project, readfirst):
@@ -122,7 +179,7 @@ def test_a_link_is_no_duplicate_of_its_target(project, readfirst):
     folder = project.put(".claude/rules/other.md", "Use tabs.").parent
     (folder / "same.md").symlink_to(rules)
     (folder / "loop").symlink_to(folder)
-    assert readfirst("memory", "--json").json == {"version": 1, "notes": 2, "findings": []}
+    assert readfirst("memory").out == "2 notes: no duplicates or contradictions.\n"
 
 
 @posix_only

@@ -1,9 +1,11 @@
 """`readfirst memory`."""
 
+import os
+
 import pytest
 
 from readfirst.client.memory import memory_dir
-from tests.memory.helpers import snapshot
+from tests.memory.helpers import essay, snapshot
 
 
 def marked(side):
@@ -18,7 +20,7 @@ def test_the_clients_memory_is_checked_against_the_rules_without_being_named(pro
     [finding] = readfirst("memory", "--json").json["findings"]
     left, right = finding["left"], finding["right"]
     assert finding["kind"] == "contradiction"
-    assert (left["path"], left["line"], marked(left)) == (str(path), None, ["20"])
+    assert (left["path"], left["line"], marked(left)) == (str(path), 4, ["20"])
     assert (right["path"], right["line"], marked(right)) == ("CLAUDE.md", 4, ["50"])
     assert snapshot(project.root.parent) == before
 
@@ -85,3 +87,118 @@ def test_a_heading_that_agrees_makes_no_contradiction(project, readfirst, rules,
     project.remember(note)
     project.put("CLAUDE.md", rules)
     assert [each["kind"] for each in readfirst("memory", "--json").json["findings"]] == ["overlap"]
+
+
+def kinds(project, readfirst, one, other):
+    project.remember(one, name="a")
+    project.remember(other, name="b")
+    return [each["kind"] for each in readfirst("memory", "--json").json["findings"]]
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("The proxy rejects uploads over 25 MB.", "Uploads over 100 MB are rejected by the proxy."),
+        ("Feature flags live in config/flags.yaml.", "Feature flags live in config/flags.json."),
+        ("Migrate the schema before the deploy.", "Migrate the schema after the deploy."),
+        ("Sync branches with rebase, not merge.", "Sync branches with merge, not rebase."),
+        ("Copy the ledger onto the archive disk.", "Copy the archive onto the ledger disk."),
+        ("Never force-push to the main branch.", "Force-push to the main branch."),
+        ("部署之前要清空缓存。", "部署之前不要清空缓存。"),
+    ],
+)
+def test_another_value_order_or_negation_is_a_contradiction(project, readfirst, one, other):
+    assert kinds(project, readfirst, one, other) == ["contradiction"]
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Ask before calling the billing API.", "Ask before calling the billing APIs."),
+        ("The queue stalled on 2026-03-04.", "The queue stalled on 2026-05-11."),
+        ("PR #12 passed all 384 browser tests.", "PR #19 passed all 395 browser tests."),
+        ("[[cache-layout]] has the disk cache v1", "[[cache-layout]] has the disk cache v2"),
+        ("Install packages with pnpm.", "Install packages with pnpm, never with npm."),
+        ("The validator has not changed lately.", "The validator is unchanged lately."),
+        ("1. Deliver 4 separate reports.", "2. Deliver 4 separate reports today."),
+        ("API docs: `https://example.com/ui`", "API docs for people: https://example.com/ui"),
+        ("web-1a listens on the admin port.", "web-2b listens on the admin port."),
+    ],
+)
+def test_notes_that_agree_or_tell_of_two_things_are_no_contradiction(
+    project, readfirst, one, other
+):
+    assert "contradiction" not in kinds(project, readfirst, one, other)
+
+
+def test_a_label_in_two_unrelated_notes_is_no_contradiction(project, readfirst):
+    one, other = (f"Outage severity level: {n}.\n\n{essay(n, 6)}" for n in (1, 3))
+    assert kinds(project, readfirst, one, other) == []
+
+
+def test_a_finding_gives_each_passage_s_line_and_each_note_s_date(project, readfirst):
+    text = "# Uploads\n\nThe proxy is nginx.\nIt rejects uploads over {} MB."
+    old = project.put(".claude/memory/a.md", text.format(25))
+    os.utime(old, (1_700_050_000,) * 2)
+    project.put(".claude/memory/b.md", f"---\nmodified: 2026-02-03T04:05Z\n---\n{text.format(9)}")
+    out = readfirst("memory").out
+    assert ".claude/memory/a.md:4 (2023-11-1" in out
+    assert ".claude/memory/b.md:7 (2026-02-03)" in out
+
+
+def test_the_ten_strongest_pairs_are_shown_and_the_rest_on_request(project, readfirst):
+    for seed in range(12):
+        project.remember(essay(seed, 20), name=f"a{seed}")
+        project.remember(f"{essay(seed, 19 - seed // 2)} {essay(-seed - 99, 3)}", name=f"b{seed}")
+        project.put(f".claude/memory/extra{seed}.md", f"Fact{seed}")
+    project.put(".claude/memory/MEMORY.md", "")
+    findings = readfirst("memory", "--json").json["findings"]
+    strengths = [each["strength"] for each in findings]
+    assert (len(findings), strengths) == (12, sorted(strengths, reverse=True))
+    short, whole = readfirst("memory").out, readfirst("memory", "--all").out
+    assert [each["id"] in short for each in findings] == [True] * 10 + [False] * 2
+    assert all(each["id"] in whole for each in findings)
+    assert "--all shows 2 more pairs" in short
+    assert len(short.splitlines()) <= 200
+
+
+def test_a_dismissed_pair_stays_away_until_either_note_changes(project, readfirst):
+    project.remember("The cache holds 20 builds.")
+    project.put("CLAUDE.md", "- The cache holds 50 builds.\n")
+    [finding] = readfirst("memory", "--json").json["findings"]
+    assert readfirst("memory", "--dismiss", finding["id"]).out == "Dismissed 1 pair.\n"
+    project.put("CLAUDE.md", "- Use tabs.\n- The cache holds 50 builds.\n")
+    assert readfirst("memory").out == "3 notes: no duplicates or contradictions (1 dismissed).\n"
+    project.remember("The cache holds 20 builds. Ask first.")
+    assert len(readfirst("memory", "--json").json["findings"]) == 1
+    refused = readfirst("memory", "--dismiss", finding["id"])
+    assert (refused.status, "no pair has the id" in refused.err) == (1, True)
+
+
+def problems(readfirst):
+    found = readfirst("memory", "--json").json["problems"]
+    return [(each["kind"], each["path"].rpartition("/")[2], each["line"]) for each in found]
+
+
+def test_the_index_must_list_every_note_and_no_other(project, readfirst):
+    for name in ("linked", "two words", "wiki", "sub/deep", "old-plan", "link", "lost"):
+        project.put(f".claude/memory/{name}.md", f"About {name}.")
+    assert problems(readfirst) == []
+    index = """- [A](linked.md#top), [B](two%20words.md), [[wiki]] and `sub/deep.md`
+- [Gone](gone.md), [a page](https://example.com/a.md) and `[how to](sample.md)`
+- One was lost on the way to old-plan.
+"""
+    project.put(".claude/memory/MEMORY.md", index)
+    assert problems(readfirst) == [
+        ("dead_link", "MEMORY.md", 2),
+        ("unindexed", "link.md", None),
+        ("unindexed", "lost.md", None),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("index", "first_lost"), [("x\n" * 200, None), ("x\n" * 201, 201), (f"{'é' * 499}x\n" * 30, 26)]
+)
+def test_an_index_longer_than_the_client_loads_is_reported(project, readfirst, index, first_lost):
+    project.put(".claude/memory/MEMORY.md", index)
+    assert problems(readfirst) == ([("too_long", "MEMORY.md", first_lost)] if first_lost else [])

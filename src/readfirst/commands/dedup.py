@@ -8,8 +8,8 @@ import sys
 from pathlib import Path
 
 from readfirst.client.folders import project_root
-from readfirst.memory import arrays
-from readfirst.memory.checker import check
+from readfirst.memory.candidates import arrays
+from readfirst.memory.candidates.check import check
 from readfirst.system.terminal import print_json, warn
 
 EXAMPLE = "readfirst dedup examples/wrap/*.json --memory examples/memory"

@@ -32,8 +32,8 @@ def dedup(
     from pathlib import Path
 
     from readfirst.client.folders import project_root
-    from readfirst.memory.arrays import objects
-    from readfirst.memory.checker import check
+    from readfirst.memory.candidates.arrays import objects
+    from readfirst.memory.candidates.check import check
 
     if isinstance(memory, str | os.PathLike):
         memory = [memory]

@@ -1,20 +1,116 @@
-"""What the hook does about memory. This module is on the fast path."""
+"""What the hook does about memory. With nothing to check, it stays on the fast path.
+
+Each session has a queue, which names the memory files that it wrote. A queue is removed only once
+it has been checked, so the next session finishes a check that the client cut off.
+"""
 
 from __future__ import annotations
 
 import os
 
+from readfirst.client.memory import is_attended, likely_memory, text_before
 from readfirst.system import state
+from readfirst.system.disk import Disk, stamp
+from readfirst.system.shims import fingerprint
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from readfirst.client.payload import Payload
 
+_MOST_NOTICES = 3
+
 
 def after_write(payload: Payload, paths: list[str]) -> list[str]:
-    """Queue written notes for the session's end, and return lines for the model."""
-    folder = os.path.join(state.state_folder(), "sessions", state.file_name(payload.session))
-    for path in paths:
-        if path.lower().endswith(".md"):
-            state.append(os.path.join(folder, "main", "written.jsonl"), {"path": path})
-    return []
+    """Return lines for the model if a file that it wrote repeats or contradicts other memory."""
+    try:
+        written = _enqueue(payload, paths) if paths else []
+        if not written:
+            return []
+        from pathlib import Path
+
+        from readfirst.memory.notices import for_model
+
+        return for_model(Path(payload.project), written, text_before(payload), _queue(payload))
+    except Exception:  # The model cannot mend this. The check at the end will tell the user.
+        return []
+
+
+def session_start(payload: Payload) -> list[str]:
+    """Finish the checks of earlier sessions, and return what they found if a person is there."""
+    folder = os.path.dirname(_queue(payload))
+    for name in Disk().names(folder):
+        _check(payload.project, os.path.join(folder, name))
+    if not is_attended():
+        return []
+    records = state.take(_notice_log(payload.project))
+    texts = list(dict.fromkeys(str(record.get("text")) for record in records))
+    if len(texts) > _MOST_NOTICES + 1:
+        older = len(texts) - _MOST_NOTICES
+        texts = [*texts[older:], f"{older} earlier sessions left findings too."]
+    return [" ".join(texts)] if texts else []
+
+
+def session_end(payload: Payload) -> None:
+    """Check what the session wrote to memory and what `wrap` left, for the next one to tell."""
+    # Earlier versions kept a list of written files for each agent, beside its ledger.
+    ledgers = os.path.join(state.state_folder(), "sessions", state.file_name(payload.session))
+    for agent in Disk().names(ledgers):
+        log = os.path.join(ledgers, agent, "written.jsonl")
+        if records := state.records(log):
+            _enqueue(payload, [str(record.get("path")) for record in records])
+            state.take(log)
+    wrap = os.path.join(payload.project, ".claude", "state", "sessions", payload.session)
+    if os.path.isdir(wrap) or os.path.isfile(f"{wrap}.candidates.raw.json"):
+        state.append(_queue(payload), {"wrap": payload.session})
+    _check(payload.project, _queue(payload))
+
+
+def project_state(project: str) -> str:
+    """The folder for what is kept about one project's memory."""
+    return os.path.join(state.state_folder(), "memory", fingerprint(os.path.realpath(project)))
+
+
+def _queue(payload: Payload) -> str:
+    name = f"{state.file_name(payload.session)}.jsonl"
+    return os.path.join(project_state(payload.project), "unchecked", name)
+
+
+def _notice_log(project: str) -> str:
+    name = f"{fingerprint(os.path.realpath(project))}.jsonl"
+    return os.path.join(state.state_folder(), "notices", name)
+
+
+def _enqueue(payload: Payload, paths: list[str]) -> list[str]:
+    written = likely_memory(paths, payload.project)
+    for path in written:
+        state.append(_queue(payload), {"path": path})
+    return written
+
+
+def _check(project: str, queue: str) -> None:
+    before = stamp(queue)
+    if not before:
+        return
+    try:
+        _run_checks(project, state.records(queue))
+    except ImportError:  # The plugin's libraries are not ready, so leave it to a later session.
+        return
+    except Exception as error:
+        cause = ascii(str(error))[1:-1]
+        text = f"readfirst: new memory was not checked ({cause}). See `readfirst memory`."
+        state.append(_notice_log(project), {"text": text})
+    if stamp(queue) == before:  # Or else its session is live, and has written more.
+        state.take(queue)
+
+
+def _run_checks(project: str, records: list[state.Record]) -> None:
+    from pathlib import Path
+
+    if written := [str(record["path"]) for record in records if "path" in record]:
+        from readfirst.memory.notices import for_user
+
+        for_user(Path(project), written, _notice_log(project))
+    for session in {str(record["wrap"]) for record in records if "wrap" in record}:
+        from readfirst.memory.candidates.wrap import merge_output
+
+        merge_output(Path(project), session, _notice_log(project))

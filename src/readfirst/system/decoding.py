@@ -18,7 +18,12 @@ def decode(data: bytes) -> str:
     encoding raise `UnicodeError`, which is a `ValueError`.
     """
     readings = from_bytes(
-        data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+        data,
+        cp_isolation=_ENCODINGS,
+        threshold=math.inf,  # A short text looks noisy in any encoding.
+        preemptive_behaviour=False,  # A note may speak of an encoding that it is not in.
+        steps=1,  # A small sample, since the hook decodes every note when one is saved.
+        chunk_size=1024,
     )
     # The readings come best first, and `max` keeps the first among equals.
     best = max(readings, key=lambda each: "utf_8" in each.could_be_from_charset, default=None)

@@ -11,8 +11,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from readfirst.memory.files import MEGABYTE, UnreadableError, read_file, read_stream
-from readfirst.system.decoding import decode
+from readfirst.memory.notes.files import MEGABYTE, read_file, read_stream
 
 VERSION = 1
 LARGEST_INPUT = 8 * MEGABYTE
@@ -32,20 +31,20 @@ class Item(NamedTuple):
 
 
 def read(path: Path | None, *, pipes: bool = False) -> list[Item]:
-    """The array in a file, or on stdin."""
+    """Read the array in a file, or on stdin."""
     name = str(path or "stdin")
     try:
         if path:
-            data = read_file(path, LARGEST_INPUT, pipes=pipes)
+            text = read_file(path, LARGEST_INPUT, pipes=pipes)
         else:
-            data = read_stream(sys.stdin.buffer, LARGEST_INPUT)
-        value = json.loads(decode(data), object_pairs_hook=_object, parse_int=_integer)
+            text = read_stream(sys.stdin.buffer, LARGEST_INPUT)
+        value = json.loads(text, object_pairs_hook=_object)
     except json.JSONDecodeError as error:
         position = f"line {error.lineno}, column {error.colno}"
         raise InvalidInputError(f"{name}: {position}: {_syntax_fault(error)}") from None
     except RecursionError:
         raise InvalidInputError(f"{name}: nested deeper than the limit of {DEEPEST}") from None
-    except (UnreadableError, ValueError) as error:
+    except ValueError as error:
         raise InvalidInputError(f"{name}: {error}") from None
     return objects(value, name)
 
@@ -63,9 +62,7 @@ def objects(value: object, name: str) -> list[Item]:
 
 def check_count(count: int, name: str) -> None:
     if count > MOST_CANDIDATES:
-        raise InvalidInputError(
-            f"{name}: {count:,} candidates, more than the limit of {MOST_CANDIDATES:,}"
-        )
+        raise InvalidInputError(f"{name}: more candidates than the limit of {MOST_CANDIDATES:,}")
 
 
 def _syntax_fault(error: json.JSONDecodeError) -> str:
@@ -108,14 +105,6 @@ def _object(pairs: list[tuple[str, Any]]) -> Fields:
         key = Counter(key for key, _ in pairs).most_common(1)[0][0]
         raise ValueError(f'an object has "{key[:80]}" twice, so one value would be lost')
     return fields
-
-
-def _integer(digits: str) -> int:
-    try:
-        return int(digits)
-    except ValueError:
-        limit = sys.get_int_max_str_digits()
-        raise ValueError(f"the number {digits[:12]}… has more than {limit:,} digits") from None
 
 
 def _kind(value: object) -> str:

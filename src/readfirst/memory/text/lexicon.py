@@ -1,12 +1,11 @@
-"""The few words that the scorer knows.
+"""The few words that the checker knows.
 
 No plain candidate is skipped on the strength of these lists. They weigh words, name a
 difference, and tell a contradiction from a rewording in candidates with all four text fields.
 """
 
 import re
-
-from readfirst.memory.words import CJK
+from typing import NamedTuple
 
 _FILLER = """
 a about all also always an and any are as at be because been being both but by can could did do
@@ -109,20 +108,26 @@ read load fetch
 show display print
 big large huge
 """
-SCALES = [
-    [step.split() for step in line.split("/")]
-    for line in _SCALES.strip().replace("\n    ", " ").split("\n")
-]
+
+
+class Step(NamedTuple):
+    scale: int
+    position: int
+
+
+SCALE_STEPS = {
+    word: Step(scale, position)
+    for scale, line in enumerate(_SCALES.replace("\n    ", " ").split("\n"))
+    for position, synonyms in enumerate(line.split("/"))
+    for word in synonyms.split()
+}
+OPPOSING_PREFIXES = ("un", "non", "dis", "de", "in", "im", "비", "불", "미")
+
+_CONJUNCTIONS = "and or the a an y und 와 과 및 と や 和 与 或"
+CONJUNCTIONS = frozenset(_CONJUNCTIONS.split())  # Words may change places around these.
 
 _NUMBERS = """zero / one once 한 / two twice 두 二 两 / three 세 三 / four 네 四 / five 다섯 五
 / six 六 / seven 七 / eight 八 / nine 九 / ten 十"""
 NUMBER_WORDS = {
     word: str(value) for value, step in enumerate(_NUMBERS.split("/")) for word in step.split()
 }
-
-_ENGLISH = re.compile(r"\b(?:the|and|with|from|when|that|was|are|of|use|before|after)\b", re.I)
-
-
-def is_listed_language(text: str) -> bool:
-    """Whether it is in English, Korean, Japanese or Chinese, for which the lists are fullest."""
-    return bool(_ENGLISH.search(text) or CJK.search(text))

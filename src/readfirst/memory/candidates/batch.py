@@ -4,13 +4,14 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
-from readfirst.memory.arrays import Fields, Item
-from readfirst.memory.candidates import Candidate, validate
-from readfirst.memory.copies import is_copy, letters
-from readfirst.memory.files import Warn
+from readfirst.memory.candidates.arrays import Fields, Item
+from readfirst.memory.candidates.model import Candidate, Hint, validate
+from readfirst.memory.notes.files import Warn
+from readfirst.memory.text.copies import is_copy, letters
 
-_HINT_FIELDS = {"overlap_band", "overlap_target", "overlap_reason", "verdict_hint", "dedup_version"}
+_HINT_FIELDS = set(Hint("Low", "").as_fields())
 _MOST_SPELLINGS = 8
 
 Link = tuple[int, int]
@@ -25,19 +26,20 @@ class Group:
 
 
 def merge(items: list[Item], warn: Warn) -> list[Group]:
-    """Groups in input order. The first of a group survives, and a malformed one stays alone."""
+    """Group the items in input order. A group's first survives; a malformed item stays alone."""
     parsed = [validate(item.fields) for item in items]
-    sound = {at: each for at, each in enumerate(parsed) if isinstance(each, Candidate)}
+    valid = {at: each for at, each in enumerate(parsed) if isinstance(each, Candidate)}
     for item, each in zip(items, parsed, strict=True):
         if isinstance(each, str):
             name = item.fields.get("candidate_id")
-            warn(f"{item.where}{f' ({name!s:.80})' if name else ''}: {each}; marked manual")
+            where = f"{item.where} ({name!s:.80})" if name else item.where
+            warn(f"{where}: {each}; marked manual")
 
-    copies = list(_copies(sound))
-    by_content = _firsts(len(items), copies)
+    copies = list(_copies(valid))
+    by_content = _group_leaders(len(items), copies)
     first_named: dict[str, int] = {}
     mergeable = {}
-    for at, each in sound.items():
+    for at, each in valid.items():
         if by_content[first_named.setdefault(each.candidate_id, at)] == by_content[at]:
             mergeable[at] = each
         else:
@@ -49,37 +51,35 @@ def merge(items: list[Item], warn: Warn) -> list[Group]:
     overlapping = {at for link in overlaps for at in link}
 
     groups: dict[int, list[int]] = defaultdict(list)
-    for at, first in enumerate(_firsts(len(items), copies + overlaps)):
+    for at, first in enumerate(_group_leaders(len(items), copies + overlaps)):
         groups[first].append(at)
     merged = []
     for first, positions in groups.items():
-        if first not in sound:
+        if first not in valid:
             merged.append(Group(items[first].fields, [parsed[first]]))
             continue
         survivor, *absorbed = (one for at in positions for one in _unmerged(items[at].fields))
-        rationales = [sound[at].rationale for at in positions[1:] if at in overlapping]
+        rationales = [valid[at].rationale for at in positions[1:] if at in overlapping]
         survivor = _with_rationales(survivor, rationales)
         fields = {**survivor, "merged_from": absorbed} if absorbed else survivor
-        merged.append(Group(fields, [sound[first], *map(validate, absorbed)]))
+        merged.append(Group(fields, [valid[first], *map(validate, absorbed)]))
     return merged
 
 
 def _copies(candidates: dict[int, Candidate]) -> Iterator[Link]:
-    spellings: dict[str, list[int]] = defaultdict(list)
-    exact: dict[str, int] = {}
+    """Yield a link from each copy to the first candidate with its content."""
+    originals: dict[str, list[int]] = defaultdict(list)
     for at, each in candidates.items():
-        earlier = spellings[letters(each.content)]
-        alike = (one for one in earlier if is_copy(each.content, candidates[one].content))
-        first = exact[each.content] if each.content in exact else next(alike, at)
-        exact[each.content] = first
-        if first != at:
-            yield first, at
+        earlier = originals[letters(each.content)]
+        alike = [one for one in earlier if is_copy(each.content, candidates[one].content)]
+        if alike:
+            yield alike[0], at
         elif len(earlier) < _MOST_SPELLINGS:
             earlier.append(at)
 
 
 def _overlaps(candidates: dict[int, Candidate]) -> Iterator[Link]:
-    """Links enough to join every two ranges on one track that share half of the shorter.
+    """Yield links enough to join every two ranges on one track that share half of the shorter.
 
     That happens exactly when one range holds the other's midpoint. So, in order of midpoints,
     each range joins one unbroken run of its neighbours. Turns are doubled to keep them whole.
@@ -89,17 +89,17 @@ def _overlaps(candidates: dict[int, Candidate]) -> Iterator[Link]:
         if each.turn_range:
             start, end = each.turn_range[0], each.turn_range[1] + 1
             tracks[each.track_hint].append((start + end, 2 * start, 2 * end, at))
-    for ranges in map(sorted, tracks.values()):
-        middles = [middle for middle, *_ in ranges]
-        runs = [(bisect_left(middles, lo), bisect_right(middles, hi)) for _, lo, hi, _ in ranges]
-        done = 0
-        for start, end in sorted(runs):
-            yield from ((ranges[i][3], ranges[i + 1][3]) for i in range(max(start, done), end - 1))
-            done = max(done, end - 1)
+    for ranges in tracks.values():
+        middles, starts, ends, positions = zip(*sorted(ranges), strict=True)
+        linked = 0
+        for start, end in sorted(zip(starts, ends, strict=True)):
+            first, past = bisect_left(middles, start), bisect_right(middles, end)
+            yield from pairwise(positions[max(first, linked) : past])
+            linked = max(linked, past - 1)
 
 
-def _firsts(count: int, links: list[Link]) -> list[int]:
-    """For each position, the earliest one that a chain of links joins it to."""
+def _group_leaders(count: int, links: list[Link]) -> list[int]:
+    """Find for each position the earliest one that a chain of links joins it to."""
     parents = list(range(count))
 
     def first(at: int) -> int:
@@ -115,7 +115,7 @@ def _firsts(count: int, links: list[Link]) -> list[int]:
 
 
 def _unmerged(fields: Fields) -> list[Fields]:
-    """A candidate and those it absorbed in an earlier run, without that run's hints."""
+    """List a candidate and those it absorbed in an earlier run, without that run's hints."""
     absorbed = fields.get("merged_from") or []
     dropped = {"merged_from"} if absorbed else set()
     if "dedup_version" in fields:
@@ -125,10 +125,15 @@ def _unmerged(fields: Fields) -> list[Fields]:
 
 def _with_rationales(fields: Fields, rationales: list[object]) -> Fields:
     own = fields.get("rationale") or ""
-    lines = own if isinstance(own, list) else [own] if own else []
-    given = (line for each in rationales for line in (each if isinstance(each, list) else [each]))
-    texts = dict.fromkeys(line for line in given if isinstance(line, str) and line.strip())
-    new = [line for line in texts if line not in lines]
-    if not new or not isinstance(own, str | list):
-        return fields
-    return {**fields, "rationale": own + new if isinstance(own, list) else "\n".join(lines + new)}
+    given = dict.fromkeys(line for rationale in rationales for line in _lines(rationale))
+    new = [line for line in given if line not in _lines(own)]
+    if new and isinstance(own, list):
+        return {**fields, "rationale": own + new}
+    if new and isinstance(own, str):
+        return {**fields, "rationale": "\n".join(_lines(own) + new)}
+    return fields
+
+
+def _lines(rationale: object) -> list[str]:
+    lines = rationale if isinstance(rationale, list) else [rationale]
+    return [line for line in lines if isinstance(line, str) and line.strip()]

@@ -1,26 +1,37 @@
-"""A candidate, as analysers write it."""
+"""A candidate as analysers write it, and the hint that it gets."""
 
 import re
 import unicodedata
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import (
-    AfterValidator,
-    AliasPath,
-    BaseModel,
-    ConfigDict,
-    Field,
-    PlainValidator,
-    ValidationError,
-)
+from pydantic import AliasPath, BaseModel, Field, PlainValidator, ValidationError
 
-from readfirst.memory.arrays import Fields
-from readfirst.memory.lesson import TEXT_FIELDS, TRACKS, Lesson, file_set, track_named
-from readfirst.memory.words import has_words
+from readfirst.memory.candidates.arrays import VERSION, Fields
+from readfirst.memory.notes.model import TEXT_FIELDS, TRACKS, Lesson, file_set, track_named
+from readfirst.memory.text.words import has_words
+from readfirst.system.terminal import printable
 
 LONGEST_TEXT = 50_000
 
+Band = Literal["High", "Moderate", "Low", "unknown"]
+VERDICTS: dict[Band, str] = {"High": "skip", "Moderate": "merge", "Low": "add", "unknown": "manual"}
+
 _TURNS = re.compile(r"(?:turns?\s*)?(\d{1,18})(?:\s*(?:[-‐-―−~〜]+|\.\.+|to)\s*(\d{1,18}))?")
+
+
+class Hint(NamedTuple):
+    band: Band
+    reason: str
+    target: str | None = None
+
+    def as_fields(self) -> Fields:
+        return {
+            "overlap_band": self.band,
+            "overlap_target": self.target,
+            "overlap_reason": printable(self.reason),
+            "verdict_hint": VERDICTS[self.band],
+            "dedup_version": VERSION,
+        }
 
 
 def _identifier(value: object) -> str:
@@ -36,7 +47,9 @@ def _track(value: object) -> str:
 
 
 def _strings(value: object) -> list[str]:
-    values: list[Any] = [] if value is None else value if isinstance(value, list) else [value]
+    if value is None:
+        return []
+    values: list[Any] = value if isinstance(value, list) else [value]
     if all(isinstance(each, str) for each in values):
         return values
     raise ValueError("must be text")
@@ -49,8 +62,8 @@ def _text(value: object) -> str:
     return text
 
 
-def _worded(text: str) -> str:
-    if has_words(text):
+def _content(value: object) -> str:
+    if has_words(text := _text(value)):
         return text
     raise ValueError("has no words")
 
@@ -81,11 +94,9 @@ Text = Annotated[str, PlainValidator(_text)]
 class Candidate(BaseModel):
     """The fields in their normal form. Output is built from the input, which is never respelled."""
 
-    model_config = ConfigDict(extra="allow", frozen=True)
-
     candidate_id: Annotated[str, PlainValidator(_identifier)]
     track_hint: Annotated[str, PlainValidator(_track)]
-    content: Annotated[Text, AfterValidator(_worded)]
+    content: Annotated[str, PlainValidator(_content)]
     turn_range: Annotated[tuple[int, int] | None, PlainValidator(_turns)] = None
     rationale: Any = None
     problem: Text = ""
@@ -103,12 +114,12 @@ class Candidate(BaseModel):
 
 
 def validate(fields: Fields) -> Candidate | str:
-    """The candidate, or what is wrong with it."""
+    """Return the candidate, or what is wrong with it."""
     try:
         return Candidate.model_validate(fields)
     except ValidationError as error:
-        return "; ".join(
-            f"{'.'.join(map(str, fault['loc']))} "
-            + ("is missing" if fault["type"] == "missing" else fault["msg"])
-            for fault in error.errors()
-        ).replace("Value error, ", "")
+        faults = []
+        for fault in error.errors():
+            cause = "is missing" if fault["type"] == "missing" else fault["msg"]
+            faults.append(f"{'.'.join(map(str, fault['loc']))} {cause}")
+        return "; ".join(faults).replace("Value error, ", "")

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from readfirst.memory import batch, store
-from readfirst.memory.arrays import VERSION, Fields, Item, check_count
-from readfirst.memory.candidates import Candidate
-from readfirst.memory.files import Warn
-from readfirst.memory.lesson import VERDICTS, Hint, Lesson
-from readfirst.system.terminal import printable
+from readfirst.memory.candidates import batch
+from readfirst.memory.candidates.arrays import Fields, Item, check_count
+from readfirst.memory.candidates.model import Candidate, Hint
+from readfirst.memory.notes import parse, places
+from readfirst.memory.notes.files import Warn
+from readfirst.memory.notes.model import Lesson
 
 
 def check(
@@ -26,16 +26,7 @@ def check(
             for member in group.members
         ]
         hint = _agreed(hints)
-        results.append(
-            {
-                **group.fields,
-                "overlap_band": hint.band,
-                "overlap_target": hint.target,
-                "overlap_reason": printable(hint.reason),
-                "verdict_hint": VERDICTS[hint.band],
-                "dedup_version": VERSION,
-            }
-        )
+        results.append(group.fields | hint.as_fields())
     return results
 
 
@@ -43,10 +34,11 @@ def _score(
     lessons: list[Lesson], project: Path, folders: Sequence[Path] | None, warn: Warn
 ) -> list[Hint]:
     try:
-        from readfirst.memory import scorer
+        from readfirst.memory.candidates.bands import Scorer  # It may be what is broken.
 
-        return scorer.score(lessons, store.load(project, folders, warn))
-    except store.UnscannableError as error:
+        scorer = Scorer(parse.load(places.find(project, folders), warn))
+        return [scorer.hint(lesson) for lesson in lessons]
+    except places.UnscannableError as error:
         reason = str(error)
     except Exception as error:  # Whatever broke, the candidates must still reach the user.
         reason = f"the scorer cannot run: {type(error).__name__}: {error}"
@@ -55,7 +47,7 @@ def _score(
 
 
 def _agreed(hints: list[Hint]) -> Hint:
-    """One hint for a survivor and those it absorbed. Where they differ, a person looks."""
+    """Give one hint for a survivor and those it absorbed. Where they differ, a person looks."""
     own = hints[0]
     if own.band in ("Moderate", "unknown") or all(hint.band == own.band for hint in hints):
         return own
@@ -63,6 +55,4 @@ def _agreed(hints: list[Hint]) -> Hint:
         if hint.band in ("Moderate", "unknown"):
             return hint._replace(reason=f"a candidate in merged_from: {hint.reason}")
     known = next(hint for hint in hints if hint.band == "High")
-    return Hint(
-        "Moderate", "some of the merged candidates are in memory, but not all", known.target
-    )
+    return Hint("Moderate", "only some of the merged candidates are in memory", known.target)

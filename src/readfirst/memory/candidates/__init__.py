@@ -1,0 +1,1 @@
+"""`readfirst dedup`: proposed notes, checked against each other and against memory."""

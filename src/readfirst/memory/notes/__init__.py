@@ -1,0 +1,1 @@
+"""Existing memory: where it is, and how its files become notes."""

@@ -1,0 +1,1 @@
+"""`readfirst memory`: existing memory, checked against itself."""

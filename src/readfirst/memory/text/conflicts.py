@@ -1,0 +1,220 @@
+"""Signs that one text says something else than another: a value, an order or a negation.
+
+`conflict` reports any sign, and keeps a candidate from being skipped. `contradiction` reports only
+what is worth a person's time. Each returns a phrase about the first text, or None.
+"""
+
+import re
+from collections import Counter
+from itertools import accumulate
+
+import regex
+from rapidfuzz.distance import Hamming, LCSseq
+
+from readfirst.memory.text.diff import Word, content_keys, content_words, quote, quote_words, words
+from readfirst.memory.text.lexicon import (
+    CONJUNCTIONS,
+    NEGATION,
+    OPPOSING_PREFIXES,
+    SCALE_STEPS,
+)
+from readfirst.memory.text.terms import stem
+from readfirst.memory.text.words import CJK, CLAUSE_END, WIKI_LINK, caseless, jaccard, normalize
+
+# The share of their other words that two statements must have in common.
+_SAME_BUT_FOR_A_NUMBER = 0.7
+_SAME_BUT_FOR_A_NEGATION = 0.8
+
+_VERB_LAST = regex.compile(r"[\p{Hangul}\p{Hiragana}]")
+_SIGN = re.compile(r"(?<![\w.-])-(?=\d)|[<>]=?|[!=]=|[≤≥≠]")
+_TOKEN = re.compile(
+    r"""(?<=`)[^`\s]++(?=`)                                          # in backticks
+    |(?<![\w./\\~-])(?:[.~/\\]++|--?)?[A-Za-z0-9]++(?:(?:[./\\_]++|-(?=\w))[A-Za-z0-9*]++)*+[+\#]*+
+    """,
+    re.VERBOSE | re.ASCII,
+)
+_LOOKS_LIKE_CODE = re.compile(r"^-|[./\\_+#]|[A-Za-z]-?\d|[a-z][A-Z]")
+_CAPITAL_MID_SENTENCE = regex.compile(r"(?<=[\w,][ (`'\"]{1,3})[A-Z]")
+# What tells one incident from another: a date, a ticket or a commit.
+_INCIDENT = re.compile(
+    r"""\b20\d\d[-/.]\d\d?[-/.]\d\d?|\d+\s*[월月]\s*\d+\s*[일日]|\#\d+|\b[A-Z]{2,}-\d{2,}
+    |\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?\ \d\d?\b
+    |\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40}\b""",
+    re.VERBOSE | re.ASCII,
+)
+_STEPS = {stem(word) if word.isascii() else word: step for word, step in SCALE_STEPS.items()}
+_CJK_STEP = re.compile("|".join(sorted(filter(CJK.match, _STEPS), key=len, reverse=True)))
+
+
+def conflict(ours: str, theirs: str) -> str | None:
+    """Name the first sign of a changed fact in two normalized texts on one subject."""
+    for check in (_number, _name, _order, _negation, _opposite):
+        if found := check(ours, theirs):
+            return found
+    return None
+
+
+def contradiction(ours: str, theirs: str, *, parallel: bool = False) -> str | None:
+    """Name the value, order or negation that sets two nearly equal sentences apart.
+
+    `parallel` sentences are items of one file, which often differ in one name by design.
+    """
+    if WIKI_LINK.match(ours) or WIKI_LINK.match(theirs):
+        return None  # A line that points to another note states nothing.
+    ours, theirs = normalize(WIKI_LINK.sub("", ours)), normalize(WIKI_LINK.sub("", theirs))
+    if set(_INCIDENT.findall(ours)) != set(_INCIDENT.findall(theirs)):
+        return None
+    these, those = _subject(ours), _subject(theirs)
+    our_numbers, their_numbers = Counter(numbers(ours)), Counter(numbers(theirs))
+    changed_numbers = (our_numbers - their_numbers) + (their_numbers - our_numbers)
+    negation = _negation(ours, theirs)
+    if len(set(these) & set(those)) < 2:
+        return None
+    if negation:
+        alike = LCSseq.normalized_similarity(these, those) >= _SAME_BUT_FOR_A_NEGATION
+        same_words = alike or Counter(these) == Counter(those)
+        denied = denies(ours, theirs) or denies(theirs, ours)
+        return negation if same_words and denied and not changed_numbers else None
+    if changed_numbers:
+        same_words = jaccard(frozenset(these), frozenset(those)) >= _SAME_BUT_FOR_A_NUMBER
+        lone = changed_numbers.total() <= 2 and not _name(ours, theirs)
+        return _number(ours, theirs) if same_words and lone else None
+    if Counter(these) == Counter(those):
+        return _order(ours, theirs)
+    if parallel or len(these) != len(those) or Hamming.distance(these, those) > 1:
+        return None
+    # Another name at the start is another subject, and not another value.
+    return _opposite(ours, theirs) or (_name(ours, theirs) if these[:2] == those[:2] else None)
+
+
+def denies(ours: str, theirs: str) -> bool:
+    """Whether the first text negates a word that the second affirms."""
+    return bool(_negated(ours) & (content_keys(theirs) - _negated(theirs)))
+
+
+def are_synonyms(one: Word, other: Word) -> bool:
+    return one.key in _STEPS and _STEPS[one.key] == _STEPS.get(other.key)
+
+
+def added_or_dropped(marks: re.Pattern[str], what: str, ours: str, theirs: str) -> str | None:
+    """Name a negation or a restriction, if one text has more of them than the other."""
+    these, those = Counter(marks.findall(caseless(ours))), Counter(marks.findall(caseless(theirs)))
+    if these.total() > those.total():
+        return f"adds the {what} {quote(min(these - those))}"
+    if these.total() < those.total():
+        return f"drops the {what} {quote(min(those - these))}"
+    return None
+
+
+def numbers(text: str) -> list[str]:
+    """The numbers in a text, and their signs and comparisons."""
+    return [word.key for word in words(text) if word.key[0].isdigit()] + _SIGN.findall(text)
+
+
+def new_names(text: str, other: str) -> list[str]:
+    """The paths, flags, identifiers and capitalised words that `other` lacks.
+
+    Among Korean, Japanese or Chinese words, every Latin word is a name.
+    """
+    known = set(map(_name_key, _TOKEN.findall(other)))
+    among_asian = CJK.search(text)
+    found = []
+    for match in _TOKEN.finditer(text):
+        name, start = match[0], match.start()
+        is_code = _LOOKS_LIKE_CODE.search(name) or text.endswith("`", 0, start)
+        is_name = among_asian or is_code or _CAPITAL_MID_SENTENCE.match(text, start)
+        if is_name and any(map(str.isalpha, name)) and _name_key(name) not in known:
+            found.append(name)
+    return found
+
+
+def _name_key(name: str) -> str:
+    """`APIs` is `api`, but `-D` is not `-d` and `src/tests` is not `src/test`."""
+    if name.startswith("-"):
+        return name
+    return name.casefold().removesuffix("s") if name.isalpha() else name.casefold()
+
+
+def _subject(text: str) -> list[str]:
+    """The keys of a text's meaningful words, without its numbers and negations."""
+    text = caseless(text)
+    in_negation = {at for match in NEGATION.finditer(text) for at in range(*match.span())}
+    affirmed = (word for word in content_words(text) if word.start not in in_negation)
+    return [word.key for word in affirmed if word.key[0].isalpha()]
+
+
+def _replaced(new: list[str], old: list[str]) -> str | None:
+    return f"has {quote(new[0])} in place of {quote(old[0])}" if new and old else None
+
+
+def _number(ours: str, theirs: str) -> str | None:
+    these, those = Counter(numbers(ours)), Counter(numbers(theirs))
+    new, old = list(these - those), list(those - these)
+    return "changes the sign of a number" if new + old == ["-"] else _replaced(new, old)
+
+
+def _name(ours: str, theirs: str) -> str | None:
+    return _replaced(new_names(ours, theirs), new_names(theirs, ours))
+
+
+def _order(ours: str, theirs: str) -> str | None:
+    """Find two words that change places around a third. A phrase that only moves has no third."""
+    these, those = _used_once(ours), _used_once(theirs)
+    shared = [word for key, word in these.items() if key in those]
+    if len(shared) < 0.7 * max(len(these), len(those)):
+        return None
+    places = [those[word.key].start for word in shared]
+    latest_before = list(accumulate(places, max))
+    earliest_after = list(accumulate(reversed(places), min))[::-1]
+    by_place = dict(zip(places, shared, strict=True))
+    for late, place, early in zip(latest_before, places, earliest_after, strict=True):
+        first, pivot, last = by_place[late], by_place[place], by_place[early]
+        if late > place > early and not (first.filler or last.filler or pivot.key in CONJUNCTIONS):
+            return f"swaps {quote_words(ours, [first])} and {quote_words(ours, [last])}"
+    return None
+
+
+def _used_once(text: str) -> dict[str, Word]:
+    counts = Counter(word.key for word in words(text))
+    return {word.key: word for word in words(text) if counts[word.key] == 1}
+
+
+def _negation(ours: str, theirs: str) -> str | None:
+    if found := added_or_dropped(NEGATION, "negation", ours, theirs):
+        return found
+    these, those = _negated(ours), _negated(theirs)
+    moved = these and those and these.isdisjoint(those)
+    if moved and (denies(ours, theirs) or denies(theirs, ours)):
+        return "negates something else"
+    return None
+
+
+def _negated(text: str) -> set[str]:
+    """The words under a negation: before it in Korean and Japanese, and elsewhere after it."""
+    verb_last = _VERB_LAST.search(text)
+    negated = []
+    for clause in CLAUSE_END.split(caseless(text).replace(") ", ", ")):
+        parts = NEGATION.split(clause)
+        negated += parts[:-1] if verb_last else parts[1:]
+    return content_keys(" ".join(negated))
+
+
+def _opposite(ours: str, theirs: str) -> str | None:
+    these, those = _spellings(ours), _spellings(theirs)
+    dropped = {key: word for key, word in those.items() if key not in these}
+    their_steps = {_STEPS.get(key) for key in those}
+    dropped_by_scale = {_STEPS[key].scale: word for key, word in dropped.items() if key in _STEPS}
+    for key in [key for key in these if key not in those]:
+        step = _STEPS.get(key)
+        if step and step not in their_steps and step.scale in dropped_by_scale:
+            return _replaced([these[key]], [dropped_by_scale[step.scale]])
+        for prefix in OPPOSING_PREFIXES:
+            for form in (prefix + key, key.removeprefix(prefix)):
+                if form in dropped and len(form) > 1:
+                    return _replaced([these[key]], [dropped[form]])
+    return None
+
+
+def _spellings(text: str) -> dict[str, str]:
+    found = {word.key: text[word.start : word.end] for word in words(text)}
+    return found | {word: word for word in _CJK_STEP.findall(text)}

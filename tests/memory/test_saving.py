@@ -1,0 +1,123 @@
+"""What the model is told when it saves a note."""
+
+import json
+import sys
+
+import pytest
+
+from tests.harness import client
+from tests.harness.model import Model
+from tests.harness.session import Session
+from tests.harness.steps import Story, edit, read, write
+
+NOTE = "---\nname: note\ntype: project\n---\n{}\n"
+LIMIT = "The proxy rejects uploads larger than 25 MB."
+OLD, NEW = ".claude/memory/old.md", ".claude/memory/new.md"
+
+
+@pytest.fixture
+def session(sandbox):
+    sandbox.put(OLD, NOTE.format(LIMIT))
+    return Session(sandbox)
+
+
+def told(session, use):
+    """What the hook adds to the model's context after a call, which must go through."""
+    heard, send = [], session.send
+
+    def listen(event, **fields):
+        answer = send(event, **fields)
+        heard.append(answer.get("hookSpecificOutput", {}).get("additionalContext", ""))
+        return answer
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(session, "send", listen)
+        assert session.do(use) == "passes"
+    return "".join(heard)
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        (LIMIT.upper(), "is a copy of"),
+        (LIMIT.replace("25", "100"), "may contradict"),
+        ("Uploads beyond 25 MB get refused at the proxy.", "may restate or change"),
+    ],
+)
+def test_the_model_hears_which_note_it_repeats_or_contradicts(session, text, advice):
+    assert f"{advice} {OLD}:5 ('{LIMIT}')" in told(session, write(NEW, NOTE.format(text)))
+
+
+def test_a_new_fact_an_index_entry_and_a_page_of_docs_get_no_word(session):
+    assert told(session, write(NEW, NOTE.format("Icons come from Figma."))) == ""
+    assert told(session, write(".claude/memory/MEMORY.md", f"- [Limit](old.md): {LIMIT}")) == ""
+    assert told(session, write("docs/proxy.md", LIMIT)) == ""
+
+
+def test_the_model_is_told_once_while_it_works_on_the_note(session):
+    assert told(session, write(NEW, NOTE.format(LIMIT.replace("25", "100"))))
+    assert told(session, edit("100", "200", NEW)) == ""
+    session.send("SessionEnd")
+    assert "1 likely contradiction" in session.send("SessionStart")["systemMessage"]
+
+
+def test_an_edit_brings_up_nothing_that_was_there_before(session, sandbox):
+    sandbox.put("CLAUDE.md", f"- {LIMIT}\n- Use tabs.\n")
+    session.do(read("CLAUDE.md"))
+    assert told(session, edit("tabs", "spaces", "CLAUDE.md")) == ""
+    session.send("SessionEnd")
+    assert session.send("SessionStart") == {}
+
+
+def test_a_finding_is_logged_without_the_notes_text(session, sandbox):
+    session.do(write(NEW, NOTE.format(LIMIT)))
+    [log] = (sandbox.state / "activity").iterdir()
+    [entry] = [json.loads(line) for line in log.read_text().split("\n") if '"memory"' in line]
+    assert (entry["finding"], entry["paths"]) == ("duplicate", [NEW, OLD])
+    assert "proxy" not in log.read_text()
+
+
+def test_an_ordinary_file_stays_on_the_fast_path(session, sandbox):
+    sandbox.put("CLAUDE.md", "See @docs/rules.md\n")
+    sandbox.put("docs/rules.md", "- Be brief.\n")
+    sandbox.put(".claude/settings.json", '{"claudeMdExcludes": ["**/old.md"]}')
+    code = (
+        "import os, sys; before = set(sys.modules)\n"
+        "from readfirst.client.payload import Payload\n"
+        "from readfirst.memory.hooks import after_write\n"
+        "paths = [os.path.abspath(name) for name in ('a.py', 'docs/memory/guide.md')]\n"
+        "assert not after_write(Payload(sys.stdin.buffer.read()), paths)\n"
+        "print(*(name for name in set(sys.modules) - before if name[:9] != 'readfirst'))"
+    )
+    done = sandbox.run(sys.executable, "-c", code, stdin=session.payload("PostToolUse"))
+    assert (done.err, set(done.out.split()) - {"__future__", "_json", "_blake2"}) == ("", set())
+
+
+@pytest.mark.client
+def test_the_real_client_passes_on_a_copy_and_a_changed_number_and_no_more(sandbox, monkeypatch):
+    sandbox.readfirst("install")
+    client.play(sandbox, Story("", []))
+    memory = next(sandbox.home.glob(".claude/projects/*")) / "memory"
+    sandbox.put(memory / "limit.md", NOTE.format(LIMIT))
+    sandbox.put(memory / "pool.md", NOTE.format("The database pool holds 20 connections."))
+    saved = {
+        "icons.md": "Icons come from Figma.",
+        "copy.md": LIMIT,
+        "size.md": "The database pool holds 50 connections.",
+    }
+    requests, reply = [], Model.reply
+
+    def listen(model, request):
+        requests.append(json.dumps(request["messages"]))
+        return reply(model, request)
+
+    monkeypatch.setattr(Model, "reply", listen)
+    steps = [write(memory / name, NOTE.format(text)) for name, text in saved.items()]
+    client.play(sandbox, Story("", steps))
+    assert [request.count("readfirst: ") for request in requests] == [0, 0, 1, 2]
+    assert f"is a copy of {memory}/limit.md" in requests[2]
+    assert f"may contradict {memory}/pool.md" in requests[3]
+    # Another headless run leaves the notice for a person.
+    assert "readfirst: " not in client.play(sandbox, Story("", [])).output
+    notice = Session(sandbox).send("SessionStart")["systemMessage"]
+    assert "1 likely contradiction, 1 duplicate" in notice
