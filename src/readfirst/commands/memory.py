@@ -107,14 +107,21 @@ def _show_pair(out: Console, finding: Finding) -> None:
     table.add_column(ratio=1, overflow="fold")
     table.add_column(ratio=1, overflow="fold")
     coloured = out.color_system is not None and not out.no_color
-    table.add_row(_passage(finding.left, coloured), _passage(finding.right, coloured))
+    sides = (finding.left, finding.right)
+    marked = finding.kind == "contradiction" or all(map(_differs_little, sides))
+    table.add_row(*(_passage(side, side.differs if marked else [], coloured) for side in sides))
     out.print(table)
     say()
 
 
-def _passage(side: Side, coloured: bool) -> Text:
-    """Mark the differing words, if they are few, and cut a long passage around the first."""
-    spans = side.differs if len(side.differs) <= 3 else []
+def _differs_little(side: Side) -> bool:
+    """Marks help only where most of a passage is the same."""
+    differing = sum(last - first for first, last in side.differs)
+    return len(side.differs) <= 3 and differing <= len(side.text) / 3
+
+
+def _passage(side: Side, spans: list[tuple[int, int]], coloured: bool) -> Text:
+    """Mark the spans, and cut a long passage around the first."""
     start = 0
     if spans and spans[0][0] > _LONGEST_PASSAGE * 3 // 4:
         start = spans[0][0] - _LONGEST_PASSAGE // 2

@@ -12,7 +12,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from readfirst.memory.notes.model import Lesson, Note
-from readfirst.memory.text.terms import terms
+from readfirst.memory.text.terms import term_counts, term_set
 from readfirst.memory.text.words import Sentence
 
 Vector = dict[str, float]  # Of length 1, so that a dot product is a cosine.
@@ -29,6 +29,7 @@ class Match(NamedTuple):
     note: Note
     similarity: float  # From 0 to 1.
     shared: int = 0  # How many terms both have.
+    both_long: bool = False
 
 
 class SentencePair(NamedTuple):
@@ -40,7 +41,7 @@ class SentencePair(NamedTuple):
 class Search:
     def __init__(self, notes: list[Note]) -> None:
         self._notes = notes
-        self._index = _InvertedIndex(terms(note.lesson.full_text()) for note in notes)
+        self._index = _InvertedIndex(term_set(note.lesson.full_text()) for note in notes)
         self._vector = lru_cache(maxsize=2**13)(self._weigh)
 
     def closest(self, lesson: Lesson) -> list[Match]:
@@ -52,7 +53,9 @@ class Search:
             theirs = self._vector(note.lesson.full_text())
             similarity = self._similarity(lesson, ours, note.lesson, theirs)
             if note.lesson is not lesson and similarity >= _UNRELATED:
-                matches.append(Match(note, similarity, len(ours.keys() & theirs.keys())))
+                shared = len(ours.keys() & theirs.keys())
+                both_long = min(len(ours), len(theirs)) > _SHORT
+                matches.append(Match(note, similarity, shared, both_long))
         return matches
 
     def align(self, ours: list[Sentence], theirs: list[Sentence]) -> list[SentencePair]:
@@ -83,7 +86,7 @@ class Search:
 
     def _weigh(self, text: str) -> Vector:
         weights = {}
-        for term, count in terms(text).items():
+        for term, count in term_counts(text).items():
             # The constants keep rarity from mattering much in a memory of a few notes.
             rarity = (len(self._notes) + 30) / (len(self._index.holders(term)) + 3)
             weights[term] = (1 + math.log(count)) * math.log(1 + rarity)

@@ -9,7 +9,7 @@ from readfirst.memory.notes.rules import is_qualified
 from readfirst.memory.search import RELATED, Match, Search
 from readfirst.memory.text import conflicts
 from readfirst.memory.text.copies import is_copy, letters
-from readfirst.memory.text.diff import difference, quote
+from readfirst.memory.text.diff import quote, small_difference
 from readfirst.memory.text.words import jaccard, tokens
 
 MATCHING = 0.5  # The Jaccard score at which a dimension matches.
@@ -88,7 +88,7 @@ class Scorer:
         if lesson.fields and (dimensions := _dimensions(lesson, note)) in (2, 3):
             return f"{dimensions} of 5 dimensions match the note"
         if changed:
-            found = difference(*changed[0]) or "spells a word differently"
+            found = small_difference(*changed[0]) or "is worded differently"
             return f"may restate or change the note: it {found}"
         if tokens(lesson.full_text()) <= tokens(note.lesson.full_text()):
             return "repeats part of the note"

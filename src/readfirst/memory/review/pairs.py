@@ -12,12 +12,13 @@ from readfirst.memory.notes.rules import is_forbidden, is_qualified
 from readfirst.memory.search import RELATED, Match, Search, SentencePair
 from readfirst.memory.text.conflicts import contradiction
 from readfirst.memory.text.copies import is_copy
-from readfirst.memory.text.diff import content_keys, difference, edits, words
+from readfirst.memory.text.diff import content_keys, edits, small_difference, words
 from readfirst.memory.text.words import Sentence
 from readfirst.system.shims import fingerprint
 from readfirst.system.terminal import count
 
 _ALIKE = 0.4  # Sentences this close are compared word by word.
+_LONG_ALLOWANCE = 0.05  # Two long notes score as wholes only, and so score lower.
 _SHORTEST_RULE = 2  # One word is a label, such as "Example:".
 _SHORTEST_STATEMENT = 6
 
@@ -104,12 +105,19 @@ def _compare(search: Search, note: Note, match: Match, least: float) -> Finding 
         if is_qualified(note, other.lesson) == is_qualified(other, note.lesson):
             return _finding("duplicate", "the same text", note, match, pairs[0])
         return _finding("overlap", "the same text under other headings", note, match, pairs[0])
+    if match.both_long:
+        least -= _LONG_ALLOWANCE
     # The items of one file are written to be alike.
     if match.similarity < least or note.file == other.file:
         return None
-    found = difference(pairs[0].ours.text, pairs[0].theirs.text)
-    reason = f"the left {found}" if found else "a shared sentence"
-    return _finding("overlap", reason, note, match, pairs[0])
+    return _finding("overlap", _overlap_reason(pairs), note, match, pairs[0])
+
+
+def _overlap_reason(pairs: list[SentencePair]) -> str:
+    alike = sum(pair.similarity >= _ALIKE for pair in pairs)
+    if alike == 1 and (found := small_difference(pairs[0].ours.text, pairs[0].theirs.text)):
+        return f"the left {found}"
+    return count(alike, "similar sentence") if alike else "the same subject"
 
 
 def _contradiction(note: Note, match: Match, pair: SentencePair) -> str | None:

@@ -73,13 +73,11 @@ def edits(ours: list[Word], theirs: list[Word]) -> list[Edit]:
     return [edit for edit in found if edit.ours or edit.theirs]
 
 
-def difference(ours: str, theirs: str) -> str | None:
-    """Describe the largest difference in wording. None if the words are the same."""
+def small_difference(ours: str, theirs: str) -> str | None:
+    """Describe the larger difference between two texts that differ in one place or two."""
     found = edits(words(ours), words(theirs))
-    if not found:
+    if len(found) not in (1, 2):
         return None
-    if len(found) > 2:
-        return "is worded differently"
     return describe(max(found, key=lambda edit: len(edit.ours + edit.theirs)), ours, theirs)
 
 
