@@ -162,6 +162,13 @@ def test_the_ten_strongest_pairs_are_shown_and_the_rest_on_request(project, read
     assert len(short.splitlines()) <= 200
 
 
+def test_two_long_notes_that_share_a_third_of_their_text_are_listed(project, readfirst):
+    project.remember(f"{essay(1, 7)} {essay(2, 13)}", name="a")
+    project.remember(f"{essay(1, 7)} {essay(3, 13)}", name="b")
+    [finding] = readfirst("memory", "--json").json["findings"]
+    assert (finding["kind"], finding["reason"]) == ("overlap", "7 similar sentences")
+
+
 def test_a_dismissed_pair_stays_away_until_either_note_changes(project, readfirst):
     project.remember("The cache holds 20 builds.")
     project.put("CLAUDE.md", "- The cache holds 50 builds.\n")

@@ -8,7 +8,7 @@ import pytest
 from tests.harness import client
 from tests.harness.model import Model
 from tests.harness.session import Session
-from tests.harness.steps import Story, edit, read, write
+from tests.harness.steps import Story, bash, edit, read, write
 
 NOTE = "---\nname: note\ntype: project\n---\n{}\n"
 LIMIT = "The proxy rejects uploads larger than 25 MB."
@@ -69,8 +69,17 @@ def test_an_edit_brings_up_nothing_that_was_there_before(session, sandbox):
     assert session.send("SessionStart") == {}
 
 
-def test_a_finding_is_logged_without_the_notes_text(session, sandbox):
+@pytest.mark.posix
+def test_a_command_hears_of_the_overlap_that_it_wrote_and_of_no_older_one(session, sandbox):
+    sandbox.put("CLAUDE.md", "- Uploads beyond 25 MB get refused at the proxy.\n")
+    assert told(session, bash("echo '- Use tabs.' >> CLAUDE.md")) == ""
+    reworded = "echo '- Our proxy will reject an upload that is over 25 MB.' >> CLAUDE.md"
+    assert told(session, bash(reworded)).startswith("readfirst: CLAUDE.md:3 ")
+
+
+def test_a_finding_is_logged_once_and_without_the_notes_text(session, sandbox):
     session.do(write(NEW, NOTE.format(LIMIT)))
+    session.send("SessionEnd")
     [log] = (sandbox.state / "activity").iterdir()
     [entry] = [json.loads(line) for line in log.read_text().split("\n") if '"memory"' in line]
     assert (entry["finding"], entry["paths"]) == ("duplicate", [NEW, OLD])

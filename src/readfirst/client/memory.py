@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import os
 
-from readfirst.client.file_tools import original
 from readfirst.client.payload import AFTER_TOOL, Payload
+from readfirst.client.tools import strings_in
 from readfirst.system.disk import Disk
 from readfirst.system.shims import loads
 
@@ -33,9 +33,17 @@ def likely_memory(paths: list[str], project: str) -> list[str]:
     return [path for path in paths if os.path.realpath(path) in rules or _is_note(path, project)]
 
 
-def text_before(payload: Payload) -> str:
-    """What a file tool's file held before the write, where the payload has that."""
-    return (original(payload.call()) or "") if payload.event == AFTER_TOOL else ""
+def text_before(payload: Payload) -> str | None:
+    """What the file held before the write. The client tells only for a file tool's small file."""
+    from readfirst.client.file_tools import original
+
+    return original(payload.call()) if payload.event == AFTER_TOOL else None
+
+
+def text_typed(payload: Payload) -> str:
+    """All that the model wrote in the calls that have just run."""
+    calls = [payload.call()] if payload.event == AFTER_TOOL else payload.batch()
+    return "\n".join(strings_in([call.arguments for call in calls]))
 
 
 def is_attended() -> bool:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 
-from readfirst.client.memory import is_attended, likely_memory, text_before
+from readfirst.client.memory import is_attended, likely_memory
 from readfirst.system import state
 from readfirst.system.disk import Disk, stamp
 from readfirst.system.shims import fingerprint
@@ -26,11 +26,9 @@ def after_write(payload: Payload, paths: list[str]) -> list[str]:
         written = _enqueue(payload, paths) if paths else []
         if not written:
             return []
-        from pathlib import Path
-
         from readfirst.memory.notices import for_model
 
-        return for_model(Path(payload.project), written, text_before(payload), _queue(payload))
+        return for_model(payload, written, _queue(payload))
     except Exception:  # The model cannot mend this. The check at the end will tell the user.
         return []
 
@@ -92,7 +90,7 @@ def _check(project: str, queue: str) -> None:
     if not before:
         return
     try:
-        _run_checks(project, state.records(queue))
+        _run_checks(project, queue)
     except ImportError:  # The plugin's libraries are not ready, so leave it to a later session.
         return
     except Exception as error:
@@ -103,13 +101,14 @@ def _check(project: str, queue: str) -> None:
         state.take(queue)
 
 
-def _run_checks(project: str, records: list[state.Record]) -> None:
+def _run_checks(project: str, queue: str) -> None:
     from pathlib import Path
 
+    records = state.records(queue)
     if written := [str(record["path"]) for record in records if "path" in record]:
         from readfirst.memory.notices import for_user
 
-        for_user(Path(project), written, _notice_log(project))
+        for_user(Path(project), written, queue, _notice_log(project))
     for session in {str(record["wrap"]) for record in records if "wrap" in record}:
         from readfirst.memory.candidates.wrap import merge_output
 

@@ -2,12 +2,14 @@
 
 from pathlib import Path
 
+from readfirst.client.memory import text_before, text_typed
+from readfirst.client.payload import Payload
 from readfirst.memory.notes import parse, places
 from readfirst.memory.notes.files import ignore
 from readfirst.memory.review import history, pairs
 from readfirst.memory.review.pairs import Finding, Kind
 from readfirst.memory.text.diff import quote
-from readfirst.memory.text.words import sentences
+from readfirst.memory.text.words import sentences, tokens
 from readfirst.system import activity, state
 from readfirst.system.shims import fingerprint
 from readfirst.system.terminal import printable
@@ -17,27 +19,26 @@ _MOST_LINES = 3
 _ADVICE: dict[Kind, str] = {
     "contradiction": "{ours} may contradict {theirs}. If both cannot hold, correct the one that "
     "is wrong, or ask the user which is right.",
-    "duplicate": "{ours} is a copy of {theirs}. Keep that one, and remove what you just saved.",
+    "duplicate": "{ours} is a copy of {theirs}. Keep only that one, unless you are moving it.",
     "overlap": "{ours} may restate or change {theirs}. Read that one. If it is the same lesson, "
-    "update it and remove what you just saved.",
+    "keep it in one place: update that one and remove the new text.",
 }
 
 
-def for_model(project: Path, written: list[str], text_before: str, queue: str) -> list[str]:
+def for_model(payload: Payload, written: list[str], queue: str) -> list[str]:
     """Describe the findings that a write brought about. The queue remembers those told."""
-    told = {record.get("told") for record in state.records(queue)}
-    old_sentences = {sentence.text for sentence in sentences(text_before)}
-    untold = [each for each in _findings(project, written) if _subject(each) not in told]
-    new = [finding for finding in untold if finding.left.text not in old_sentences]
+    project = Path(payload.project)
+    untold = _untold(_findings(project, written), queue)
+    new = [finding for finding in untold if _is_new(finding, payload)]
     # What was there before the write is no news to the user either.
     history.add(project, "told", (finding.id for finding in untold if finding not in new))
     for finding in new:
         state.append(queue, {"told": _subject(finding)})
-    _record(project, new, "save")
+    _record(project, new)
     return [_advice(finding) for finding in new[:_MOST_LINES]]
 
 
-def for_user(project: Path, written: list[str], notice_log: str) -> None:
+def for_user(project: Path, written: list[str], queue: str, notice_log: str) -> None:
     """Leave a notice of the findings in these files that the user has not heard of."""
     told = history.marked(project, "told")
     new = [finding for finding in _findings(project, written) if finding.id not in told]
@@ -45,7 +46,21 @@ def for_user(project: Path, written: list[str], notice_log: str) -> None:
         text = f"readfirst: new memory has {pairs.summary(new)}. See `readfirst memory`."
         state.append(notice_log, {"text": text})
     history.add(project, "told", (finding.id for finding in new))
-    _record(project, new, "session_end")
+    _record(project, _untold(new, queue))
+
+
+def _untold(findings: list[Finding], queue: str) -> list[Finding]:
+    """The findings that this session's model has not heard of."""
+    told = {record.get("told") for record in state.records(queue)}
+    return [finding for finding in findings if _subject(finding) not in told]
+
+
+def _is_new(finding: Finding, payload: Payload) -> bool:
+    """Whether the write brought the passage. Most long files have older overlaps."""
+    passage, before = finding.left.text, text_before(payload)
+    if before is not None:
+        return passage not in {sentence.text for sentence in sentences(before)}
+    return finding.kind != "overlap" or tokens(passage) <= tokens(text_typed(payload))
 
 
 def _findings(project: Path, written: list[str]) -> list[Finding]:
@@ -72,7 +87,7 @@ def _advice(finding: Finding) -> str:
     return printable("readfirst: " + _ADVICE[finding.kind].format(ours=ours, theirs=theirs))
 
 
-def _record(project: Path, findings: list[Finding], when: str) -> None:
+def _record(project: Path, findings: list[Finding]) -> None:
     for each in findings:
         paths = [each.left.path, each.right.path]
-        activity.record(str(project), "memory", finding=each.kind, paths=paths, when=when)
+        activity.record(str(project), "memory", finding=each.kind, paths=paths)
