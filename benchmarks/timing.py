@@ -18,6 +18,7 @@ class Run(NamedTuple):
     seconds: float
     megabytes: float  # the peak, where the system reports it
     output: bytes
+    cpu_seconds: float = float("nan")  # with that of its children
 
 
 def installed(name: str) -> str:
@@ -32,16 +33,17 @@ def run(command: list[str], stdin: bytes = b"", env: dict[str, str] | None = Non
         source.seek(0)
         start = time.perf_counter()
         process = subprocess.Popen(command, stdin=source, stdout=output, env=env)
-        megabytes = float("nan")
+        megabytes = cpu_seconds = float("nan")
         if hasattr(os, "wait4"):
             _, status, usage = os.wait4(process.pid, 0)
             process.returncode = os.waitstatus_to_exitcode(status)
             megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+            cpu_seconds = usage.ru_utime + usage.ru_stime
         if process.wait():
             raise SystemExit(f"{command[0]} exited with {process.returncode}")
         seconds = time.perf_counter() - start
         output.seek(0)
-        return Run(seconds, megabytes, output.read())
+        return Run(seconds, megabytes, output.read(), cpu_seconds)
 
 
 def in_turn(rounds: int, *jobs: Callable[[], Run]) -> list[Run]:
@@ -52,6 +54,7 @@ def in_turn(rounds: int, *jobs: Callable[[], Run]) -> list[Run]:
             statistics.median(run.seconds for run in each),
             max(run.megabytes for run in each),
             each[-1].output,
+            statistics.median(run.cpu_seconds for run in each),
         )
         for each in runs
     ]

@@ -7,21 +7,19 @@ from readfirst.audit.recorded import Recorded, is_named
 from readfirst.client import interpret, tools
 from readfirst.client.attachments import Attached, Mention
 from readfirst.client.conversation import Conversation, PastCall, Step
-from readfirst.core.events import Copied, Quoted, Shown
+from readfirst.core.events import Copied, Edited, Quoted, Shown
 from readfirst.core.files import FOLDER, basename
 from readfirst.core.seen import Seen
-from readfirst.core.text import blur
+from readfirst.core.text import blur, split_lines
 from readfirst.core.timeline import Timeline
 from readfirst.shell.effects import Effects
-from readfirst.system.shims import fingerprint
 
 KEPT = 2000  # outputs, and commands, that a verdict can look back on
-_LONGEST_KEPT_LINE = 2000
 
 
 def _mark(text: str) -> str:
-    """Keep a line as a transcript's patch would have it, and a whole text as a fingerprint."""
-    return blur(text) if len(text) < _LONGEST_KEPT_LINE else fingerprint(blur(text))
+    """Keep a line as a transcript's patch would have it, and a whole text as its hash."""
+    return hex(hash(text)) if "\n" in text else blur(text)
 
 
 class _Store(defaultdict[str, Seen]):
@@ -74,6 +72,9 @@ class Agent(Timeline):
         """Learn what a call that ran wrote and showed."""
         self.clock += 1
         written = interpret.written(call, self.files, effects)
+        for event in written:
+            if isinstance(event, Edited) and not call.result:  # as in a subagent's transcript
+                event.before = self.whole_lines(event.path, event.before)
         self.add([*written, interpret.quoted(call)])
         self.copies.update(event.path for event in written if isinstance(event, Copied))
         if call.kind == tools.SHELL:
@@ -111,6 +112,17 @@ class Agent(Timeline):
             if ran_at < clock:
                 return
             yield call
+
+    def whole_lines(self, path: str, text: str) -> str:
+        """Grow the pieces of lines in an Edit's old text to the seen lines that hold them."""
+        seen = self.store[path]
+
+        def grown(piece: str) -> str:
+            if seen.saw(piece):
+                return piece
+            return min((line for line in seen.ever if blur(piece) in line), default=piece)
+
+        return "".join(f"{grown(piece)}\n" for piece in split_lines(text))
 
     def was_mentioned(self, path: str) -> bool:
         return is_named(path, self._mentions)

@@ -1,5 +1,6 @@
 """From many transcripts to one report."""
 
+import gc
 import os
 import signal
 from collections import Counter
@@ -43,13 +44,17 @@ def _parts(paths: list[Path], progress: Callable[[int], None]) -> Iterator[Repor
     with ExitStack() as stack:
         reports: Iterator[Report] = map(replay, paths)
         if len(paths) > 1 and sum(map(size, paths)) > LONG_RUN:
-            ignore_ctrl_c = (signal.SIGINT, signal.SIG_IGN)  # the parent stops them
             workers = min(os.cpu_count() or 1, MAX_WORKERS)
-            pool = stack.enter_context(Pool(workers, signal.signal, ignore_ctrl_c))
+            pool = stack.enter_context(Pool(workers, _start_worker))
             reports = pool.imap(replay, paths)
         for path, report in zip(paths, reports, strict=True):
             progress(size(path))
             yield report
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops its workers
+    gc.set_threshold(100_000)  # a replay keeps many objects, and makes few cycles
 
 
 def _distinct(items: list[_Item]) -> list[_Item]:

@@ -26,7 +26,7 @@ def judge(change: Change, call: PastCall, agent: Agent) -> Verdict | None:
     """Give the verdict on a change that the rule would not pass, or may not have."""
     if not change.by_shell and file_tools.created(call):
         return None
-    text = text_before(change, call) or _guess_edited_lines(change, agent.store[change.path])
+    text = text_before(change, call) or _guess_edited_lines(change, agent)
     if change.path in call.unseen:
         return Verdict("blind", "the guard warned of it", _lines_lost(change, text, agent))
     if text is None:
@@ -58,21 +58,16 @@ def text_before(change: Change, call: PastCall) -> Text | None:
     return None if text is None else tools.visible_text(change.path, text)
 
 
-def _guess_edited_lines(change: Change, seen: Seen) -> Text | None:
-    """Take an Edit's old strings for its lines, grown to the seen lines that hold them."""
-
-    def whole_line(piece: str) -> str:
-        if seen.saw(piece):
-            return piece
-        return min((line for line in seen.ever if seen.mark(piece) in line), default=piece)
-
-    pieces = [piece for edit in change.edits for piece in split_lines(edit.old)]
-    return Text("".join(f"{whole_line(piece)}\n" for piece in pieces)) if pieces else None
+def _guess_edited_lines(change: Change, agent: Agent) -> Text | None:
+    old = "\n".join(edit.old for edit in change.edits)
+    return Text(agent.whole_lines(change.path, old)) if old else None
 
 
 def _unseen_rows(change: Change, text: Text, agent: Agent) -> list[int]:
     """Apply the rule, once the outputs that name the file have been counted as views."""
     seen = agent.store[change.path]
+    if not lines_to_read(change, text, seen):
+        return []
     if change.kind == REPLACE:
         lines = [text.lines[row] for row in seen.unseen_rows(text.lines)]
     else:

@@ -40,20 +40,22 @@ def shown(call: Call, path: str, past: bool) -> Shown | None:
 
 def numbered(path: str, output: str) -> Shown | None:
     """Get the view in `12<TAB>text` lines, or an older client's `    12→text`."""
-    numbers, texts = [], []
-    for line in output.split("\n"):
-        number, tab, text = line.partition("\t")
-        if not (tab and number.isdecimal()):
-            number, _, text = line.lstrip(" ").replace("→", "\t", 1).partition("\t")
-            if not number.isdecimal():
-                continue
-        numbers.append(number)
-        texts.append(text)
-    if not texts or len(numbers[0] + numbers[-1]) > 20:
+    lines = output.split("\n")
+    separator = next(filter(None, map(_separator, lines)), "\t")
+    parts = [line.partition(separator) for line in lines]
+    parts = [part for part in parts if part[0].lstrip(" ").isdecimal()]
+    if not parts or len(parts[0][0] + parts[-1][0]) > 20:
         return None
-    first, last = int(numbers[0]), int(numbers[-1])
-    span = (first, last) if last - first + 1 == len(texts) else None
-    return Shown(path, split_lines("\n".join(texts)), span)
+    first, last = int(parts[0][0]), int(parts[-1][0])
+    span = (first, last) if last - first + 1 == len(parts) else None
+    return Shown(path, split_lines("\n".join([text for _, _, text in parts])), span)
+
+
+def _separator(line: str) -> str:
+    """Get what follows the line's number, if it has one."""
+    numbered = line.lstrip(" ")
+    rest = numbered.lstrip("0123456789")
+    return rest[0] if rest != numbered and rest.startswith(("\t", "→")) else ""
 
 
 def _file_length(call: Call, view: Shown) -> int | None:

@@ -103,6 +103,11 @@ def kind_of(tool: str) -> str:
     return MCP if tool.startswith(MCP_PREFIX) else _KINDS.get(tool, OTHER)
 
 
+def is_inline_command(call_id: str) -> bool:
+    """Whether the id is that of a skill's inline command, which no transcript records."""
+    return ":preamble" in call_id
+
+
 def strings_in(value: object) -> list[str]:
     """List the strings in a JSON value, at any depth."""
     if isinstance(value, dict):

@@ -25,8 +25,6 @@ def decode_like_client(data: bytes) -> str:
 
 def as_shown(text: str) -> str:
     """Put U+FFFD for the bytes that were not UTF-8, as the client does."""
-    if text.isascii():
-        return text
     try:
         return text.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
     except UnicodeEncodeError:  # half of a character that JavaScript cut in two
@@ -35,7 +33,7 @@ def as_shown(text: str) -> str:
 
 def blur(text: str) -> str:
     """Drop all that a transcript may lose: its patches have two spaces for a tab."""
-    return as_shown(text).replace("\t", "  ")
+    return (text if text.isascii() else as_shown(text)).replace("\t", "  ")
 
 
 def normalize_text(text: str) -> str:

@@ -142,24 +142,20 @@ def _learn_edits(event: Edited, seen: Seen, compacted: bool) -> None:
         applied = apply(text, edit, seen.sees)
         _learn_typed(applied, seen, compacted)
         text = applied.text
-    if event.whole:
-        before, after = split_lines(event.before), split_lines(text)
-        if seen.version(before) in seen.versions:
-            seen.set_full(after, compacted)
-        else:
-            seen.own_changes.add((seen.version(before), seen.version(after)))
+    if event.whole and seen.versions and seen.version(split_lines(event.before)) in seen.versions:
+        seen.set_full(split_lines(text), compacted)
 
 
 def _learn_typed(applied: Applied, seen: Seen, compacted: bool) -> None:
     """Count an edit's new lines as seen, and keep their place among the lines around them."""
-    typed = applied.lines
+    nearby = {row + step for row in applied.rows for step in range(-_CONTEXT, _CONTEXT + 1)}
+    lines = lines_at(applied.text, [row for row in nearby if row >= 0])
+    typed = [lines[row] for row in applied.rows]
     seen.add(seen.marks(typed), compacted)
     if not seen.was_full:
         seen.add(seen.marks(map(skeleton, filter(has_substance, typed))), compacted)
     if compacted:
         return
-    nearby = {row + step for row in applied.rows for step in range(-_CONTEXT, _CONTEXT + 1)}
-    lines = lines_at(applied.text, [row for row in nearby if row >= 0])
     for first_row, run in consecutive(lines):
         seen.place(run, first_row, [seen.mark(line) for line in run if line])
 

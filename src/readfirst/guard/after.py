@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from readfirst.client import interpret, tools
+from readfirst.core.events import Edited
+from readfirst.core.text import split_lines
 from readfirst.core.timeline import Timeline
 from readfirst.system import state
 from readfirst.system.budget import Budget
@@ -19,7 +21,19 @@ SHOWING = (tools.READ, tools.SEARCH, tools.SHELL)
 
 def after_change(call: Call, ledger: Ledger) -> None:
     """Record a file tool's change. It counts at once, even for the same message's next call."""
-    Timeline(ledger).add(interpret.written(call, Disk()))
+    events = interpret.written(call, Disk())
+    Timeline(ledger).add(events)
+    for event in events:
+        if isinstance(event, Edited) and event.whole:
+            _note_own_change(event, ledger)
+
+
+def _note_own_change(event: Edited, ledger: Ledger) -> None:
+    """Keep what an Edit made of a partly seen file, so that the agent can restore its backup."""
+    seen = ledger[event.path]
+    before = seen.version(split_lines(event.before))
+    if before not in seen.versions and (text := tools.text_of(event.path, Disk())):
+        seen.own_changes.add((before, seen.version(text.lines)))
 
 
 def after_message(calls: list[Call], ledger: Ledger) -> list[str]:
@@ -34,7 +48,8 @@ def after_message(calls: list[Call], ledger: Ledger) -> list[str]:
         if call.kind in SHOWING and not budget.spent:  # a catch-up records the rest
             last_word = all(later.kind in (tools.READ, tools.SEARCH) for later in calls[number:])
             _record_views(call, ledger, disk, last_word)
-            recorded.append(call.id)
+            if call.kind != tools.READ:  # only the transcript tells of a redirected Read
+                recorded.append(call.id)
     written = []
     if any(note.get("watch") or note.get("new") for note in notes):
         from readfirst.guard.own_files import credit_finished

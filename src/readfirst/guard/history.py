@@ -8,9 +8,10 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 
-from readfirst.client import interpret, jsonl, tools
+from readfirst.client import interpret, jsonl
 from readfirst.client.attachments import Attached
 from readfirst.client.conversation import MALFORMED, PastCall, Step
+from readfirst.client.tools import is_inline_command
 from readfirst.client.transcript import Entry, Transcript
 from readfirst.core.changes import CELL, EDIT, IN_PLACE
 from readfirst.core.events import Compacted, Delivered, Event, Quoted
@@ -100,7 +101,7 @@ class History:
         if not isinstance(step, PastCall):
             return []
         effects = interpret.effects(step, _PastDisk()) if step.ran else None
-        if step.id in hooked and step.kind not in tools.FILE_CHANGES:
+        if step.id in hooked:
             # Views that only the transcript has must still follow a copy.
             return [event.unconfirmed() for event in effects.events] if effects else []
         written = interpret.written(step, self._disk, effects) if step.ran else []
@@ -154,7 +155,7 @@ class History:
 
     def _wait_for_call(self, start: int) -> bool:
         """Wait for the lagging transcript. Once it has the call, it has everything before it."""
-        if not (self._path and self._call_id):
+        if not (self._path and self._call_id) or is_inline_command(self._call_id):
             return False
         deadline = time.monotonic() + MAX_WAIT
         needle = f'"{self._call_id}"'.encode(errors="replace")
