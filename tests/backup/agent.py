@@ -5,7 +5,7 @@ import stat
 import uuid
 
 from tests.harness.session import Session
-from tests.harness.steps import bash
+from tests.harness.steps import Outside, bash
 
 GIT_IDENTITY = "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n"
 
@@ -68,6 +68,9 @@ class Agent:
 
     def start(self, use):
         """Announce a call, which may be a bare command, and run it."""
+        if isinstance(use, Outside):
+            self.sandbox.shell(use.command)
+            return
         use = _as_use(use)
         self.announce(use)
         arguments = use.arguments

@@ -1,13 +1,28 @@
 """Which calls get a notice, and whose they are. tests/e2e has the main cases on the real client."""
 
+import base64
+
 import pytest
 
 from readfirst.backup.notices import command_label
 from tests.backup.agent import Agent, prose, tree
-from tests.harness.steps import edit, write
+from tests.harness.steps import Outside, edit, write
 
 pytestmark = pytest.mark.posix
 REMOVE = "python3 -c 'import os; os.remove(\"{}\")'"
+COMMIT = "git add -A && git commit -m all"
+# Two branches that have changed different lines of one file, and the same line of another.
+DIVERGE = (
+    f"{COMMIT} && git switch -c b && sed -i 1s/means/is/ src/*.py && git commit -am b && "
+    "git switch main && sed -i 30d src/api.py && sed -i 1s/means/was/ src/clean.py && "
+    "git commit -am a"
+)
+
+
+def program(command):
+    """A tool whose command line says nothing of what it does."""
+    return f"echo {base64.b64encode(command.encode()).decode()} | base64 -d | sh"
+
 
 LOSSES = {
     "a stash that is dropped": (["git stash && git stash drop"], "src/api.py"),
@@ -50,6 +65,83 @@ LOSSES = {
     "an ignored folder that is cleaned": (["git clean -fdX -e '!.env'"], "data/results.csv"),
     "an ignored folder": (["rm -r data"], "data/results.csv"),
     "a rewrite of the same length": (["seq 1000 1200 | tee notes.md"], "notes.md"),
+    "a revert to what is staged": (
+        ["git add src", Outside("echo unstaged >> src/api.py"), "git restore src/api.py"],
+        "src/api.py",
+    ),
+    "another commit's version over uncommitted work": (
+        [
+            Outside("git stash && sed -i 1d src/api.py && git commit -am b && git stash pop"),
+            "git checkout HEAD~ -- src/api.py",
+        ],
+        "src/api.py",
+    ),
+    "a one-character fix that is reverted": (
+        [Outside("git commit -am a && sed -i '1s/$/!/' src/api.py"), "git checkout ."],
+        "src/api.py",
+    ),
+    "a deletion that is reverted": (
+        [Outside("git commit -am a && sed -i 1,3d src/api.py"), "git checkout ."],
+        "src/api.py",
+    ),
+    "a popped stash that is reset": (
+        [Outside("git stash"), "git stash pop", "git reset --hard"],
+        "src/api.py",
+    ),
+    "an inline script's edits, checked out": (
+        [
+            "python3 - <<E\nopen('src/clean.py', 'a').write('work')\nE",
+            "git checkout -- src/clean.py",
+        ],
+        "src/clean.py",
+    ),
+    "the agent's edits, reverted by a program": (
+        [
+            Outside("git commit -am work"),
+            edit("clean3 ", "better ", "src/clean.py"),
+            program("git reset --hard"),
+        ],
+        "src/clean.py",
+    ),
+    "a resolved conflict that is aborted": (
+        [Outside(f"{DIVERGE}; git merge b; echo resolved > src/clean.py"), "git merge --abort"],
+        "src/clean.py",
+    ),
+    "the user's function, cut from a long file": (
+        [
+            Outside(f"seq 5000 > src/api.py && {COMMIT}"),
+            Outside(f"printf '{prose('f', 20)}' >> src/api.py"),
+            edit(prose("f", 20), "pass\n", "src/api.py"),
+        ],
+        "src/api.py",
+    ),
+    "a template over the settings": (
+        [Outside("echo KEY=changeme > example && git add example"), "cp example .env"],
+        ".env",
+    ),
+    "one short file moved over another": (
+        [Outside("echo one > a; echo two > b"), "mv a archive", "mv b archive"],
+        "archive",
+    ),
+    "a file that is moved to build output, then removed": (
+        ["mkdir build && mv notes.md build/", "rm -rf build"],
+        "build/notes.md",
+    ),
+    "new work in a source folder named build": (
+        [
+            Outside(f"mkdir build && seq 9 > build/a && {COMMIT} && seq 99 > build/b"),
+            "git clean -f",
+        ],
+        "build/b",
+    ),
+    "a script that overwrites a file in an ignored folder": (
+        ["python3 - <<E\nopen('data/results.csv', 'w')\nE"],
+        "data/results.csv",
+    ),
+    "an ignored file that a program had only added to": (
+        [Outside("sleep 0.02"), program("echo row >> data/results.csv"), "rm data/results.csv"],
+        "data/results.csv",
+    ),
     "a Write that leaves a stub": ([write("notes.md", "todo\n")], "notes.md"),
 }
 
@@ -86,11 +178,67 @@ EVERYDAY = {
         REMOVE.format("r.txt"),
     ],
     "a clone that is removed": ["git clone . copy", "rm -rf copy"],
-    "a merge that is aborted": [
-        "git commit -am a && git switch -c b HEAD~ && echo b >> src/api.py && git commit -am b",
-        "git merge main",
-        "git merge --abort",
+    "a merge that is aborted": [DIVERGE, "git merge b", "git merge --abort"],
+    "the user's merge, aborted": [Outside(f"{DIVERGE}; ! git merge b"), "git merge --abort"],
+    "a conflict that is resolved": [
+        *(DIVERGE, "git merge b", "git checkout --theirs src/clean.py", COMMIT),
     ],
+    "a rebase with a conflict": [DIVERGE, "git rebase b", "git rebase --skip"],
+    "a rebase that stashes": [
+        Outside("git branch b && git commit --allow-empty -m a"),
+        "git switch b && git rebase --autostash main",
+    ],
+    "an amended commit": ["git commit --amend -am again", "git reset --soft HEAD", COMMIT],
+    "a commit that is taken apart": [COMMIT, "git reset HEAD~", "git add src", "git restore -S ."],
+    "a look at another branch's file": [DIVERGE, "git checkout b -- src", "git reset --hard"],
+    "a stash that is applied twice": ["git stash", "git stash apply", "git checkout ."],
+    "changes that are put aside as a patch": ["git diff > ../work.patch", "git checkout ."],
+    "a clean worktree": [Outside("git worktree add ../tree"), "git worktree remove ../tree"],
+    "a formatter's changes, reverted": [
+        *(COMMIT, program("sed -i 's/ /  /' src/*.py"), "git checkout ."),
+    ],
+    "a linter's fixes, reverted by name": [
+        *(program("sed -i s/means/is/ src/clean.py"), "git checkout src/clean.py"),
+    ],
+    "a formatter that joins the user's new lines": [
+        Outside(f"printf '{prose('f', 30)}' >> src/clean.py"),
+        program("paste -s src/clean.py > t && mv t src/clean.py"),
+    ],
+    "a lock file that is made again": [
+        Outside(f"seq 99 > uv.lock && {COMMIT} && seq 500 > uv.lock"),
+        "rm uv.lock && seq 900 999 > uv.lock",
+        "git checkout uv.lock",
+    ],
+    "a test run that rewrites snapshots and logs": [
+        Outside("seq 99 | tee a.snap test.log junit.xml"),
+        program("echo ok | tee a.snap test.log junit.xml"),
+    ],
+    "a test run's droppings, cleaned": [COMMIT, program("seq 99 > result.txt"), "git clean -f"],
+    "code that is generated again": [
+        Outside("(echo '// Code generated by stringer. DO NOT EDIT.'; seq 99) > kind.go"),
+        program("echo 'package main' > kind.go"),
+    ],
+    "a compiled program": [Outside("cp /bin/sh server"), "rm server"],
+    "ignored output": [Outside("echo out/ >> .gitignore; mkdir out; seq 9 > out/a"), "rm -r out"],
+    "an untracked environment": [
+        Outside("mkdir env; seq 9 | tee env/pyvenv.cfg env/a"),
+        "rm -r env",
+    ],
+    "a file that is compressed": ["gzip notes.md", "gunzip notes.md.gz"],
+    "a file that is split in steps": [
+        write("first.md", prose("note", 30)),
+        edit(prose("note", 30), "", "notes.md"),
+    ],
+    "a file that is rewritten under a new name": [
+        write("plan.md", "# Plan\n" + prose("note").replace("note3 ", "other ")),
+        "rm notes.md",
+    ],
+    "the agent's function, taken out of a file that the user has changed": [
+        edit("work0 ", prose("f", 20) + "work0 ", "src/api.py"),
+        edit(prose("f", 20), "", "src/api.py"),
+    ],
+    "a filter by way of a temp file": ["sed s/secret/new/ .env > t", "mv t .env"],
+    "scratch that a script removes": [write("try.py", prose("try")), REMOVE.format("try.py")],
 }
 
 
@@ -112,6 +260,28 @@ def test_everyday_work_gets_no_notice(repo, agent, name):
     assert agent.each(*EVERYDAY[name]) == ""
     assert agent.told == []
     assert "no loss is on record" in repo.readfirst("undo", status=1).err
+
+
+def test_text_that_moves_within_one_message_is_no_loss(repo, agent):
+    cut, paste = edit(prose("note", 30), "", "notes.md"), write("first.md", prose("note", 30))
+    assert agent.message(cut, paste) == ""
+
+
+def test_a_subagent_may_not_discard_its_parent_s_file_unheard(repo, agent):
+    helper = Agent(repo, "a1")
+    agent.each(write("report.md", prose("report")))
+    helper.each(write("try.py", prose("try")))
+    assert "report.md" in helper.each(write("report.md", "Done.\n"))
+    assert agent.each("rm try.py") == ""
+
+
+@pytest.mark.parametrize("command", ["git -C ../other reset --hard", "cd ../other; git restore ."])
+def test_another_repository_that_a_command_works_in_is_kept(repo, agent, command):
+    repo.shell("git clone -q . ../other")
+    mine = repo.put("../other/src/clean.py", "mine\n")
+    assert "other/src/clean.py" in agent.each(command)
+    repo.readfirst("undo")
+    assert mine.read_text() == "mine\n"
 
 
 def test_a_scratch_file_that_the_user_has_edited_is_theirs(repo, agent):

@@ -24,7 +24,7 @@ def start(keeper: Keeper, name: str, call: CallRecord, before: Snapshot) -> None
     store.create()
     position = store.position()
     latest = _latest(store) if before.roots else None
-    keeper.fill(before, latest)
+    keeper.fill(before, latest, also=before.files)
     store.save(f"running/{name}", RunningCall(call, before, position).encode())
     if before.roots:
         _replace_latest(store, latest, before, [])

@@ -7,6 +7,8 @@ import sys
 import time
 
 from readfirst.backup.records import Version
+from readfirst.core.files import inside
+from readfirst.system.disk import Disk
 
 # These keep git from refreshing the index and from starting a file system monitor.
 _READ_ONLY = ("--no-optional-locks", "-c", "core.fsmonitor=")
@@ -34,6 +36,7 @@ class Status:
         self.head = ""  # empty before the first commit
         self.committed: dict[str, Version | None] = {}  # for each tracked path that has changed
         self.staged: dict[str, Version | None] = {}  # where the file has changed again since
+        self.merging = False
         self.untracked: list[str] = []
         self.ignored: list[str] = []
 
@@ -45,6 +48,26 @@ def find_root(folder: str) -> str | None:
             return None
         folder = os.path.dirname(folder)
     return folder
+
+
+def is_root(folder: str) -> bool:
+    return os.path.exists(os.path.join(folder, ".git")) and not os.path.islink(folder)
+
+
+def submodules(root: str) -> list[str]:
+    lines = (Disk().read(os.path.join(root, ".gitmodules")) or "").split("\n")
+    settings = (line.partition("=") for line in lines)
+    names = [value.strip().strip('"') for key, _, value in settings if key.strip() == "path"]
+    paths = [os.path.realpath(os.path.join(root, name)) for name in names]
+    return [path for path in paths if inside(path, root)]
+
+
+def linked_worktrees(root: str) -> list[str]:
+    disk, top = Disk(), os.path.join(root, ".git", "worktrees")
+    folders = [os.path.join(top, name) for name in disk.names(top)]
+    links = [(folder, disk.read(os.path.join(folder, "gitdir"))) for folder in folders]
+    git_files = [os.path.join(folder, link.strip()) for folder, link in links if link]
+    return [os.path.dirname(disk.real(path)) for path in git_files]
 
 
 def status(root: str, deadline: float) -> Status:
@@ -61,6 +84,7 @@ def status(root: str, deadline: float) -> Status:
                 found.staged[prefix + name] = _version(root, staged_mode, staged_blob)
         elif entry.startswith("u "):  # a conflict, where HEAD's side is the second of three
             fields = entry.split(" ", 10)
+            found.merging = True
             found.committed[prefix + fields[10]] = _version(root, fields[4], fields[8])
         elif entry.startswith("# branch.oid ") and "(initial)" not in entry:
             found.head = entry.rpartition(" ")[2]
@@ -80,19 +104,21 @@ def diff(
     return found
 
 
-def reachable_objects(root: str, deadline: float) -> set[str]:
-    """The objects of the index and of the latest commits and stashes.
+def recent_objects(root: str, commits: list[str], deadline: float) -> dict[str, str]:
+    """The names of the objects in the index, the latest commits and stashes, and these commits.
 
     That an object exists says too little: after `git reset --hard`, what was staged still does.
     """
-    starts = ("--all", "--reflog", "--indexed-objects", f"--max-count={_RECENT_COMMITS}")
-    output = run(root, ("rev-list", "--objects", "--missing=allow-any", *starts), deadline)
-    return {line.partition(" ")[0] for line in output.decode("latin-1").split("\n")}
+    listing = ("rev-list", "--objects", "--missing=allow-any", "--ignore-missing")
+    latest = ("--all", "--reflog", "--indexed-objects", f"--max-count={_RECENT_COMMITS}")
+    output = run(root, (*listing, *latest), deadline)
+    if len(commits) > 1:  # another worktree may be on an old branch
+        output += run(root, (*listing, "--no-walk", *filter(None, commits)), deadline)
+    return dict(line.partition(" ")[::2] for line in os.fsdecode(output).split("\n"))
 
 
-def committed_bytes(root: str, commit: str, path: str, deadline: float) -> bytes:
-    name = os.path.relpath(path, root).replace(os.sep, "/")
-    return run(root, ("cat-file", "blob", f"{commit}:{name}"), deadline)
+def name_of(path: str, root: str) -> str:
+    return os.path.relpath(path, root).replace(os.sep, "/")
 
 
 def checked_out_bytes(version: Version, path: str, deadline: float) -> bytes:
@@ -100,7 +126,7 @@ def checked_out_bytes(version: Version, path: str, deadline: float) -> bytes:
     root = version.repo
     if not version.is_file:
         return run(root, ("cat-file", "blob", version.digest), deadline)
-    name = os.path.relpath(path, root).replace(os.sep, "/")
+    name = name_of(path, root)
     driver = _entries(run(root, ("check-attr", "-z", "filter", "--", name), deadline))[2]
     if driver not in ("unspecified", "unset"):  # it is a program, and may reach the network
         raise Failed(f"its `{driver}` filter has to run, so use `git restore`")

@@ -50,6 +50,14 @@ def content(store: Store, path: str, version: Version) -> bytes:
         raise Unavailable(f"cannot be had from git: {error}") from error
 
 
+def stored_bytes(store: Store, version: Version | None) -> bytes:
+    """The bytes of a version in the store. Any other gives none."""
+    try:
+        return store.blob(version.digest) if version and version.is_stored else b""
+    except Unavailable:
+        return b""
+
+
 def same(store: Store, one: Version | None, other: Version | None) -> bool:
     """Whether two versions of a path have the same bytes and mode."""
     if one is None or other is None:
@@ -63,7 +71,4 @@ def same(store: Store, one: Version | None, other: Version | None) -> bool:
     committed, stored = (one, other) if one.repo else (other, one)
     if committed.is_file and (committed.mode ^ stored.mode) & 0o100:  # all that git has of a mode
         return False
-    try:
-        return committed.digest in git.blob_ids(store.blob(stored.digest))
-    except Unavailable:
-        return False
+    return committed.digest in git.blob_ids(stored_bytes(store, stored))

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from readfirst.config import Config
 
 _SECONDS_AT_SESSION_END = 0.5
-_KERNEL_FOLDERS = ("/dev/", "/proc/", "/sys/")
 
 
 def before_call(payload: Payload, call: Call, config: Config) -> list[str]:
@@ -51,62 +50,39 @@ def session_end(payload: Payload) -> None:
 
 
 def _keep(payload: Payload, call: Call, config: Config) -> list[str]:
-    named = _named_paths(call)
-    if named is None:
+    named = _named_files(call)
+    if not named and call.kind != tools.SHELL:
         return []
-    from readfirst.backup import calls, notices
+    from readfirst.backup import calls
     from readfirst.backup.keeper import Keeper
     from readfirst.backup.records import CallRecord, Snapshot
 
     store = Store(payload.project)
+    keeper = Keeper(store, config)
     started = time.time_ns()
     call.id = call.id or f"call-{started}"
     record = CallRecord(call.id, call.tool, started, payload.session, payload.agent)
     snapshot = Snapshot(call.id, named)
     if call.kind == tools.SHELL:
-        from readfirst.backup.sweep import plan
+        from readfirst.backup.notices import command_label
+        from readfirst.backup.plan import plan
 
-        snapshot = plan(call, named, store.project)
-        record.label = notices.command_label(call.command) or call.tool
-        record.runs_git = "git" in call.command.split()
-    keeper = Keeper(store, config)
+        snapshot = plan(call, record, store.project)
+        record.label = command_label(call.command) or call.tool
     name = _prefix(payload.session, payload.agent) + fingerprint(record.id)
     calls.start(keeper, name, record, snapshot)
     return keeper.not_kept.lines(store, payload.session)
 
 
-def _named_paths(call: Call) -> list[str] | None:
-    """What a call says that it will change. None if it needs no backup."""
+def _named_files(call: Call) -> list[str]:
+    """The files that a file tool, or a tool of an MCP server, may change."""
     disk = Disk()
     if call.kind in tools.FILE_CHANGES:
-        paths = [call.path(disk)]
-    elif call.kind == tools.MCP:
-        paths = [disk.real(path) for path in call.named_paths() if not os.path.isdir(path)]
-        if not any(map(os.path.isfile, paths)):
-            return None
-    elif call.kind == tools.SHELL:
-        from readfirst.shell import prefilter
-
-        if prefilter.is_read_only(call.command, call.dialect):
-            return None
-        paths = _named_by_command(call, disk)
-    else:
-        return None
-    return [path for path in dict.fromkeys(paths) if not path.startswith(_KERNEL_FOLDERS)]
-
-
-def _named_by_command(call: Call, disk: Disk) -> list[str]:
-    from readfirst.shell.prefilter import could_remove, could_write
-
-    if not (could_write(call.command, call.dialect) or could_remove(call.command, call.dialect)):
+        return [call.path(disk)]
+    if call.kind != tools.MCP:
         return []
-    try:
-        from readfirst.shell.analyser import analyse
-    except ImportError:  # a plugin without its environment has no parser, and still sweeps
-        return []
-    effects = analyse(call.command, call.cwd, disk, call.dialect)
-    new_files = [event.path for event in effects.events]  # where a moved file is to be looked for
-    return [*(change.path for change in effects.changes), *new_files]
+    paths = [disk.real(path) for path in call.named_paths() if not os.path.isdir(path)]
+    return paths if any(map(os.path.isfile, paths)) else []
 
 
 def _finish(payload: Payload, prefix: str, seconds: float = 0) -> list[str]:

@@ -57,9 +57,11 @@ class Keeper:
         present.sort(key=lambda item: (not snapshot.names(item[0]), item[1].size))
         room = self._config.backup_max_mb * _SHARE_OF_CAP * (1 << 20)
         for path, version in present:
+            if snapshot.names(path):  # a file that appears also changes its folder
+                version.born = min(version.born, _changed(os.path.dirname(path)))
             cached = cache.get(path)
             if cached and self._still_holds(cached, version):
-                snapshot.files[path] = version = cached
+                version.digest, version.recent = cached.digest, False
             else:
                 self._copy(path, version, room)
             if version.digest:
@@ -125,6 +127,13 @@ def look_at(path: str) -> Version | None:
     tick = _SECOND // 50 if mtime % _SECOND else 2 * _SECOND
     recent = any(abs(time.time_ns() - changed) < tick for changed in (mtime, ctime))
     return Version(mode, "", status.st_size, mtime, ctime, stamp, recent)
+
+
+def _changed(folder: str) -> int:
+    try:
+        return os.stat(folder).st_mtime_ns
+    except OSError:
+        return 0
 
 
 def _read(path: str, version: Version) -> bytes:

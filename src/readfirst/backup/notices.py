@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from readfirst.backup import regenerable
 from readfirst.core.files import short_name
 from readfirst.system import state
 from readfirst.system.shims import fingerprint
@@ -40,14 +41,20 @@ class NotKept:
         """One line for each reason that the session has not heard, and for a new large file."""
         lines = []
         for reason, paths in self.paths.items():
+            if reason not in (TOO_WIDE, SLOW_GIT):
+                paths = [path for path in paths if _would_be_missed(path, store.project)]
             if reason == TOO_LARGE:
                 paths = [path for path in paths if _is_news(session, path)]
-            elif not _is_news(session, reason):
+            elif paths and not _is_news(session, reason):
                 continue
             if paths:
                 names = name_files(paths, store.project)
                 lines.append(_printable(f"readfirst has no backup of {names}: {reason}."))
         return lines
+
+
+def _would_be_missed(path: str, project: str) -> bool:
+    return not (regenerable.is_by_product(path, project) or regenerable.build_folder(path, project))
 
 
 def fault(error: Exception, session: str) -> list[str]:

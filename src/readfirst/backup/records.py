@@ -28,7 +28,7 @@ class Version:
         digest: str = "",
         size: int = 0,
         mtime: int = 0,
-        ctime: int = 0,
+        born: int = 0,
         stamp: str = "",
         recent: bool = False,
         repo: str = "",
@@ -37,7 +37,7 @@ class Version:
         self.digest = digest  # names its bytes in the store, or in `repo`; empty if not kept
         self.size = size  # unknown, and so 0, for a version in `repo`
         self.mtime = mtime
-        self.ctime = ctime
+        self.born = born  # the latest time at which it can have appeared at its path
         self.stamp = stamp  # changes whenever the file does
         self.recent = recent  # read so soon after a change that another could keep the stamp
         self.repo = repo  # the git repository that holds it, if it was clean there
@@ -81,7 +81,8 @@ class CallRecord:
         self.agent = agent
         self.started = started
         self.ended = 0  # 0 if no call is known to have made these changes
-        self.runs_git = False
+        self.through_git = False  # the command may have git replace or remove files
+        self.inline_code = False  # it holds a script that the agent typed
         self.head_moved = False  # some repository has another commit checked out
         self.changes: list[FileChange] = []
 
@@ -113,6 +114,8 @@ class Snapshot:
     def __init__(self, call_id: str, named: Iterable[str] = (), roots: Iterable[str] = ()) -> None:
         self.call_id = call_id
         self.named = set(named)  # files and folders that the call names
+        self.mentioned: set[str] = set()  # files that are among its words, for whatever reason
+        self.copied_over: dict[str, str] = {}  # each file that it copies over, with the source
         self.roots = list(roots)  # folders that are swept as a whole
         self.with_ignored = False  # the sweep takes in ignored folders, as for `git clean -x`
         self.files: dict[str, Version | None] = {}
@@ -120,6 +123,7 @@ class Snapshot:
         self.committed: dict[str, Version | None] = {}  # HEAD's version of what is not clean
         self.staged: dict[str, Version | None] = {}  # versions that only the index has
         self.ignored: set[str] = set()  # folders and large files that the sweep passed over
+        self.merging = False  # some file has a conflict
         self.complete = True  # no limit cut the list of files short
 
     def names(self, path: str) -> bool:
@@ -138,7 +142,7 @@ class Snapshot:
         return swept and not within(path, self.ignored)
 
     def encode(self) -> Record:
-        fields = {**vars(self), "named": list(self.named), "ignored": list(self.ignored)}
+        fields = {**vars(self), **{name: list(vars(self)[name]) for name in _PATH_SETS}}
         for name in _VERSION_TABLES:
             fields[name] = {path: _encode(version) for path, version in fields[name].items()}
         return fields
@@ -146,12 +150,13 @@ class Snapshot:
     @classmethod
     def decode(cls, fields: Record) -> Snapshot:
         snapshot = cls("")
-        vars(snapshot).update(fields, named=set(fields["named"]), ignored=set(fields["ignored"]))
+        vars(snapshot).update(fields, **{name: set(fields[name]) for name in _PATH_SETS})
         for name in _VERSION_TABLES:
             setattr(snapshot, name, {path: _decode(each) for path, each in fields[name].items()})
         return snapshot
 
 
+_PATH_SETS = ("named", "mentioned", "ignored")
 _VERSION_TABLES = ("files", "committed", "staged")
 
 

@@ -6,42 +6,25 @@ import os
 import time
 
 from readfirst.backup import git, notices, regenerable
-from readfirst.backup.records import Snapshot, within
+from readfirst.backup.records import within
 from readfirst.backup.store import location
 from readfirst.client.tools import WORKTREES
 from readfirst.core.files import inside
-from readfirst.system.disk import Disk, home
+from readfirst.system.disk import home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from readfirst.backup.notices import NotKept
-    from readfirst.client.tools import Call
+    from readfirst.backup.records import Snapshot
 
 MAX_FILES = 20_000
 MAX_IGNORED_BYTES = 1 << 20
+_KERNEL_FOLDERS = ("/dev/", "/proc/", "/sys/")
 
 
-def plan(call: Call, named: list[str], project: str) -> Snapshot:
-    """The places to sweep before a command: the project, the agent's folder and what it names."""
-    roots = [_repository(project) or project]
-    if current := _repository(os.path.realpath(call.cwd)):
-        roots.append(current)
-    words = call.command.split()
-    if "worktree" in words:  # it may remove one that lies anywhere
-        roots += _linked_worktrees(roots[0])
-    cleans = "git" in words and "clean" in words
-    if cleans or "git rm" in call.command:  # these empty a repository, and leave its .git
-        roots += filter(_has_git, named)
-        named = [path for path in named if path not in roots]
-    snapshot = Snapshot(call.id, named, dict.fromkeys(roots))
-    flags = [word for word in words if word.startswith("-") and not word.startswith("--")]
-    snapshot.with_ignored = cleans and "x" in "".join(flags).lower()
-    return snapshot
-
-
-def _is_too_wide(folder: str) -> bool:
+def is_too_wide(folder: str) -> bool:
     """Whether this is the home folder, one above it, or the top of a disk."""
     own = home() and os.path.realpath(home())
     return os.path.dirname(folder) == folder or within(own, [folder])
@@ -63,9 +46,9 @@ class Sweep:
     def paths(self, project: str) -> list[str]:
         """The paths to keep, with those that matter most first."""
         for root in self._snapshot.roots:
-            if _is_too_wide(root):
+            if is_too_wide(root):
                 self._give_up(notices.TOO_WIDE, root)
-            elif _has_git(root):
+            elif git.is_root(root):
                 self._add_repository(root)
             else:
                 self._walk_project(root)
@@ -74,8 +57,11 @@ class Sweep:
         if self._snapshot.with_ignored:
             self._others += self._contents(self._snapshot.ignored)
         listed = {*self._tracked, *self._others}
+        self._others += filter(self._is_small_and_ignored, self._snapshot.mentioned)
         for path in sorted(self._snapshot.named):
-            if _is_folder(path):
+            if self._is_regenerable(path, project):
+                self._snapshot.named.remove(path)
+            elif _is_folder(path):
                 self._add_named_folder(path)
             elif path in listed or not (os.path.lexists(path) and self._git_vouches_for(path)):
                 self._named.append(path)
@@ -85,6 +71,22 @@ class Sweep:
         if len(paths) > MAX_FILES:
             self._give_up(notices.TOO_MANY, os.path.dirname(paths[-1]))
         return [path for path in paths[:MAX_FILES] if not path.startswith(self._own_store)]
+
+    def _is_small_and_ignored(self, path: str) -> bool:
+        """Whether a file in an ignored folder is worth a copy, in case a program overwrites it."""
+        folders = [folder for folder in self._snapshot.ignored if inside(path, folder)]
+        if not folders or any(map(regenerable.is_generated_folder, folders)):
+            return False
+        return _size(path) <= MAX_IGNORED_BYTES
+
+    def _is_regenerable(self, path: str, project: str) -> bool:
+        """Whether a path lies in a cache or an ignored build folder, or is no real file at all."""
+        if path.startswith(_KERNEL_FOLDERS) and not inside(path, project):
+            return True
+        if inside(path, project) and regenerable.is_cache(path[len(project) :]):
+            return True
+        folders = (folder for folder in self._snapshot.ignored if inside(path, folder))
+        return any(map(regenerable.is_generated_folder, folders))
 
     def _add_repository(self, root: str) -> None:
         if root in self._repositories:
@@ -101,19 +103,25 @@ class Sweep:
         self._snapshot.heads[root] = status.head
         self._snapshot.committed.update(status.committed)
         self._snapshot.staged.update(status.staged)
+        self._snapshot.merging |= status.merging
         self._tracked += status.committed
-        nested = [*status.committed, *_submodules(root), *_client_worktrees(root)]
+        worktrees = [entry.path for entry in _entries(os.path.join(root, WORKTREES))]
+        # A clean submodule is not in the status, and may still hold an ignored file.
+        nested = [*status.committed, *git.submodules(root), *worktrees]
+        markers = [path for path in status.untracked if path.endswith(regenerable.CACHE_MARKERS)]
+        caches = set(map(os.path.dirname, markers)) - {root}
+        self._snapshot.ignored |= caches
         for path in status.untracked:
-            if not regenerable.is_cache(path[len(root) :]):
+            if not (regenerable.is_cache(path[len(root) :]) or within(path, caches)):
                 (nested if path.endswith(os.sep) else self._others).append(path)
         for path in status.ignored:
             if not regenerable.is_cache(path[len(root) :]):
                 self._add_ignored(path, nested)
-        for folder in filter(_has_git, nested):
+        for folder in filter(git.is_root, nested):
             self._add_repository(os.path.normpath(folder))
 
     def _add_ignored(self, path: str, nested: list[str]) -> None:
-        if path.endswith(os.sep) and _has_git(path):
+        if path.endswith(os.sep) and git.is_root(path):
             nested.append(path)
         elif path.endswith(os.sep) or _size(path) > MAX_IGNORED_BYTES:
             self._snapshot.ignored.add(os.path.normpath(path))
@@ -122,7 +130,7 @@ class Sweep:
 
     def _add_named_folder(self, folder: str) -> None:
         """Add all that it holds, but for the clean files of a repository that will outlive it."""
-        if _is_too_wide(folder):
+        if is_too_wide(folder):
             self._give_up(notices.TOO_WIDE, folder)
             return
         places = [folder]
@@ -174,7 +182,7 @@ class Sweep:
                     folders.append(entry.path)
                 elif entry.name == ".git" or regenerable.is_generated_folder(entry.path):
                     self._snapshot.ignored.add(entry.path)
-                elif not whole and _has_git(entry.path):
+                elif not whole and git.is_root(entry.path):
                     self._add_repository(entry.path)
                 else:
                     folders.append(entry.path)
@@ -183,32 +191,6 @@ class Sweep:
     def _give_up(self, reason: str, folder: str) -> None:
         self._snapshot.complete = False
         self._not_kept.add(reason, folder)
-
-
-def _repository(folder: str) -> str | None:
-    """The repository that a folder lies in, unless that is one of dotfiles around the home."""
-    root = git.find_root(folder)
-    return None if root is None or _is_too_wide(root) else root
-
-
-def _submodules(root: str) -> list[str]:
-    """A clean submodule is not in the status, and may still hold an ignored file."""
-    lines = (Disk().read(os.path.join(root, ".gitmodules")) or "").split("\n")
-    settings = (line.partition("=") for line in lines)
-    names = [value.strip().strip('"') for key, _, value in settings if key.strip() == "path"]
-    paths = [os.path.realpath(os.path.join(root, name)) for name in names]
-    return [path for path in paths if inside(path, root)]
-
-
-def _client_worktrees(root: str) -> list[str]:
-    return [entry.path for entry in _entries(os.path.join(root, WORKTREES))]
-
-
-def _linked_worktrees(root: str) -> list[str]:
-    entries = _entries(os.path.join(root, ".git", "worktrees"))
-    links = [(entry.path, Disk().read(os.path.join(entry.path, "gitdir"))) for entry in entries]
-    git_files = [os.path.join(folder, link.strip()) for folder, link in links if link]
-    return [os.path.dirname(os.path.realpath(path)) for path in git_files]
 
 
 def _small_folders_first(paths: list[str]) -> list[str]:
@@ -224,10 +206,6 @@ def _entries(folder: str) -> list[os.DirEntry[str]]:
         return list(os.scandir(folder))
     except OSError:
         return []
-
-
-def _has_git(folder: str) -> bool:
-    return os.path.exists(os.path.join(folder, ".git")) and not os.path.islink(folder)
 
 
 def _is_folder(path: str) -> bool:

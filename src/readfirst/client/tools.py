@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from readfirst.core.files import Files
+    from readfirst.shell.effects import Effects
 
 # The kinds of call. Outside this package, these stand in for the tools' names.
 READ, SEARCH, SHELL, MCP, OTHER = "read", "search", "shell", "mcp", "other"
@@ -45,6 +46,7 @@ class Call:
         self.kind = kind_of(tool)
         self.output, self.failed = "", False
         self.result: dict[str, Any] = {}
+        self.effects: Effects | None = None  # set by the guard, so that the backups need not parse
 
     @property
     def named_file(self) -> str:

@@ -35,7 +35,7 @@ def _before_command(payload: Payload, call: Call, config: Config, ledger: Ledger
     denied = sorted({str(denial.get("path")) for denial in ledger.notes("denials")})
     held = [path for path in denied if could_touch(call.command, basename(path), call.dialect)]
     held = [path for path in held if ledger[path].wanted]
-    effects = interpret.effects(call, disk, thorough=bool(held))
+    effects = call.effects = interpret.effects(call, disk, thorough=bool(held))
     response = Response()
     if effects and config.shell:
         changes = [

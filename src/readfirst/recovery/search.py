@@ -85,7 +85,7 @@ def _key(version: Earlier) -> tuple[str, str]:
 
 
 def _text_digest(data: bytes) -> str:
-    return digest_of(as_recorded(data).encode())
+    return digest_of(as_recorded(data).encode(errors="surrogatepass"))
 
 
 def _today(path: str) -> bytes:
