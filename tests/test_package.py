@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+from graphlib import TopologicalSorter
 
 import pytest
 
@@ -31,7 +32,7 @@ def test_imports_point_one_way():
     upward = [
         (path.relative_to(SOURCE).as_posix(), name)
         for rank, layer in enumerate(LAYERS)
-        for path in (*SOURCE.glob(f"{layer}/*.py"), *SOURCE.glob(f"{layer}.py"))
+        for path in (*SOURCE.glob(f"{layer}/**/*.py"), *SOURCE.glob(f"{layer}.py"))
         for name in imports(path)
         if name.startswith("readfirst.") and name.split(".")[1] in LAYERS[rank + 1 :]
     ]
@@ -58,3 +59,28 @@ def test_each_command_s_help_has_an_example_with_real_flags(sandbox, command):
 
 def test_the_hook_has_help_too(sandbox):
     assert "example:" in sandbox.run(SCRIPTS / "readfirst-hook", "--help").out
+
+
+def test_tool_names_stand_only_in_the_client_package():
+    tools = {"Read", "Write", "Edit", "MultiEdit", "NotebookEdit", "Bash", "Grep", "PowerShell"}
+    found = {
+        path.relative_to(SOURCE).parts[0]
+        for path in SOURCE.rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_bytes()))
+        if isinstance(node, ast.Constant) and node.value in tools
+    }
+    assert found == {"client"}
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    files = {
+        ".".join(path.relative_to(SOURCE.parent).with_suffix("").parts): path
+        for path in SOURCE.rglob("*.py")
+        if path.name != "__init__.py"
+    }
+    graph = {
+        module: files.keys()
+        & {n for name in imports(path) for n in (name, name.rpartition(".")[0])}
+        for module, path in files.items()
+    }
+    assert len(list(TopologicalSorter(graph).static_order())) == len(files)

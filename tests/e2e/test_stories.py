@@ -6,10 +6,10 @@ import pytest
 
 from tests.harness.client import Run, prepare
 from tests.harness.steps import Outside
-from tests.stories import life, rule, shell
+from tests.stories import life, real_work, rule, shell
 
 pytestmark = pytest.mark.client
-STORIES = [*rule.STORIES, *shell.STORIES, *life.STORIES]
+STORIES = [*rule.STORIES, *shell.STORIES, *life.STORIES, *real_work.STORIES]
 AUDITABLE = [story for story in STORIES if not story.beyond_audit]
 
 

@@ -6,7 +6,7 @@ import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
-from tests.harness.steps import FILL_CONTEXT, FOLLOW, Outside, Use, read
+from tests.harness.steps import FILL_CONTEXT, FOLLOW, READ_SAVED_OUTPUT, Outside, Use, read
 
 
 class Outcome:
@@ -72,6 +72,9 @@ class Model(ThreadingHTTPServer):
         if use is FOLLOW:
             last = [o for o in self.outcomes.values() if o.use.expect == "denied"][-1]
             use = advised_read(last.text) if last.failed else Use("Glob", {"pattern": "*"})
+        elif use is READ_SAVED_OUTPUT:
+            texts = "\n".join(outcome.text for outcome in self.outcomes.values())
+            use = read(re.findall(r"(?:saved|written) to: (\S+\w)", texts)[-1], allow_large=True)
         arguments = dict(use.arguments)
         for key in {"file_path", "notebook_path"} & arguments.keys():
             arguments[key] = arguments[key] if use.as_typed else str(self.sandbox / arguments[key])

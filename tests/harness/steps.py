@@ -31,6 +31,7 @@ class Restart(NamedTuple):
 
 
 FOLLOW = "make the Read that the last denial asked for"
+READ_SAVED_OUTPUT = "read the file in which the client last saved the output of a command"
 FILL_CONTEXT = "the next message fills the context, so that the client compacts it"
 
 

@@ -6,7 +6,7 @@ from readfirst.client import tools
 from readfirst.core.changes import CELL, EDIT, REPLACE, Change
 from readfirst.core.edits import Replacement
 from readfirst.core.events import Edited, Wrote
-from readfirst.core.text import blur
+from readfirst.core.text import LONG_LINE, blur
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -88,7 +88,8 @@ def _without_original(
         for edit in reversed(edits):
             today = today.replace(edit.new, edit.old) if edit.new else today
         befores.append(today)
-    added = Wrote(path, "\n".join(_patched_lines(call, "+")))
+    short = (line for line in _patched_lines(call, "+") if len(line) <= LONG_LINE)
+    added = Wrote(path, "\n".join(short))
     return [*(Edited(path, edits, before, whole=False) for before in befores), added]
 
 

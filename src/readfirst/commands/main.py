@@ -9,10 +9,11 @@ import importlib
 import io
 import os
 import sys
+from typing import NoReturn
 
 from readfirst import __version__
 from readfirst.system.errors import UserError
-from readfirst.system.terminal import warn
+from readfirst.system.terminal import printable, warn
 
 COMMANDS = {
     "install": "register the hook with Claude Code",
@@ -27,6 +28,12 @@ COMMANDS = {
     "dedup": "check memory candidates for duplicates",
     "memory": "find duplicates and contradictions in existing memory",
 }
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """Report a wrong command line, whose words must not act on the terminal."""
+        super().error(printable(message))
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -51,7 +58,7 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def _parser(chosen: str) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="readfirst",
         description="Claude Code hooks that let an agent change only text it has seen.",
         epilog="example:\n  readfirst install",

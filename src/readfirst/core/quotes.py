@@ -13,9 +13,8 @@ from readfirst.core.edits import Replacement, touched_rows
 from readfirst.core.events import Quoted
 from readfirst.core.files import basename
 from readfirst.core.seen import Seen
-from readfirst.core.text import Text, blur, lines_at, normalize_text
+from readfirst.core.text import LONG_LINE, Text, blur, lines_at, normalize_text
 
-LONG_LINE = 500  # characters, past which Grep omits a line
 _MAX_PREFIXES = 12
 # What ends a prefix: a line number with its separator, or the colon after a file's name.
 _PREFIX_END = re.compile(r"\d(?: ?\||[-→) ])|:")
@@ -31,7 +30,7 @@ def credit_quotes(quotes: Sequence[Quoted], change: Change, text: Text, seen: Se
     if long_lines and change.edits:
         relevant = list(naming(quotes, change.path))
         if all(_was_matched(relevant, edit) for edit in change.edits):
-            found.update(long_lines)
+            seen.matched = set(long_lines)
     seen.add(seen.marks(found), compacted=True)
 
 

@@ -31,6 +31,8 @@ class Seen:
         self.own_changes: set[tuple[str, str]] = set()  # a version, and what the agent made of it
         self.wanted: set[str] = set()  # lines that a denial asked for, and that are still unseen
         self.withheld: set[str] = set()  # lines that a Read asked for and did not get
+        # For the call that is being checked:
+        self.matched: set[str] = set()  # long lines in which a search found what it replaces
 
     def marks(self, lines: Iterable[str]) -> set[str]:
         return set(map(self.mark, filter(None, lines)))
@@ -50,8 +52,10 @@ class Seen:
         return not line or self.mark(line) in self.ever or self.mark(blur(line)) in self.ever
 
     def saw_or_typed(self, line: str) -> bool:
-        """Whether it was seen, or typed in an Edit and then formatted."""
-        return self.saw(line) or (has_substance(line) and self.saw(skeleton(line)))
+        """Whether it was seen, searched for, or typed in an Edit and then formatted."""
+        if self.saw(line) or line in self.matched:
+            return True
+        return has_substance(line) and self.saw(skeleton(line))
 
     def owns(self, line: str) -> bool:
         """Whether it is seen, or came from the agent's own commands."""

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
 
 # The client drops a BOM, and lets straight quotes match curly ones.
 _PLAIN_FORMS = (("‘", "'"), ("’", "'"), ("“", '"'), ("”", '"'), ("\ufeff", ""))
+LONG_LINE = 500  # characters, past which Grep omits a line
 UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 

@@ -45,7 +45,9 @@ def after_message(calls: list[Call], ledger: Ledger) -> list[str]:
     _restore_folders(calls, {note["call"]: str(note.get("cwd")) for note in notes})
     recorded = []
     for number, call in enumerate(calls):
-        if call.kind in SHOWING and not budget.spent:  # a catch-up records the rest
+        if number and budget.spent:  # a catch-up records the rest
+            break
+        if call.kind in SHOWING:
             last_word = all(later.kind in (tools.READ, tools.SEARCH) for later in calls[number:])
             _record_views(call, ledger, disk, last_word)
             if call.kind != tools.READ:  # only the transcript tells of a redirected Read

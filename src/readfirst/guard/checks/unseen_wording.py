@@ -31,7 +31,12 @@ def explain_rows(target: Target, text: Text, rows: list[int], name: str) -> Expl
     problem = f"{_state(name, text, seen, ranges)}, and {target.subject} would {harm}."
     loss = _loss(target, text, ranges, name)
     first, last = _range_to_read(target, text, rows, ranges)
-    if obstacle := _obstacle(target, text, rows, _size(text, first, last)):
+    size, edits = _size(text, first, last), target.change.edits
+    one_match = len(edits) == 1 and not edits[0].everywhere and target.config.edit != "full"
+    if size > MAX_READ and len(rows) == 1 and one_match:
+        advice = "The line is too long to read. Search it for the exact text first (`grep -oF`)."
+        return Explanation(problem, advice, loss)
+    if obstacle := _obstacle(target, text, rows, size):
         return Explanation(problem, obstacle, loss, hopeless=True)
     return Explanation(problem, _advice(target, text, rows, ranges, (first, last)), loss)
 
