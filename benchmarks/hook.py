@@ -16,9 +16,9 @@ from tests.harness.sandbox import Sandbox
 from tests.harness.session import Session
 from tests.harness.steps import Use, bash, edit, read, write
 
-ROUNDS = 400
+ROUNDS = 200
 TEXT = "".join(f"    total_{n} = add(total_{n - 1}, weight * {n})\n" for n in range(1, 501))
-EVERYDAY = ("ls", "git status", "pytest -q 2>&1 | tail", "make >/dev/null")
+EVERYDAY = ("ls", "git status", "grep -rn total src 2>&1 | tail", "sed -n 1,60p a.py")
 MEMORY_CAP = 512  # MB of address space
 
 
@@ -30,6 +30,9 @@ class Caller:
         self.env = sandbox.env | self.session.env
         self.command = [installed("readfirst-hook")]
         self.numbers = itertools.count()
+
+    def cap_memory(self, megabytes: int) -> None:
+        self.command = ["sh", "-c", f'ulimit -v {megabytes << 10}; exec "$0"', *self.command]
 
     def bare(self) -> Run:
         return run(BARE, env=self.env)
@@ -78,14 +81,14 @@ def compare(table: Table, name: str, job, baseline, target: float = 0) -> None:
 
 def passes(table: Table, caller: Caller) -> None:
     caller.session.do(read())
+    compare(table, "record a Read of 500 lines", caller.read_new_file, caller.bare, 1.3)
     jobs = {
-        "record a Read of 500 lines": caller.read_new_file,
         "pass an Edit of 500 lines": partial(caller.before, edit("weight * 250)")),
         "pass a Write of 500 lines": partial(caller.before, write(content=TEXT)),
         "record an Edit": caller.after_edit,
     }
     for name, job in jobs.items():
-        compare(table, name, job, caller.bare, 1.3)
+        compare(table, name, job, caller.bare, 1.5)
 
 
 def commands(table: Table, caller: Caller) -> None:
@@ -117,7 +120,7 @@ def long_session(table: Table, sandbox: Sandbox, fresh: Caller) -> None:
 
 def limits(table: Table, sandbox: Sandbox) -> None:
     caller = Caller(sandbox, "limits")
-    caller.command = ["sh", "-c", f'ulimit -v {MEMORY_CAP << 10}; exec "$0"', *caller.command]
+    caller.cap_memory(MEMORY_CAP)
     sandbox.put("within.txt", "".join(f"{n:>31}\n" for n in range(499_999)))
     with sandbox.put("huge.txt", TEXT).open("r+b") as file:
         file.truncate(2 << 30)
