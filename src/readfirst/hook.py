@@ -30,7 +30,10 @@ def main(plugin_root: str = "") -> None:
         while len(data) > MAX_PAYLOAD and sys.stdin.buffer.read(1 << 20):
             pass  # the client must be able to finish writing
         if answer := respond(data, plugin_root):
-            print(dumps(answer))
+            from readfirst.guard.repeats import is_repeat
+
+            if not is_repeat(answer, data):
+                print(dumps(answer))
     except Exception as error:
         complain(f"bad payload: {error}" if isinstance(error, BadPayload) else repr(error))
         _exit_now(1)

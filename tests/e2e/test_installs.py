@@ -266,6 +266,26 @@ def test_the_user_s_and_the_team_s_settings_give_one_denial(sandbox):
     assert len(sandbox.json("status")["denials"]) == 1
 
 
+def test_three_registrations_say_each_thing_once(sandbox, repository):
+    sandbox.readfirst("install")
+    sandbox.readfirst("install", "--user")
+    flags = ("--plugin-dir", repository)
+    steps = [bash("rm b.py"), write()]
+    output = play(sandbox, steps, NO_INDEX, flags=flags, config='mode = "warn"').output
+    events = map(json.loads, output.splitlines())
+    notices = [event["content"] for event in events if event.get("subtype") == "informational"]
+    assert sum("discarded uncommitted work in b.py" in notice for notice in notices) == 1
+    assert sum("Claude has not read it" in notice for notice in notices) == 1
+
+
+def test_the_root_s_config_holds_in_a_subfolder(sandbox):
+    sandbox.run("git", "init")
+    sandbox.readfirst("install", "--user")
+    sandbox.put(".claude/readfirst.toml", 'exempt = ["/src/b.py"]')
+    sandbox.project = sandbox.put("src/a.py", "").parent
+    play(sandbox, [write("b.py"), denied(write())])
+
+
 def test_the_last_release_s_settings_work_unchanged_and_are_upgraded(sandbox):
     released = (ROOT / "tests/setup/settings-0.1.0.json").read_bytes()
     path = sandbox.put(".claude/settings.json", released)
