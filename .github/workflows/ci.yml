@@ -19,8 +19,6 @@ jobs:
         python: ["3.11", "3.15"]
     steps:
       - uses: actions/checkout@v5
-        with:
-          fetch-depth: 0 # the upgrade tests build the last release from history
       - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}

@@ -20,7 +20,7 @@ MODELS = ("claude-opus-5", "claude-sonnet-5[1m]", "claude-fable-5")
 FILES = {"a.py": lines(9), "b.py": lines(9, "b")}
 EDIT = edit("b 3 ends", path="b.py")
 BLIND = [denied(write()), denied(EDIT), FOLLOW, EDIT, denied(bash(": > a.py")), FOLLOW, write()]
-RELEASE = "905e45b"  # 0.1.0
+COMMIT = "git -c user.name=t -c user.email=t@example.com -c commit.gpgsign=false commit -qm all"
 NO_INDEX = {"PIP_NO_INDEX": "1", "UV_OFFLINE": "1", "UV_NO_CACHE": "1"}
 
 
@@ -30,8 +30,7 @@ def repository(tmp_path_factory):
     folder = tmp_path_factory.mktemp("repository") / "read first"
     ignored = re.findall(r"(\S+)/\n", (ROOT / ".gitignore").read_text())
     shutil.copytree(ROOT, folder, ignore=shutil.ignore_patterns(".git", *ignored))
-    commit = "git -c user.name=t -c user.email=t@example.com -c commit.gpgsign=false commit -qm all"
-    subprocess.run(f"git init -q && git add -A && {commit}", shell=True, cwd=folder, check=True)
+    subprocess.run(f"git init -q && git add -A && {COMMIT}", shell=True, cwd=folder, check=True)
     return folder
 
 
@@ -140,28 +139,28 @@ def test_the_plugin_installs_from_the_marketplace(bare, repository):
     bare.readfirst("doctor")
 
 
-@pytest.mark.index
-def test_plugin_update_brings_the_new_code_to_the_last_release(bare, repository):
-    market = bare.base / "market"
-    bare.run("git", "clone", ROOT, market)
-    if bare.run("git", "reset", "--hard", RELEASE, cwd=market).returncode:
-        pytest.skip("needs the repository's history")
+def test_plugin_update_brings_the_new_code(bare, repository):
+    market = shutil.copytree(repository, bare.base / "market")
+    manifest = market / ".claude-plugin/plugin.json"
+    manifest.write_text(manifest.read_text().replace(__version__, "0.1.0"))
+    (market / "hooks/launch.py").write_text("")  # the older code guards nothing
+    bare.shell(f"{COMMIT} -a", cwd=market)
     for arguments in (("marketplace", "add", market), ("install", "readfirst@readfirst")):
         assert client.command(bare, "plugin", *arguments).returncode == 0
-    version = bash("readfirst --version")
-    assert play(bare, [version], installer_settings()).outcomes[0].text == "readfirst 0.1.0"
-
-    bare.shell(f"git fetch '{repository}' && git reset --hard FETCH_HEAD", cwd=market)
+    play(bare, [write()])
     assert "behind" in bare.readfirst("doctor", status=1).out
+
+    bare.shell(f"git checkout HEAD~ . && {COMMIT}", cwd=market)
     assert client.command(bare, "plugin", "update", "readfirst@readfirst").returncode == 0
-    run = play(bare, [version, *BLIND], installer_settings())
-    assert run.outcomes[0].text == f"readfirst {__version__}"
-    bare.readfirst("doctor")
+    play(bare, [denied(write())], NO_INDEX)
 
 
 def test_a_plugin_that_starts_offline_says_so_and_blocks_no_new_file(bare, repository):
     steps = [bash("echo hi > new.txt"), write("new.py"), denied(write()), FOLLOW, write()]
-    run = play(bare, steps, NO_INDEX, flags=("--plugin-dir", repository))
+    steps += [write("CLAUDE.md", "Use tabs.\n"), bash("echo More. >> CLAUDE.md; rm b.py")]
+    flags = ("--plugin-dir", repository, "--include-hook-events")
+    run = play(bare, steps, NO_INDEX, flags=flags, config='exempt = ["*.lock"]')
+    assert set(re.findall(r'"outcome":"(\w+)"', run.output)) == {"success"}
     assert "Start a new session once pip or uv can reach a package index" in run.output
     assert "readfirst doctor" not in run.output
 

@@ -26,9 +26,12 @@ def effects(call: Call, files: Files, thorough: bool = False) -> Effects | None:
 
     if not (thorough or could_write(call.command, call.dialect)):
         return None
-    from readfirst.shell.analyser import analyse
+    try:
+        from readfirst.shell.analyser import analyse
 
-    return analyse(call.command, call.cwd, files, call.dialect)
+        return analyse(call.command, call.cwd, files, call.dialect)
+    except ModuleNotFoundError:  # a plugin that lacks its packages said so at the session's start
+        return None
 
 
 def changes(call: Call, files: Files, analysed: Effects | None) -> list[Change]:

@@ -86,7 +86,7 @@ def _sessions() -> list[Path]:
 
 
 def _ledgers(session: Path) -> list[Ledger]:
-    folders = sorted(session.iterdir(), key=lambda folder: (folder.name != MAIN, folder.name))
+    folders = sorted(session.glob("*/"), key=lambda folder: (folder.name != MAIN, folder.name))
     return [Ledger(str(folder), read_only=True) for folder in folders]
 
 
