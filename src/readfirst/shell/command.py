@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from tree_sitter import Node
 
@@ -83,6 +83,14 @@ class Context:
     scope: Scope
     stdin: Stream
     stdout: Stream
+
+    def fork(self) -> Self:
+        return replace(self, scope=self.scope.fork())
+
+    def maybe(self) -> Self:
+        """Fork for code that may or may not run."""
+        self.stdout.inexact = True
+        return self.fork()
 
     def absolute(self, word: str) -> str | None:
         """Make a word an absolute path, without following links."""
@@ -181,9 +189,6 @@ class Command(Context):
     def value(self, *spellings: str) -> str:
         """The value of a flag, or "" if it was not given."""
         return next((self.flags[flag] for flag in spellings if flag in self.flags), "")
-
-    def with_arguments(self, arguments: list[str]) -> "Command":
-        return replace(self, called=Invocation(self.called.name, self.called.program, arguments))
 
 
 def text(node: Node) -> str:

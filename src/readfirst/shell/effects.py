@@ -7,7 +7,7 @@ from readfirst.core.changes import IN_PLACE, OTHER_WRITE, REMOVE, REPLACE, Chang
 from readfirst.core.events import Copied, Wrote
 from readfirst.core.files import FILE, FOLDER, MISSING, Files, inside, join, parent
 from readfirst.shell.search import Search
-from readfirst.shell.words import UNRESOLVED
+from readfirst.shell.words import MAX_WORD, UNRESOLVED
 
 MAX_STEPS = 5000
 MAX_MATCHES = 2000  # of all the command's globs
@@ -17,6 +17,11 @@ _NOWHERE = "/dev/null/"  # what `mktemp` is taken to make: no real file can lie 
 
 class TooComplex(Exception):
     """The rest of the command is not analysed. The message completes "as ..."."""
+
+
+def limit_word(length: int) -> None:
+    if length > MAX_WORD:
+        raise TooComplex(f"it has a word of more than {MAX_WORD >> 20} MB")
 
 
 @dataclass

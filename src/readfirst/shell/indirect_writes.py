@@ -4,7 +4,6 @@ What they report is backed up, and is refused only as a way around a denial.
 """
 
 import re
-from dataclasses import replace
 from itertools import dropwhile, takewhile
 
 from readfirst.core.changes import OTHER_WRITE, REMOVE
@@ -61,7 +60,7 @@ def interpreter(command: Command) -> Status:
     """Inline code that changes some file may change any file that it names."""
     words = [as_typed(word) for word in command.arguments]
     code = " ".join(f"'{word}'" for word in words) + "\n" + command.stdin.typed
-    here = replace(command, scope=command.scope.fork())
+    here = command.fork()
 
     def names(path: str) -> bool:
         name = basename(path)
@@ -100,12 +99,11 @@ def _search(root: str, tests: list[str]) -> Search | None:
     The expression is not evaluated. This much keeps `find . -name '*.pyc' -delete` from
     counting against every file below it.
     """
-    padded = ["", *tests, "", ""]
-    patterns = [
-        pattern
-        for before, test, pattern, after in zip(*(padded[n:] for n in range(4)), strict=False)
-        if test in ("-name", "-iname") and before not in ("!", "-not") and after != "-prune"
-    ]
+    patterns = []
+    for at, test in enumerate(tests[:-1]):
+        excludes = tests[at - 1] in ("!", "-not") or "-prune" in tests[at + 2 : at + 3]
+        if test in ("-name", "-iname") and not excludes:
+            patterns.append(tests[at + 1])
     only_folders = "-type d" in " ".join(tests) and "-prune" not in tests
     if "-empty" in tests or (not patterns and (only_folders or _FIND_FILTERS & {*tests})):
         return None

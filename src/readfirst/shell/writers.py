@@ -1,8 +1,10 @@
 """Handlers for programs that replace or rewrite the files named to them."""
 
 import re
+from dataclasses import replace
 
 from readfirst.core.changes import IN_PLACE, OTHER_WRITE, REPLACE
+from readfirst.shell.arguments import identify
 from readfirst.shell.command import Command, Status, by_name
 from readfirst.shell.effects import Stream
 from readfirst.shell.indirect_writes import interpreter, run_program
@@ -41,7 +43,7 @@ def sed(command: Command) -> Status:
     # The letters after -i are a suffix for the backup, and BSD sed takes that as a word.
     suffix = "".join(match[2] for match in map(_SED_SUFFIX.match, command.arguments) if match)
     words = [_SED_SUFFIX.sub(r"\1", word) for word in command.arguments if word]
-    command = command.with_arguments(words)
+    command = replace(command, called=identify(["sed", *words]))
     if not command.has("-i", "--in-place"):
         return run_program(command)
     has_script = command.has("-e", "-f", "--expression", "--file")

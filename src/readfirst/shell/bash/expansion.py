@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from tree_sitter import Node
 
 from readfirst.shell.command import text
-from readfirst.shell.effects import TooComplex
-from readfirst.shell.words import MAX_WORD, UNRESOLVED, WILDCARDS, as_typed
+from readfirst.shell.effects import limit_word
+from readfirst.shell.words import UNRESOLVED, WILDCARDS, as_typed
 
 # Noncharacters for an unquoted space, `{`, `,` and `}`, until the word is split at them.
 _BREAK, _OPEN, _COMMA, _CLOSE = "\ufdd3\ufdd4\ufdd5\ufdd6"
@@ -93,8 +93,7 @@ def _in_quotes(source: bytes) -> str:
 
 
 def _joined(parts: list[str]) -> str:
-    if sum(map(len, parts)) > MAX_WORD:
-        raise TooComplex(f"it has a word of more than {MAX_WORD >> 20} MB")
+    limit_word(sum(map(len, parts)))
     return "".join(parts)
 
 

@@ -39,10 +39,11 @@ class BashScanner(Scanner):
                 command.words.clear()  # they name a function, whose body follows
         else:
             word = self.word(command, closer)
-            if not self.is_descriptor(word) and (command.words or word not in ("", *_KEYWORDS)):
+            is_keyword = not command.words and word in ("", *_KEYWORDS)
+            if word == "do" and len(command.words) == 2 and command.words[0] == "for":
+                command.words.clear()  # `for name do ...` needs no separator
+            elif not is_keyword and not self.is_descriptor(word):
                 command.words.append(word)
-            if command.words[:3:2] == ["for", "do"]:  # `for name do ...` needs no separator
-                command.words.clear()
 
     def word(self, command: SimpleCommand, closer: str) -> str:
         word, ends = "", f" \t<>({self.separators}{closer}"

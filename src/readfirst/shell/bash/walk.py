@@ -21,9 +21,8 @@ _CLAUSES = ("elif_clause", "else_clause")
 
 def run(command: str, cwd: str, effects: Effects) -> None:
     variables = {"PWD": cwd, "HOME": effects.files.home or UNRESOLVED}
-    _Walk(effects, Scope(cwd, variables, exported=set(variables)), Stream(), Stream()).script(
-        command
-    )
+    scope = Scope(cwd, variables, exported=set(variables))
+    _Walk(effects, scope, Stream(), Stream()).script(command)
 
 
 @dataclass
@@ -33,14 +32,6 @@ class _Walk(Context):
     @property
     def expander(self) -> Expander:
         return Expander(self.scope.variables, self.substitute)
-
-    def fork(self) -> "_Walk":
-        return replace(self, scope=self.scope.fork())
-
-    def maybe(self) -> "_Walk":
-        """Fork for code that may or may not run."""
-        self.stdout.inexact = True
-        return self.fork()
 
     def script(self, source: str) -> Status:
         tree, complete = parse(source, self.heredocs)

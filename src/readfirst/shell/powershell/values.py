@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from readfirst.shell.effects import Stream, TooComplex
+from readfirst.shell.effects import Stream, limit_word
 from readfirst.shell.powershell.syntax import STRING, SUBEXPRESSION, Literal
 from readfirst.shell.words import MAX_WORD, UNRESOLVED
 
@@ -18,8 +18,7 @@ _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": "\n"} | dict.fromkeys("0abefu
 
 
 def of_text(text: str) -> Stream:
-    if len(text) > MAX_WORD:
-        raise TooComplex(f"it has a word of more than {MAX_WORD >> 20} MB")
+    limit_word(len(text))
     return Stream(f"{text}\n")
 
 
@@ -44,8 +43,7 @@ def joined(values: list[Stream]) -> Stream:
     result = Stream()
     for value in values:
         result.add(value)
-        if len(result.typed) + len(result.copied) + len(result.searches) > MAX_WORD:
-            raise TooComplex(f"it has a word of more than {MAX_WORD >> 20} MB")
+        limit_word(len(result.typed) + len(result.copied) + len(result.searches))
     return result
 
 

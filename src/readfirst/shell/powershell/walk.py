@@ -36,11 +36,6 @@ class _Walk(Context):
     start: str  # the process's own folder, which `Set-Location` does not move
     literals: list[Literal] = field(default_factory=list)
 
-    def maybe(self) -> "_Walk":
-        """Fork for code that may or may not run."""
-        self.stdout.inexact = True
-        return replace(self, scope=self.scope.fork())
-
     def script(self, source: str) -> None:
         tree, complete = parse(source, self.literals)
         if tree.type == "ERROR":
