@@ -91,7 +91,7 @@ def main() -> int:
                 caller.cap_memory(MEMORY_CAP)
                 done = case(caller, scale)
                 [bare] = in_turn(ROUNDS, caller.bare)
-            note = f"{done.seconds * 1000:.0f} ms, {done.megabytes:.0f} MB"
+            note = f"{done.seconds * 1000:.0f} ms"
             table.row(f"{name}, x{scale}", done.seconds / bare.seconds, "x", note=note)
     return table.missed
 

@@ -58,8 +58,10 @@ def after_message(calls: list[Call], ledger: Ledger) -> list[str]:
 
         written = credit_finished(notes, commands, ledger)
     ledger.save()
+    writing = {note["call"] for note in notes if "watch" in note}
     for call_id in filter(None, recorded):
-        ledger.note("commands", {"call": call_id, "context": ledger.context.get("id")})
+        note = {"call": call_id, "context": ledger.context.get("id"), "writes": call_id in writing}
+        ledger.note("commands", note)
     return written
 
 

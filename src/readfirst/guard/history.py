@@ -72,7 +72,7 @@ class History:
         if not self._is_readable():
             return
         notes = [] if lost else ledger.notes("commands")
-        hooked = {note.get("call") for note in notes if self._still_holds(note)}
+        hooked = {str(note.get("call")): note for note in notes if self._still_holds(note)}
         compaction = self._last_compaction(start)
         timeline, cursor = Timeline(ledger), start
         for offset, _, step in self._entries(start):
@@ -92,13 +92,13 @@ class History:
             }
             ledger.note("cursor", place, restart=True)
 
-    def _events(self, step: Step, hooked: set[object]) -> list[Event]:
+    def _events(self, step: Step, hooked: dict[str, Record]) -> list[Event]:
         """Interpret a step, leaving alone what the hooks knew better when they saw the call."""
         if isinstance(step, (Delivered, Compacted)):
             return [step]
         if isinstance(step, Attached):
             return [step.resolved(self._disk)]
-        if not isinstance(step, PastCall):
+        if not isinstance(step, PastCall) or hooked.get(step.id, {}).get("writes") is False:
             return []
         effects = interpret.effects(step, _PastDisk()) if step.ran else None
         if step.id in hooked:
