@@ -7,14 +7,15 @@ import doctest
 import re
 import shutil
 import sys
+import tomllib
 from dataclasses import is_dataclass
 from typing import get_args, get_type_hints
 
 import pytest
-from readfirst.guard.config import Config
 
 from readfirst.audit.report import Report
 from readfirst.commands.main import COMMANDS
+from readfirst.config.parse import KEYS
 from readfirst.guard.overview import Overview
 from tests.harness.manual import FRESH_START, PAGES, blocks, examples, text
 from tests.harness.sandbox import ROOT
@@ -73,7 +74,7 @@ def test_each_flag_is_in_the_manual_and_no_other(sandbox, command):
 
 def test_the_config_keys_are_those_in_the_manual():
     keys = re.findall(r"^\| `(\w+)`", text("docs/config.md"), re.MULTILINE)
-    assert keys == list(Config._fields)
+    assert keys == list(KEYS) == list(tomllib.loads(text("examples/readfirst.toml")))
 
 
 def fields(model):
