@@ -53,13 +53,14 @@ def test_python_examples_run(sandbox, code):
     assert (done.returncode, done.err) == (0, "")
 
 
-def test_the_readme_s_denial_is_real(sandbox):
-    [denial] = blocks("README.md", "text")
-    assert denial in sandbox.readfirst("demo").out.replace("\n    ", "\n")
+def test_the_readme_s_messages_are_real(sandbox):
+    denial, loss = blocks("README.md", "text")
+    shown = sandbox.readfirst("demo").out.replace("\n    ", "\n")
+    assert (denial in shown, loss in shown) == (True, True)
 
 
 def test_ci_runs_the_commands_for_contributors():
-    commands = [blocks("README.md", "sh")[0], *blocks("docs/contributing.md", "sh")]
+    commands = [blocks("README.md", "sh")[2], *blocks("docs/contributing.md", "sh")]
     assert [line for line in commands if line.strip() not in text(".ci/run")] == []
 
 
