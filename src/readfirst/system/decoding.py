@@ -4,9 +4,10 @@ import math
 
 from charset_normalizer import from_bytes
 
-# Among all the code pages that exist, a short text would often be given a wrong one.
+# Among all the code pages that exist, a short text would often be given a wrong one. With ASCII
+# among them, the library stops early at plausible UTF-8.
 _ENCODINGS = [
-    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
+    *("ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
     *("cp1252", "cp1251", "cp949", "cp932", "gb18030", "big5"),
 ]
 
