@@ -19,7 +19,6 @@ from readfirst.memory.notes import parse, places
 from readfirst.memory.review import history, index_file, pairs
 from readfirst.memory.review.index_file import Problem
 from readfirst.memory.review.pairs import Finding, Side
-from readfirst.memory.search import RELATED
 from readfirst.system.errors import UserError
 from readfirst.system.terminal import console, count, print_json, printable, say, warn
 
@@ -49,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
     project = project_root()
     files = places.find(project, args.memory)
     notes = parse.load(files, warn)
-    every_pair = pairs.find(notes, among=notes, least=RELATED)
+    every_pair = pairs.find(notes, notes, pairs.WORTH_LISTING)
     if args.dismiss:
         _dismiss(project, set(args.dismiss), every_pair)
     hidden = history.marked(project, "dismissed")

@@ -14,7 +14,6 @@ from readfirst.system import activity, state
 from readfirst.system.shims import fingerprint
 from readfirst.system.terminal import printable
 
-_CLOSE = 0.38  # Nobody asked for a notice, so its notes must be more than just related.
 _MOST_LINES = 3
 _ADVICE: dict[Kind, str] = {
     "contradiction": "{ours} may contradict {theirs}. If both cannot hold, correct the one that "
@@ -70,7 +69,7 @@ def _findings(project: Path, written: list[str]) -> list[Finding]:
     if not ours:
         return []
     notes = parse.load(files, ignore)
-    found = pairs.find(notes, among=[note for note in notes if note.file in ours], least=_CLOSE)
+    found = pairs.find(notes, [note for note in notes if note.file in ours], pairs.WORTH_A_NOTICE)
     dismissed = history.marked(project, "dismissed")
     return [finding for finding in found if finding.id not in dismissed]
 

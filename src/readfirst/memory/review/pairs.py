@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from readfirst.memory.notes.model import Note
 from readfirst.memory.notes.rules import is_forbidden, is_qualified
@@ -18,7 +18,6 @@ from readfirst.system.shims import fingerprint
 from readfirst.system.terminal import count
 
 _ALIKE = 0.4  # Sentences this close are compared word by word.
-_LONG_ALLOWANCE = 0.05  # Two long notes score as wholes only, and so score lower.
 _SHORTEST_RULE = 2  # One word is a label, such as "Example:".
 _SHORTEST_STATEMENT = 6
 
@@ -28,6 +27,17 @@ NAMES: dict[Kind, str] = {
     "duplicate": "duplicate",
     "overlap": "overlap",
 }
+
+
+class Cutoff(NamedTuple):
+    """The similarity that an overlap needs."""
+
+    usual: float
+    both_long: float
+
+
+WORTH_LISTING = Cutoff(RELATED, 0.265)  # Long notes score only as wholes, and so lower.
+WORTH_A_NOTICE = Cutoff(0.38, 0.38)  # Nobody asked for it, so related is not enough.
 
 
 @dataclass(frozen=True)
@@ -49,15 +59,13 @@ class Finding:
     right: Side
 
 
-def find(notes: list[Note], among: Iterable[Note], least: float) -> list[Finding]:
-    """The pairs that have one of `among` on the left, strongest first.
-
-    An overlap needs a similarity of `least`.
-    """
+def find(notes: list[Note], among: Iterable[Note], cutoff: Cutoff) -> list[Finding]:
+    """The pairs that have one of `among` on the left, strongest first."""
     search = Search(notes)
     found = []
     for note in filter(_says_something, among):
         for match in search.closest(note.lesson):
+            least = cutoff.both_long if match.both_long else cutoff.usual
             if _is_comparable(note, match) and (finding := _compare(search, note, match, least)):
                 found.append((_pair_key(finding, note, match.note), finding))
     strongest: dict[object, Finding] = {}
@@ -105,8 +113,6 @@ def _compare(search: Search, note: Note, match: Match, least: float) -> Finding 
         if is_qualified(note, other.lesson) == is_qualified(other, note.lesson):
             return _finding("duplicate", "the same text", note, match, pairs[0])
         return _finding("overlap", "the same text under other headings", note, match, pairs[0])
-    if match.both_long:
-        least -= _LONG_ALLOWANCE
     # The items of one file are written to be alike.
     if match.similarity < least or note.file == other.file:
         return None
