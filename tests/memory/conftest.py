@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pytest
 
 from readfirst.commands.main import main
+from tests.harness.model import Model
 from tests.memory.helpers import Project
 
 
@@ -46,3 +47,16 @@ def readfirst(project, capsys, monkeypatch):
         return Outcome(main([str(arg) for arg in args]), *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def requests(monkeypatch):
+    """The conversation, as the real client sends it to the model each time."""
+    sent, reply = [], Model.reply
+
+    def listen(model, request):
+        sent.append(json.dumps(request["messages"]))
+        return reply(model, request)
+
+    monkeypatch.setattr(Model, "reply", listen)
+    return sent

@@ -6,7 +6,6 @@ import sys
 import pytest
 
 from tests.harness import client
-from tests.harness.model import Model
 from tests.harness.session import Session
 from tests.harness.steps import Story, bash, edit, read, write
 
@@ -103,7 +102,7 @@ def test_an_ordinary_file_stays_on_the_fast_path(session, sandbox):
 
 
 @pytest.mark.client
-def test_the_real_client_passes_on_a_copy_and_a_changed_number_and_no_more(sandbox, monkeypatch):
+def test_the_real_client_passes_on_a_copy_and_a_changed_number_and_no_more(sandbox, requests):
     sandbox.readfirst("install")
     client.play(sandbox, Story("", []))
     memory = next(sandbox.home.glob(".claude/projects/*")) / "memory"
@@ -114,14 +113,8 @@ def test_the_real_client_passes_on_a_copy_and_a_changed_number_and_no_more(sandb
         "copy.md": LIMIT,
         "size.md": "The database pool holds 50 connections.",
     }
-    requests, reply = [], Model.reply
-
-    def listen(model, request):
-        requests.append(json.dumps(request["messages"]))
-        return reply(model, request)
-
-    monkeypatch.setattr(Model, "reply", listen)
     steps = [write(memory / name, NOTE.format(text)) for name, text in saved.items()]
+    requests.clear()
     client.play(sandbox, Story("", steps))
     assert [request.count("readfirst: ") for request in requests] == [0, 0, 1, 2]
     assert f"is a copy of {memory}/limit.md" in requests[2]

@@ -2,13 +2,15 @@
 
 import json
 import shlex
+import sys
 from unittest import mock
 
 import pytest
 
 from readfirst.memory.candidates.wrap import ANALYSERS
+from tests.harness import client
 from tests.harness.session import Session
-from tests.harness.steps import bash, write
+from tests.harness.steps import Story, bash, write
 from tests.memory.helpers import candidate, snapshot
 
 SESSIONS = ".claude/state/sessions"
@@ -123,6 +125,26 @@ def test_a_check_that_the_client_cuts_off_is_finished_by_the_next_session(sessio
     notice = next_notice(sandbox)
     assert (CONTRADICTION in notice, "wrap left 2" in notice) == (True, True)
     assert (sandbox / MERGED).exists()
+
+
+@pytest.mark.client
+def test_the_real_client_cuts_a_slow_check_off_and_a_headless_run_finishes_it(session, sandbox):
+    sandbox.readfirst("install")
+    settings = next(sandbox.project.glob(".claude/settings*.json"))
+    registered = json.loads(settings.read_text())
+    slow = (
+        "import time, readfirst.hook, readfirst.memory.notes.parse as parse; "
+        "parse.load = lambda *_: time.sleep(60); readfirst.hook.main()"
+    )
+    hook = {"type": "command", "command": shlex.join([sys.executable, "-c", slow])}
+    registered["hooks"]["SessionEnd"] = [{"hooks": [hook]}]  # With no timeout, as in a plugin.
+    settings.write_text(json.dumps(registered))
+
+    client.play(sandbox, Story("", [bash(f"echo '{LIMIT.format(100)}' > CLAUDE.md")]))
+    assert not (sandbox.state / "notices").exists()
+    assert "new memory has" not in client.play(sandbox, Story("", [])).output
+    assert (sandbox.state / "notices").exists()
+    assert next_notice(sandbox) == CONTRADICTION
 
 
 def test_a_session_that_never_ends_is_checked_too(session, sandbox):
