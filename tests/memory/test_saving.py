@@ -68,6 +68,15 @@ def test_an_edit_brings_up_nothing_that_was_there_before(session, sandbox):
     assert session.send("SessionStart") == {}
 
 
+def test_a_rule_from_an_earlier_edit_is_still_checked_at_the_end(session, sandbox):
+    sandbox.put("CLAUDE.md", "- Use tabs.\n- Be brief.\n")
+    session.do(read("CLAUDE.md"))
+    assert told(session, edit("Be brief.", LIMIT.replace("25", "100"), "CLAUDE.md"))
+    assert told(session, edit("tabs", "spaces", "CLAUDE.md")) == ""
+    session.send("SessionEnd")
+    assert "1 likely contradiction" in session.send("SessionStart")["systemMessage"]
+
+
 @pytest.mark.posix
 def test_a_command_hears_of_the_overlap_that_it_wrote_and_of_no_older_one(session, sandbox):
     sandbox.put("CLAUDE.md", "- Uploads beyond 25 MB get refused at the proxy.\n")

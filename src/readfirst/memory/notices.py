@@ -6,6 +6,7 @@ from readfirst.client.memory import text_before, text_typed
 from readfirst.client.payload import Payload
 from readfirst.memory.notes import parse, places
 from readfirst.memory.notes.files import ignore
+from readfirst.memory.notes.model import Note
 from readfirst.memory.review import history, pairs
 from readfirst.memory.review.pairs import Finding, Kind
 from readfirst.memory.text.diff import quote
@@ -26,21 +27,31 @@ _ADVICE: dict[Kind, str] = {
 
 def for_model(payload: Payload, written: list[str], queue: str) -> list[str]:
     """Describe the findings that a write brought about. The queue remembers those told."""
-    project = Path(payload.project)
-    untold = _untold(_findings(project, written), queue)
-    new = [finding for finding in untold if _is_new(finding, payload)]
+    project, before = Path(payload.project), text_before(payload)
+    notes, ours = _load(project, written)
+    # Comparing every rule of a long CLAUDE.md would take seconds, here and at the session's end.
+    kept = set()
+    if ours and before:
+        kept = {_key(note) for note in parse.notes_in(before, ours[0].file, ignore)}
+    changed = [note for note in ours if _key(note) not in kept]
+    state.append(queue, {"kept": sorted(kept), "changed": list(map(_key, changed))})
+
+    untold = _untold(_findings(project, notes, changed), queue)
+    new = [finding for finding in untold if _is_new(finding, before, text_typed(payload))]
     # What was there before the write is no news to the user either.
     history.add(project, "told", (finding.id for finding in untold if finding not in new))
-    for finding in new:
-        state.append(queue, {"told": _subject(finding)})
+    state.append(queue, {"told": list(map(_subject, new))})
     _record(project, new)
     return [_advice(finding) for finding in new[:_MOST_LINES]]
 
 
 def for_user(project: Path, written: list[str], queue: str, notice_log: str) -> None:
     """Leave a notice of the findings in these files that the user has not heard of."""
+    notes, ours = _load(project, written)
+    never_changed = _listed(queue, "kept") - _listed(queue, "changed")
+    changed = [note for note in ours if _key(note) not in never_changed]
     told = history.marked(project, "told")
-    new = [finding for finding in _findings(project, written) if finding.id not in told]
+    new = [finding for finding in _findings(project, notes, changed) if finding.id not in told]
     if new:
         text = f"readfirst: new memory has {pairs.summary(new)}. See `readfirst memory`."
         state.append(notice_log, {"text": text})
@@ -48,30 +59,41 @@ def for_user(project: Path, written: list[str], queue: str, notice_log: str) -> 
     _record(project, _untold(new, queue))
 
 
-def _untold(findings: list[Finding], queue: str) -> list[Finding]:
-    """The findings that this session's model has not heard of."""
-    told = {record.get("told") for record in state.records(queue)}
-    return [finding for finding in findings if _subject(finding) not in told]
-
-
-def _is_new(finding: Finding, payload: Payload) -> bool:
-    """Whether the write brought the passage. Most long files have older overlaps."""
-    passage, before = finding.left.text, text_before(payload)
-    if before is not None:
-        return passage not in {sentence.text for sentence in sentences(before)}
-    return finding.kind != "overlap" or tokens(passage) <= tokens(text_typed(payload))
-
-
-def _findings(project: Path, written: list[str]) -> list[Finding]:
+def _load(project: Path, written: list[str]) -> tuple[list[Note], list[Note]]:
+    """All notes, and those in the written files."""
     files = places.find(project)
     identities = set(map(places.identity, written))
     ours = {file for file in files if places.identity(file.path) in identities}
-    if not ours:
-        return []
-    notes = parse.load(files, ignore)
-    found = pairs.find(notes, [note for note in notes if note.file in ours], pairs.WORTH_A_NOTICE)
+    notes = parse.load(files, ignore) if ours else []
+    return notes, [note for note in notes if note.file in ours]
+
+
+def _findings(project: Path, notes: list[Note], among: list[Note]) -> list[Finding]:
+    found = pairs.find(notes, among, pairs.WORTH_A_NOTICE) if among else []
     dismissed = history.marked(project, "dismissed")
     return [finding for finding in found if finding.id not in dismissed]
+
+
+def _key(note: Note) -> str:
+    return fingerprint(f"{note.file.name}\n{note.lesson.full_text()}")
+
+
+def _listed(queue: str, name: str) -> set[str]:
+    return {key for record in state.records(queue) for key in record.get(name, ())}
+
+
+def _is_new(finding: Finding, before: str | None, typed: str) -> bool:
+    """Whether the write brought the passage. Most long files have older overlaps."""
+    passage = finding.left.text
+    if before is not None:
+        return passage not in {sentence.text for sentence in sentences(before)}
+    return finding.kind != "overlap" or tokens(passage) <= tokens(typed)
+
+
+def _untold(findings: list[Finding], queue: str) -> list[Finding]:
+    """The findings that this session's model has not heard of."""
+    told = _listed(queue, "told")
+    return [finding for finding in findings if _subject(finding) not in told]
 
 
 def _subject(finding: Finding) -> str:

@@ -31,12 +31,16 @@ def load(files: Iterable[MemoryFile], warn: Warn) -> list[Note]:
         except ValueError as error:
             warn(f"{file.name}: {error}; left out")
             continue
-        document = front_matter.split(text)
-        if file.kind != "note":
-            notes += rules.parse(document, file)
-        elif note := _note(document, file, warn):
-            notes.append(note)
+        notes += notes_in(text, file, warn)
     return notes
+
+
+def notes_in(text: str, file: MemoryFile, warn: Warn) -> list[Note]:
+    document = front_matter.split(text)
+    if file.kind != "note":
+        return rules.parse(document, file)
+    note = _note(document, file, warn)
+    return [note] if note else []
 
 
 def _note(document: front_matter.Document, file: MemoryFile, warn: Warn) -> Note | None:
