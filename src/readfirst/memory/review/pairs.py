@@ -62,16 +62,16 @@ class Finding:
 def find(notes: list[Note], among: Iterable[Note], cutoff: Cutoff) -> list[Finding]:
     """The pairs that have one of `among` on the left, strongest first."""
     search = Search(notes)
-    found = []
+    found: dict[object, Finding] = {}
     for note in filter(_says_something, among):
         for match in search.closest(note.lesson):
             least = cutoff.both_long if match.both_long else cutoff.usual
             if _is_comparable(note, match) and (finding := _compare(search, note, match, least)):
-                found.append((_pair_key(finding, note, match.note), finding))
-    strongest: dict[object, Finding] = {}
-    for key, finding in sorted(found, key=lambda each: _rank(each[1])):
-        strongest.setdefault(key, finding)
-    return list(strongest.values())
+                key = _pair_key(finding, note, match.note)
+                earlier = found.setdefault(key, finding)
+                if earlier.kind == "overlap" and _rank(finding) < _rank(earlier):
+                    found[key] = finding
+    return sorted(found.values(), key=_rank)
 
 
 def summary(findings: list[Finding]) -> str:
@@ -86,7 +86,8 @@ def _rank(finding: Finding) -> tuple[int, float]:
 
 def _pair_key(finding: Finding, note: Note, other: Note) -> object:
     """A note that overlaps several rules of one file is one finding."""
-    if finding.kind == "overlap" and "note" in (note.file.kind, other.file.kind):
+    note_and_rule = (note.file.kind == "note") != (other.file.kind == "note")
+    if finding.kind == "overlap" and note_and_rule:
         return frozenset((note.file, other.file))
     return finding.id
 
