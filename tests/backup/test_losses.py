@@ -4,7 +4,7 @@ import base64
 
 import pytest
 
-from readfirst.backup.notices import command_label
+from readfirst.backup.labels import command_label
 from tests.backup.agent import Agent, prose, tree
 from tests.harness.steps import Outside, edit, write
 
@@ -191,6 +191,10 @@ EVERYDAY = {
     "an amended commit": ["git commit --amend -am again", "git reset --soft HEAD", COMMIT],
     "a commit that is taken apart": [COMMIT, "git reset HEAD~", "git add src", "git restore -S ."],
     "a look at another branch's file": [DIVERGE, "git checkout b -- src", "git reset --hard"],
+    "a stash that is applied, reworked and dropped": [
+        *("git stash -u", "git stash apply", "echo more | tee -a notes.md src/api.py"),
+        "git stash drop",
+    ],
     "a stash that is applied twice": ["git stash", "git stash apply", "git checkout ."],
     "changes that are put aside as a patch": ["git diff > ../work.patch", "git checkout ."],
     "a clean worktree": [Outside("git worktree add ../tree"), "git worktree remove ../tree"],
@@ -265,6 +269,23 @@ def test_everyday_work_gets_no_notice(repo, agent, name):
 def test_text_that_moves_within_one_message_is_no_loss(repo, agent):
     cut, paste = edit(prose("note", 30), "", "notes.md"), write("first.md", prose("note", 30))
     assert agent.message(cut, paste) == ""
+
+
+@pytest.mark.parametrize("command", ["git stash drop", "git stash clear"])
+def test_a_stash_that_is_dropped_later_comes_back(repo, agent, command):
+    before = tree(repo.project)
+    repo.shell("git stash -u")
+    assert f"`{command}` discarded uncommitted work in src/api.py and notes.md" in agent.each(
+        command
+    )
+    repo.readfirst("undo")
+    assert tree(repo.project) == before
+
+
+def test_an_interrupted_call_is_not_blamed_for_what_the_user_did_next(repo, agent):
+    Agent(repo).announce("make")
+    (repo / "notes.md").unlink()
+    assert agent.each("ls") == ""
 
 
 def test_a_subagent_may_not_discard_its_parent_s_file_unheard(repo, agent):
@@ -343,6 +364,8 @@ def test_the_agent_s_own_undo_is_no_loss(repo, agent):
         ("cd x && export A=secret\\ word; rm f", "cd x && export rm f"),
         ("sh -c 'A=secret make'", "sh -c 'A=..."),
         ("python3 - <<EOF\nsecret\nEOF", "python3 - ..."),
+        ("./deploy --token secret now", "./deploy --token ... now"),
+        ("curl -H 'Authorization: secret' -o f https://me:secret@host", "curl -H ... -o f ..."),
         ("login <<< secret", "login ..."),
         ('$env:KEY = "secret"; rm f', "$env:KEY = ..."),
         (f"cd /{'deep/' * 20} && git reset --hard", "... git reset --hard"),

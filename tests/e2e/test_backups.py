@@ -7,8 +7,10 @@ import pytest
 
 from tests.backup.agent import commit_files, tree
 from tests.harness.client import play
-from tests.harness.steps import Restart, Story, bash, read, write
-from tests.stories.backups import COMMITTED, EVERYDAY, LOSSES, UNCOMMITTED
+from tests.harness.powershell import find_pwsh
+from tests.harness.sandbox import ROOT
+from tests.harness.steps import Restart, Story, Use, bash, read, write
+from tests.stories.backups import COMMITTED, EVERYDAY, LOSSES, UNCOMMITTED, Case
 
 pytestmark = pytest.mark.client
 
@@ -51,6 +53,33 @@ def test_a_loss_is_told_and_the_exact_bytes_come_back(sandbox, case):
 def test_everyday_work_gets_no_notice(sandbox, case):
     play(sandbox, prepare(sandbox, case))
     assert told(sandbox, "hook_system_message") + told(sandbox, "hook_additional_context") == []
+
+
+@pytest.mark.parametrize(
+    "command", [r"Remove-Item -Recurse notes, ..\other-project", "git restore ."]
+)
+def test_a_loss_in_powershell_comes_back(sandbox, command):
+    pwsh, env = find_pwsh()
+    steps = [Use("PowerShell", {"command": command})]
+    story = prepare(sandbox, Case("", steps, flags=("--allowedTools", "PowerShell")))
+    before = work(sandbox)
+    path = f"{sandbox.env['PATH']}:{pwsh.parent}"
+    play(sandbox, story, {**env, "PATH": path, "CLAUDE_CODE_USE_POWERSHELL_TOOL": "1"})
+    [notice] = told(sandbox, "hook_system_message")
+    assert f"`{command}` discarded" in notice
+    assert work(sandbox) != before
+    sandbox.readfirst("undo")
+    assert work(sandbox) == before
+
+
+def test_the_released_registration_gets_backups_too(sandbox):
+    released = json.loads((ROOT / "tests/setup/settings-0.1.0.json").read_text())["hooks"]
+    for [entry] in released.values():
+        entry["hooks"][0]["command"] = "readfirst-hook"
+    play(sandbox, Story("", [bash("rm notes.md")], files={"notes.md": "mine\n"}, hooks=released))
+    assert len(told(sandbox, "hook_system_message")) == 1
+    sandbox.readfirst("undo")
+    assert (sandbox / "notes.md").read_text() == "mine\n"
 
 
 def test_the_model_can_own_up_and_restore(sandbox):

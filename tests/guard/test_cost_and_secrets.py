@@ -42,6 +42,8 @@ def test_a_file_that_is_edited_very_often_keeps_its_state(session, first_view):
         "cat > .env <<E\nKEY=hunter2\nE",
         "python3 - <<E\nlogin('hunter2')\nE",
         "echo hunter2 > a.py",
+        "./deploy --token hunter2",
+        "curl -H 'Authorization: Bearer hunter2' localhost",
     ],
 )
 def test_no_word_of_a_command_is_stored_even_if_it_never_ends(session, sandbox, command):

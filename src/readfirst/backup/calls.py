@@ -38,9 +38,10 @@ def running(store: Store, prefix: str = "") -> dict[str, RunningCall]:
     return dict(sorted(found, key=lambda item: -item[1].call.started))
 
 
-def finish(keeper: Keeper, prefix: str) -> list[CallRecord]:
+def finish(keeper: Keeper, prefix: str, commands: dict[str, str]) -> list[CallRecord]:
     """Record what the running calls with this prefix did, and return them in order.
 
+    `commands` has the ids of the message's calls, each with its command if it has one.
     The last call goes first, so that each can be told from those that came after it.
     """
     store = keeper.store
@@ -49,6 +50,12 @@ def finish(keeper: Keeper, prefix: str) -> list[CallRecord]:
     for name, each in running(store, prefix).items():
         after = look_again(keeper, each.before, swept)
         call = outcome(store, each, after, _rivals(store, each.call, prefix))
+        if commands and call.id not in commands:
+            _excuse_interrupted(call)
+        if (call.changes or each.before.stashes) and commands.get(call.id):
+            from readfirst.backup.labels import command_label
+
+            call.label = command_label(commands[call.id]) or call.label
         store.append(call.encode())
         if not store.remove(f"running/{name}"):
             continue  # the hook is registered twice, and the other one was quicker
@@ -56,6 +63,11 @@ def finish(keeper: Keeper, prefix: str) -> list[CallRecord]:
             _log_unstaged(store, call, each.before, after)
             _replace_latest(store, _latest(store), after, call.changes)
             swept = after
+        if each.before.stashes:
+            from readfirst.backup.stashes import dropped
+
+            finished.insert(0, dropped(keeper, call, each.before))
+            store.append(finished[0].encode())
         finished.insert(0, call)
     return finished
 
@@ -80,7 +92,6 @@ def outcome(
     """Complete a call's record with its changes and losses. `later` calls are not in the log."""
     from readfirst.backup import history
     from readfirst.backup.changes import changes_of, moved_heads
-    from readfirst.backup.losses import Losses
 
     call, before = running.call, running.before
     deadline = time.monotonic() + _SECONDS_TO_JUDGE
@@ -89,8 +100,11 @@ def outcome(
     call.ended = time.time_ns()
     call.head_moved = bool(moved_heads(before, after))
     call.changes = changes_of(store, running, after, finished, rivals, deadline)
-    for change in Losses(store, call, before, after, deadline).find():
-        change.lost = True
+    if any(change.before for change in call.changes):
+        from readfirst.backup.losses import Losses
+
+        for change in Losses(store, call, before, after, deadline).find():
+            change.lost = True
     return call
 
 
@@ -108,6 +122,15 @@ def superseded(latest: Snapshot) -> CallRecord:
 def unrecorded(store: Store) -> list[CallRecord]:
     """What has changed since the last snapshot."""
     return [superseded(latest)] if (latest := _latest(store)) else []
+
+
+def _excuse_interrupted(call: CallRecord) -> None:
+    """Blame a call that was stopped or refused only for what it set out to do.
+
+    The user has had the files since.
+    """
+    for change in call.changes:
+        change.lost = change.lost and (change.named or call.through_git)
 
 
 def _rivals(store: Store, call: CallRecord, prefix: str) -> list[RunningCall]:

@@ -95,7 +95,8 @@ def diff(
     root: str, old: str, new: str, deadline: float
 ) -> dict[str, tuple[Version | None, Version | None]]:
     """Both versions of each path that differs between two commits."""
-    entries = _entries(run(root, ("diff-tree", "-r", "-z", "--no-renames", old, new), deadline))
+    command = ("diff-tree", "-r", "-z", "--no-renames", "--no-commit-id", old, new)
+    entries = _entries(run(root, command, deadline))
     found = {}
     for summary, name in zip(entries[::2], entries[1::2], strict=False):
         old_mode, new_mode, old_blob, new_blob, _ = summary.removeprefix(":").split(" ")
@@ -115,6 +116,25 @@ def recent_objects(root: str, commits: list[str], deadline: float) -> dict[str, 
     if len(commits) > 1:  # another worktree may be on an old branch
         output += run(root, (*listing, "--no-walk", *filter(None, commits)), deadline)
     return dict(line.partition(" ")[::2] for line in os.fsdecode(output).split("\n"))
+
+
+def stashes(root: str, deadline: float) -> list[str]:
+    """The commits of a repository's stashes, the latest first."""
+    try:
+        return run(root, ("stash", "list", "--format=%H"), deadline).decode().split()
+    except Failed:
+        return []
+
+
+def stashed_files(root: str, stash: str, deadline: float) -> dict[str, Version]:
+    """The modified and the untracked files in a stash."""
+    try:
+        found = diff(root, f"{stash}^", stash, deadline)
+        if len(run(root, ("rev-parse", f"{stash}^@"), deadline).split()) > 2:
+            found |= diff(root, "--root", f"{stash}^3", deadline)
+    except Failed:
+        return {}
+    return {path: version for path, (_, version) in found.items() if version}
 
 
 def name_of(path: str, root: str) -> str:

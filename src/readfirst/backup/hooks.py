@@ -33,18 +33,20 @@ def before_call(payload: Payload, call: Call, config: Config) -> list[str]:
 def after_message(payload: Payload) -> list[str]:
     """Record what the agent's calls changed. Returns a line for each loss."""
     try:
-        return _finish(payload, _prefix(payload.session, payload.agent))
+        return _tell_losses(payload)
     except Exception as error:
         return _fault(error, payload)
 
 
 def session_end(payload: Payload) -> None:
     """Finish the calls that were interrupted, and tidy the store."""
-    from readfirst.backup import tidy
+    from readfirst.backup import calls, tidy
+    from readfirst.backup.keeper import Keeper
 
     try:
-        _finish(payload, _prefix(payload.session), _SECONDS_AT_SESSION_END)
-        tidy.tidy(Store(payload.project), load(payload.project))
+        store, config = Store(payload.project), load(payload.project)
+        calls.finish(Keeper(store, config, _SECONDS_AT_SESSION_END), _prefix(payload.session), {})
+        tidy.tidy(store, config)
     except Exception:  # nobody is left to tell
         return
 
@@ -64,14 +66,16 @@ def _keep(payload: Payload, call: Call, config: Config) -> list[str]:
     record = CallRecord(call.id, call.tool, started, payload.session, payload.agent)
     snapshot = Snapshot(call.id, named)
     if call.kind == tools.SHELL:
-        from readfirst.backup.notices import command_label
         from readfirst.backup.plan import plan
 
-        snapshot = plan(call, record, store.project)
-        record.label = command_label(call.command) or call.tool
+        snapshot = plan(call, record, store.project, keeper.deadline)
     name = _prefix(payload.session, payload.agent) + fingerprint(record.id)
     calls.start(keeper, name, record, snapshot)
-    return keeper.not_kept.lines(store, payload.session)
+    if not keeper.not_kept:
+        return []
+    from readfirst.backup import notices
+
+    return notices.not_kept(keeper.not_kept, store.project, payload.session)
 
 
 def _named_files(call: Call) -> list[str]:
@@ -85,22 +89,27 @@ def _named_files(call: Call) -> list[str]:
     return paths if any(map(os.path.isfile, paths)) else []
 
 
-def _finish(payload: Payload, prefix: str, seconds: float = 0) -> list[str]:
-    store = Store(payload.project)
+def _tell_losses(payload: Payload) -> list[str]:
+    store, prefix = Store(payload.project), _prefix(payload.session, payload.agent)
     if not any(name.startswith(prefix) for name in store.names("running")):
         return []
-    from readfirst.backup import calls, notices, tidy
-    from readfirst.backup.keeper import SECONDS_PER_CALL, Keeper
+    from readfirst.backup import calls
+    from readfirst.backup.keeper import Keeper
 
     config = load(payload.project)
-    finished = calls.finish(Keeper(store, config, seconds or SECONDS_PER_CALL), prefix)
-    losing = [call for call in finished if call.losses]
-    for call in losing:
-        from readfirst.system import activity
+    commands = {call.id: call.command for call in payload.batch() if call.id}
+    losing = [call for call in calls.finish(Keeper(store, config), prefix, commands) if call.losses]
+    if store.needs_tidying(config.backup_max_mb):
+        from readfirst.backup.tidy import tidy
 
+        tidy(store, config)
+    if not losing:
+        return []
+    from readfirst.backup import notices
+    from readfirst.system import activity
+
+    for call in losing:
         activity.record(store.project, "loss", call=call.id, paths=[c.path for c in call.losses])
-    if tidy.is_due(store, config):
-        tidy.tidy(store, config)
     return [notices.loss(call, store.project, latest=call is losing[-1]) for call in losing]
 
 

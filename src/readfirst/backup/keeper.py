@@ -7,13 +7,14 @@ import stat
 import sys
 import time
 
-from readfirst.backup import notices
+from readfirst.backup import records
 from readfirst.backup.records import Snapshot, Version
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+    from readfirst.backup.records import NotKept
     from readfirst.backup.store import Store
     from readfirst.config import Config
 
@@ -32,7 +33,7 @@ class Keeper:
 
     def __init__(self, store: Store, config: Config, seconds: float = SECONDS_PER_CALL) -> None:
         self.store = store
-        self.not_kept = notices.NotKept()
+        self.not_kept: NotKept = {}
         self.deadline = time.monotonic() + seconds
         self._listing_deadline = self.deadline - seconds * (1 - _SECONDS_TO_LIST / SECONDS_PER_CALL)
         self._config = config
@@ -50,7 +51,7 @@ class Keeper:
 
             sweep = Sweep(snapshot, self.not_kept, self._listing_deadline)
             paths = sweep.paths(self.store.project)
-            if notices.SLOW_GIT in self.not_kept.paths:
+            if records.SLOW_GIT in self.not_kept:
                 paths += cache
         snapshot.files = {path: look_at(path) for path in dict.fromkeys([*paths, *also])}
         present = [(path, version) for path, version in snapshot.files.items() if version]
@@ -67,6 +68,9 @@ class Keeper:
             if version.digest:
                 room -= version.size
 
+    def excludes(self, path: str) -> bool:
+        return self._config.matches(self._config.backup_exclude, path)
+
     def _still_holds(self, cached: Version, now: Version) -> bool:
         unchanged = cached.digest and cached.stamp == now.stamp and not cached.recent
         return bool(unchanged) and self.store.renew(cached.digest, cached.size)
@@ -74,25 +78,25 @@ class Keeper:
     def _copy(self, path: str, version: Version, room: float) -> None:
         """Store a file's bytes and give the version its digest, or note why not."""
         reason = self._limit(version.size, room)
-        if reason != notices.NO_TIME and self._config.matches(self._config.backup_exclude, path):
+        if reason != records.NO_TIME and self.excludes(path):
             return
         if not reason:
             reason = self._read_into_store(path, version)
         if reason:
-            self.not_kept.add(reason, path)
+            self.not_kept.setdefault(reason, []).append(path)
 
     def _limit(self, size: int, room: float) -> str:
         """The limit that a file of this size would pass, if any."""
         if time.monotonic() > self.deadline:
-            return notices.NO_TIME
+            return records.NO_TIME
         if size > MAX_FILE_BYTES:
-            return notices.TOO_LARGE
+            return records.TOO_LARGE
         if size > room:
-            return notices.OVER_CAP
+            return records.OVER_CAP
         if self._disk_room is None:
             self._disk_room = _free_bytes(self.store.folder) - _DISK_RESERVE
         if size > self._disk_room:
-            return notices.DISK_FULL
+            return records.DISK_FULL
         self._disk_room -= size
         return ""
 
@@ -101,10 +105,10 @@ class Keeper:
         try:
             data = _read(path, version)
         except OSError:
-            return notices.UNREADABLE
+            return records.UNREADABLE
         again = look_at(path)
         if again is None or again.stamp != version.stamp:
-            return notices.CHANGING
+            return records.CHANGING
         version.size = len(data)
         version.digest = self.store.keep(data)
         return ""

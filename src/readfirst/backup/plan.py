@@ -10,7 +10,7 @@ from readfirst.backup.sweep import is_too_wide
 from readfirst.client import interpret
 from readfirst.core.events import Copied
 from readfirst.shell import names
-from readfirst.shell.prefilter import could_remove
+from readfirst.shell.prefilter import could_remove, first_writer
 from readfirst.system.disk import Disk
 
 TYPE_CHECKING = False
@@ -31,11 +31,13 @@ _REPLACING = frozenset(
 )
 
 
-def plan(call: Call, record: CallRecord, project: str) -> Snapshot:
+def plan(call: Call, record: CallRecord, project: str, deadline: float) -> Snapshot:
     """The places to keep, not yet read. The record learns what kind of command this is."""
     disk = Disk()
     words = call.command.translate(_SEPARATORS).split()
     git_words = set(words) if any(os.path.basename(word) == "git" for word in words) else set()
+    # Any other word may be a secret, and this record stays if the call is interrupted.
+    record.label = f"{first_writer(call.command, call.dialect) or call.tool} ..."
     record.through_git = not git_words.isdisjoint(_REPLACING)
     record.inline_code = "<<" in call.command or "-c" in words or "-e" in words
 
@@ -55,6 +57,8 @@ def plan(call: Call, record: CallRecord, project: str) -> Snapshot:
         roots += filter(git.is_root, snapshot.named)
         snapshot.named.difference_update(roots)
     snapshot.roots = list(dict.fromkeys(roots))
+    if "stash" in git_words and not git_words.isdisjoint(("drop", "clear")):
+        snapshot.stashes = {root: git.stashes(root, deadline) for root in snapshot.roots}
     flags = [word for word in words if word.startswith("-") and not word.startswith("--")]
     snapshot.with_ignored = "clean" in git_words and "x" in "".join(flags).lower()
     return snapshot

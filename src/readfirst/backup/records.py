@@ -8,7 +8,6 @@ from __future__ import annotations
 import os
 import stat
 
-from readfirst.backup.regenerable import is_cache
 from readfirst.core.files import inside, short_name
 
 TYPE_CHECKING = False
@@ -17,6 +16,19 @@ if TYPE_CHECKING:
     from typing import Any
 
     from readfirst.system.state import Record
+
+# Why something was not kept. Each completes "readfirst has no backup of X: ...".
+TOO_LARGE = "the limit is 50 MB a file"
+TOO_MANY = "the limit is 20,000 files that git does not hold, so add the bulk to .gitignore"
+TOO_WIDE = "a home or root folder is never swept, so only what a call names in it is kept"
+NO_TIME = "time ran out, and the next call goes on"
+SLOW_GIT = "`git status` is too slow there, so only named files and known changes are kept"
+OVER_CAP = "there is no room within `backup_max_mb`"
+DISK_FULL = "the disk has less than 1 GB free"
+UNREADABLE = "reading failed"
+CHANGING = "a program was writing there during the copy"
+
+NotKept = dict[str, list[str]]  # paths, by reason
 
 
 class Version:
@@ -123,6 +135,7 @@ class Snapshot:
         self.committed: dict[str, Version | None] = {}  # HEAD's version of what is not clean
         self.staged: dict[str, Version | None] = {}  # versions that only the index has
         self.ignored: set[str] = set()  # folders and large files that the sweep passed over
+        self.stashes: dict[str, list[str]] = {}  # each repository's, if the call may drop some
         self.merging = False  # some file has a conflict
         self.complete = True  # no limit cut the list of files short
 
@@ -137,6 +150,8 @@ class Snapshot:
             return False
         if self.names(path):
             return True
+        from readfirst.backup.regenerable import is_cache
+
         names = [short_name(path, root) for root in self.roots if inside(path, root)]
         swept = any(not is_cache(name) and ".git" not in name.split(os.sep) for name in names)
         return swept and not within(path, self.ignored)

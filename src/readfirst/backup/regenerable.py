@@ -68,6 +68,12 @@ def is_by_product(path: str, project: str) -> bool:
     return any(inside(path, temp) and not inside(project, temp) for temp in temps)
 
 
+def is_output(name: str) -> bool:
+    """Whether a path, relative to the project, looks like any of these by its name alone."""
+    folders = name.split(os.sep)[:-1]
+    return is_cache(name) or name.endswith(_BY_PRODUCTS) or any(map(_is_build_folder, folders))
+
+
 def build_folder(path: str, project: str) -> str | None:
     """The folder of the project that a file lies in, if its name is one for build output."""
     folder = os.path.dirname(path)

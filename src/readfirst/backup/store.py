@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 
 VERSION = 1
 DAY = 24 * 60 * 60
-_BLOCK = 4096
+BLOCK = 4096
+SLACK = 0.1  # the share of the cap that may be added before the next tidying
 _BINARY = getattr(os, "O_BINARY", 0)
 
 
@@ -107,7 +108,7 @@ class Store:
         # The leading newline ends whatever an interrupted writer left.
         line = b"\n" + _encode(record)
         self._write(f"calls/{_today()}", line, os.O_APPEND)
-        if len(line) > _BLOCK:
+        if len(line) > BLOCK:
             self._grow(len(line))
 
     def position(self) -> str:
@@ -127,16 +128,16 @@ class Store:
         records = (decode(line) for line in lines if needle in line)
         return [record for record in records if record]
 
-    def growth(self) -> int:
-        """About how many bytes were added since `reset_growth`."""
-        return self._size("growth") * _BLOCK
+    def needs_tidying(self, cap_in_mb: int) -> bool:
+        """Whether much was added since `reset_growth`."""
+        return self._size("growth") * BLOCK > (cap_in_mb << 20) * SLACK
 
     def reset_growth(self) -> None:
         self.remove("growth")
 
     def _grow(self, size: int) -> None:
         """Add one byte to a tally for each block, which hooks can do at once with no lock."""
-        self._write("growth", b"." * (size // _BLOCK + 1), os.O_APPEND)
+        self._write("growth", b"." * (size // BLOCK + 1), os.O_APPEND)
 
     def _path(self, name: str) -> str:
         return os.path.join(self.folder, name)

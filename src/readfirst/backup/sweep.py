@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from readfirst.backup import git, notices, regenerable
+from readfirst.backup import git, records, regenerable
 from readfirst.backup.records import within
 from readfirst.backup.store import location
 from readfirst.client.tools import WORKTREES
@@ -16,8 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from readfirst.backup.notices import NotKept
-    from readfirst.backup.records import Snapshot
+    from readfirst.backup.records import NotKept, Snapshot
 
 MAX_FILES = 20_000
 MAX_IGNORED_BYTES = 1 << 20
@@ -47,7 +46,7 @@ class Sweep:
         """The paths to keep, with those that matter most first."""
         for root in self._snapshot.roots:
             if is_too_wide(root):
-                self._give_up(notices.TOO_WIDE, root)
+                self._give_up(records.TOO_WIDE, root)
             elif git.is_root(root):
                 self._add_repository(root)
             else:
@@ -69,7 +68,7 @@ class Sweep:
             self._others = _small_folders_first(self._others)
         paths = list(dict.fromkeys([*self._named, *self._tracked, *self._others]))
         if len(paths) > MAX_FILES:
-            self._give_up(notices.TOO_MANY, os.path.dirname(paths[-1]))
+            self._give_up(records.TOO_MANY, os.path.dirname(paths[-1]))
         return [path for path in paths[:MAX_FILES] if not path.startswith(self._own_store)]
 
     def _is_small_and_ignored(self, path: str) -> bool:
@@ -95,7 +94,7 @@ class Sweep:
         try:
             status = git.status(root, self._deadline)
         except git.TooSlow:
-            self._give_up(notices.SLOW_GIT, root)
+            self._give_up(records.SLOW_GIT, root)
             return
         except git.Failed:
             self._walk_project(root)
@@ -131,7 +130,7 @@ class Sweep:
     def _add_named_folder(self, folder: str) -> None:
         """Add all that it holds, but for the clean files of a repository that will outlive it."""
         if is_too_wide(folder):
-            self._give_up(notices.TOO_WIDE, folder)
+            self._give_up(records.TOO_WIDE, folder)
             return
         places = [folder]
         if self._git_vouches_for(folder):
@@ -169,7 +168,7 @@ class Sweep:
             if len(found) > MAX_FILES:
                 break
             if time.monotonic() > self._deadline:
-                self._give_up(notices.NO_TIME, top)
+                self._give_up(records.NO_TIME, top)
                 break
             entries = _entries(folder)
             if whole and not entries:  # git, for one, needs its empty folders
@@ -190,7 +189,7 @@ class Sweep:
 
     def _give_up(self, reason: str, folder: str) -> None:
         self._snapshot.complete = False
-        self._not_kept.add(reason, folder)
+        self._not_kept.setdefault(reason, []).append(folder)
 
 
 def _small_folders_first(paths: list[str]) -> list[str]:

@@ -9,12 +9,10 @@ import os
 import time
 
 from readfirst import config
-from readfirst.backup.store import DAY, Store, location
+from readfirst.backup.store import BLOCK, DAY, SLACK, Store, location
 
 MAX_DAYS = 30
 _SECONDS = 1.0  # the client cancels a plugin's SessionEnd hook after 1.5 s
-_SLACK = 0.1  # the share of the cap that may be added before the next tidying
-_BLOCK = 4096
 
 
 def size() -> int:
@@ -39,10 +37,6 @@ def clear() -> None:
         shutil.rmtree(location())
 
 
-def is_due(store: Store, options: config.Config) -> bool:
-    return store.growth() > _bytes(options) * _SLACK
-
-
 def tidy(store: Store, options: config.Config) -> None:
     """Remove what is too old, then the oldest files until the project and the whole fit.
 
@@ -58,7 +52,7 @@ def tidy(store: Store, options: config.Config) -> None:
 
 
 def _remove_oldest(files: list[tuple[float, int, str]], cap: int, deadline: float) -> set[str]:
-    excess = sum(size for _, size, _ in files) - cap * (1 - _SLACK)
+    excess = sum(size for _, size, _ in files) - cap * (1 - SLACK)
     expiry = time.time() - MAX_DAYS * DAY
     removed = set()
     for used, size, path in files:
@@ -66,7 +60,7 @@ def _remove_oldest(files: list[tuple[float, int, str]], cap: int, deadline: floa
             break
         # These small files say whose the blobs are, so they go only with age.
         is_bookkeeping = os.path.basename(os.path.dirname(path)) not in ("blobs", "calls")
-        if used > expiry and is_bookkeeping and size <= _BLOCK:
+        if used > expiry and is_bookkeeping and size <= BLOCK:
             continue
         try:
             os.unlink(path)
@@ -87,7 +81,7 @@ def _files(top: str) -> list[tuple[float, int, str]]:
                 status = os.lstat(path)
             except OSError:
                 continue
-            found.append((status.st_mtime, status.st_size + -status.st_size % _BLOCK, path))
+            found.append((status.st_mtime, status.st_size + -status.st_size % BLOCK, path))
     return found
 
 

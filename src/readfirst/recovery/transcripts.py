@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from readfirst.backup.notices import command_label
+from readfirst.backup.labels import command_label
 from readfirst.backup.store import Unavailable
 from readfirst.client import file_tools, interpret, patches, tools
 from readfirst.client.conversation import MALFORMED, PastCall

@@ -60,6 +60,12 @@ def could_touch(command: str, name: str, dialect: str = BASH) -> bool:
     return could_write(command, dialect) or could_remove(command, dialect)
 
 
+def first_writer(command: str, dialect: str = BASH) -> str:
+    """The name of the first program in the command that may change a file, as in "git reset"."""
+    called = _called(flatten(scan(command, dialect)), dialect)
+    return next((each.name for each in called if not only_reads(each)), "")
+
+
 def _called(commands: list[SimpleCommand], dialect: str) -> list[Invocation]:
     unwrapped = (unwrap(command.words)[0] for command in commands)
     return [identify(words, dialect) for words in unwrapped if words]
