@@ -62,6 +62,7 @@ def parse(command: str, literals: list[Literal]) -> tuple[Node, bool]:
     Its strings and bare words are added to `literals`.
     """
     source, complete = _Simplifier(command.replace("\r\n", "\n"), literals).run()
+    source = re.sub(r"(?<! ) +,", ",", source)  # after a space, a comma would start a new argument
     return _PARSER.parse(f"{source}\n".encode("utf-8", "replace")).root_node, complete
 
 
