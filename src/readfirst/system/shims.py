@@ -28,14 +28,14 @@ class _ScannerOptions:
 
 
 try:
-    from _json import encode_basestring_ascii as _quote
-    from _json import make_scanner
+    from _json import encode_basestring_ascii, make_encoder, make_scanner
 
     _scan: Any = make_scanner(_ScannerOptions())  # type: ignore[arg-type]
-except (ImportError, AttributeError):
-    from json.encoder import encode_basestring_ascii as _quote
-
-    _scan = None
+    _encode: Any = make_encoder(
+        None, str, encode_basestring_ascii, None, ":", ",", False, False, True
+    )
+except (ImportError, AttributeError, TypeError):
+    _scan = _encode = None
 
 
 def loads(text: str) -> Any:
@@ -54,13 +54,11 @@ def loads(text: str) -> Any:
 
 def dumps(value: object) -> str:
     """Write strings, integers, booleans, None and their containers as one line of ASCII JSON."""
-    if isinstance(value, str):
-        return _quote(value)
-    if isinstance(value, dict):
-        return "{" + ",".join(f"{_quote(key)}:{dumps(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, (list, tuple)):
-        return "[" + ",".join(map(dumps, value)) + "]"
-    return "null" if value is None else str(value).lower()
+    if _encode:
+        return "".join(_encode(value, 0))
+    import json
+
+    return json.dumps(value, separators=(",", ":"))
 
 
 def fingerprint(text: str) -> str:
