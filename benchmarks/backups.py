@@ -44,6 +44,7 @@ class Project:
         self.env = self.sandbox.env | self.session.env
         self.store = self.sandbox.state / "backups"
         self.numbers = itertools.count()
+        self.call_id = ""
         commit_files(self.sandbox, {name(number): text(number) for number in range(size)})
         time.sleep(2)  # git reads a file again for as long as it is as new as the index
         for number in range(0, size, size // CHANGED):
@@ -63,10 +64,12 @@ class Project:
         return done
 
     def before(self, call: dict = MAKE) -> Run:
-        return self.hook("PreToolUse", **call, tool_use_id=f"toolu_{next(self.numbers):024}")
+        self.call_id = f"toolu_{next(self.numbers):024}"
+        return self.hook("PreToolUse", **call, tool_use_id=self.call_id)
 
     def after(self, call: dict = MAKE) -> Run:
-        return self.hook("PostToolBatch", tool_calls=[{**call, "tool_response": "ok"}])
+        done = {**call, "tool_use_id": self.call_id, "tool_response": "ok"}
+        return self.hook("PostToolBatch", tool_calls=[done])
 
     def first(self) -> Run:
         shutil.rmtree(self.store, ignore_errors=True)
@@ -100,6 +103,7 @@ def commands(table: Table, project: Project) -> float:
     row(table, "before the first command that may write", first, base, 4)
     row(table, "before a later one", before, base, 1.3)
     row(table, "after it", after, base, 1.3)
+    row(table, "both together", after._replace(seconds=before.seconds + after.seconds), base)
     return base
 
 
@@ -112,7 +116,7 @@ def fast_path(table: Table, project: Project) -> None:
         "before an Edit": (partial(project.before, project.edit()), 1.5),
         "after the Edit": (project.after_edit, 1.5),
     }
-    bare, *runs = in_turn(4 * ROUNDS, project.bare, *(job for job, _ in jobs.values()))
+    bare, *runs = in_turn(2 * ROUNDS, project.bare, *(job for job, _ in jobs.values()))
     for (title, (_, target)), own in zip(jobs.items(), runs, strict=True):
         row(table, f"{title}, against `python -c pass`", own, bare.seconds, target)
 

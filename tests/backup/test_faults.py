@@ -2,6 +2,7 @@
 
 import os
 import random
+import shutil
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -41,7 +42,7 @@ def test_a_huge_file_is_named_once_and_the_rest_is_kept(repo, agent):
 
 
 def test_a_flood_of_files_does_not_crowd_out_a_few_notes(repo, agent, monkeypatch):
-    monkeypatch.setattr(sweep, "MAX_FILES", 20)
+    monkeypatch.setattr(sweep, "MAX_FILES", 50)
     for number in range(60):
         repo.put(f"frames/{number}.txt", str(number))
     assert loses_notes_and_gets_them_back(repo, agent)
@@ -68,6 +69,13 @@ def test_when_time_runs_out_the_next_call_goes_on(sandbox, agent, monkeypatch):
     assert len(stored(sandbox)) == 6
     [told] = agent.told
     assert "no backup of 4.txt and 2 more files: time ran out" in told
+
+
+def test_a_named_file_is_kept_however_long_the_listing_takes(repo, agent, monkeypatch):
+    monkeypatch.setattr(keeper.Keeper.__init__, "__defaults__", (0,))
+    agent.each("rm notes.md")
+    repo.readfirst("undo")
+    assert (repo / "notes.md").read_text() == prose("note")
 
 
 def test_a_home_folder_is_never_swept_but_a_named_file_is_kept(sandbox, agent):
@@ -112,6 +120,13 @@ def test_where_git_is_too_slow_known_changes_are_still_kept(repo, agent, monkeyp
     assert loses_notes_and_gets_them_back(repo, agent)
     [told] = agent.told
     assert "`git status` is too slow" in told
+
+
+def test_where_untracked_files_slow_git_down_modified_ones_are_kept(repo, agent, monkeypatch):
+    monkeypatch.setattr(keeper, "_SECONDS_TO_LIST", 0.1)
+    monkeypatch.setattr(sweep, "_SECONDS_TO_RETRY", 30)
+    with_git(repo, agent, f'case "$*" in *files=all*) sleep 60;; esac; {shutil.which("git")} "$@"')
+    assert "src/api.py" in agent.each("git reset --hard")
 
 
 def test_a_file_that_changes_while_it_is_copied_is_not_kept_torn(sandbox, agent, monkeypatch):

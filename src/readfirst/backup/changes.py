@@ -31,19 +31,19 @@ def changes_of(
     `finished` are the calls that ended meanwhile: later ones of the same message, and those of
     other agents. `rivals` still run.
     """
-    before = running.before
+    call, before = running.call, running.before
     old, new = _versions(before, after, deadline)
     for other in reversed(finished):
+        came_later = other.started > call.started
+        # Another agent's call may start later, and yet be over before this one's snapshot.
+        follows = came_later and (other.session, other.agent) == (call.session, call.agent)
         for change in other.changes:
             if not before.covers(change.path):
                 continue
             old.setdefault(change.path, change.after)
-            if same(store, new.get(change.path, change.after), change.after):
-                came_later = other.started > running.call.started
-                if came_later:
-                    new[change.path] = change.before
-                elif not same(store, old[change.path], change.after):
-                    new[change.path] = old[change.path]
+            still_stands = same(store, new.get(change.path, change.after), change.after)
+            if still_stands and (follows or not same(store, old[change.path], change.after)):
+                new[change.path] = change.before if came_later else old[change.path]
     return [
         FileChange(path, old[path], new[path], named=before.names(path))
         for path in sorted(new)

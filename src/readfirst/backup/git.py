@@ -12,10 +12,8 @@ from readfirst.system.disk import Disk
 
 # These keep git from refreshing the index and from starting a file system monitor.
 _READ_ONLY = ("--no-optional-locks", "-c", "core.fsmonitor=")
-_STATUS = (
-    *("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"),
-    *("--untracked-files=all", "--ignored=matching"),
-)
+_STATUS = ("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames")
+_EVERYTHING = ("--untracked-files=all", "--ignored=matching")
 _REDIRECTING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 _SUBMODULE = "160000"
 _RECENT_COMMITS = 50
@@ -70,9 +68,10 @@ def linked_worktrees(root: str) -> list[str]:
     return [os.path.dirname(disk.real(path)) for path in git_files]
 
 
-def status(root: str, deadline: float) -> Status:
+def status(root: str, deadline: float, only_tracked: bool = False) -> Status:
     found, prefix = Status(), os.path.join(root, "")
-    for entry in _entries(run(root, _STATUS, deadline)):
+    scope = ("--untracked-files=no",) if only_tracked else _EVERYTHING
+    for entry in _entries(run(root, (*_STATUS, *scope), deadline)):
         if entry.startswith("? "):
             found.untracked.append(prefix + entry[2:])
         elif entry.startswith("! "):

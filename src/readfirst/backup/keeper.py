@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 MAX_FILE_BYTES = 50 << 20
 SECONDS_PER_CALL = 2.0
 _SECONDS_TO_LIST = 1.4  # the rest of a call's time is for copying
+_LEAST_SECONDS_TO_COPY = 0.2  # however long the listing took
 _DISK_RESERVE = 1 << 30
 _SHARE_OF_CAP = 0.8  # what one snapshot may take, so that tidying need not remove any of it
 _SECOND = 1_000_000_000
@@ -46,16 +47,18 @@ class Keeper:
         """
         cache = known.files if known else {}
         paths = list(snapshot.named)
+        bulk: set[str] = set()
         if snapshot.roots:
             from readfirst.backup.sweep import Sweep
 
             sweep = Sweep(snapshot, self.not_kept, self._listing_deadline)
-            paths = sweep.paths(self.store.project)
+            paths, bulk = sweep.paths(self.store.project), sweep.bulk
             if records.SLOW_GIT in self.not_kept:
                 paths += cache
         snapshot.files = {path: look_at(path) for path in dict.fromkeys([*paths, *also])}
         present = [(path, version) for path, version in snapshot.files.items() if version]
-        present.sort(key=lambda item: (not snapshot.names(item[0]), item[1].size))
+        present.sort(key=lambda item: (not snapshot.names(item[0]), item[0] in bulk, item[1].size))
+        self.deadline = max(self.deadline, time.monotonic() + _LEAST_SECONDS_TO_COPY)
         room = self._config.backup_max_mb * _SHARE_OF_CAP * (1 << 20)
         for path, version in present:
             if snapshot.names(path):  # a file that appears also changes its folder

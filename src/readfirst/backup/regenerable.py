@@ -18,7 +18,7 @@ _CACHES = frozenset(
         *("site-packages", "Pods", ".stack-work", ".eslintcache", ".DS_Store", "Thumbs.db"),
     )
 )
-CACHE_MARKERS = ("pyvenv.cfg", "CACHEDIR.TAG", "CMakeCache.txt")
+_CACHE_MARKERS = ("pyvenv.cfg", "CACHEDIR.TAG")
 _COMPILED = (".pyc", ".pyo", ".o", ".class", ".tsbuildinfo")
 # A source folder can have one of these names too.
 _BUILD_FOLDERS = frozenset(
@@ -29,7 +29,7 @@ _BUILD_FOLDERS = frozenset(
 )
 # These hold output where git ignores them, but too often something else to go without a copy.
 _IGNORED_OUTPUT = frozenset(
-    ("out", "bin", "lib", "gen", "generated", "vendor", "deps", "site", "tmp", "logs", "cache")
+    ("out", "bin", "gen", "generated", "vendor", "deps", "site", "tmp", "logs", "cache")
 )
 _BY_PRODUCTS = (
     *(".log", ".pid", ".tmp", ".swp", ".orig", ".rej", ".aux", "-wal", "-shm", "-journal"),
@@ -49,12 +49,19 @@ def is_cache(name: str) -> bool:
     return name.endswith(_COMPILED) or not _CACHES.isdisjoint(name.split(os.sep))
 
 
+def is_cache_file(path: str) -> bool:
+    return is_cache(path.rpartition(os.sep)[2])
+
+
+def is_cache_folder(path: str) -> bool:
+    if os.path.basename(path) in _CACHES:
+        return True
+    return any(os.path.exists(os.path.join(path, marker)) for marker in _CACHE_MARKERS)
+
+
 def is_generated_folder(path: str) -> bool:
     """Whether a folder is left out where git cannot say what in it is source."""
-    name = os.path.basename(path)
-    if name in _CACHES or _is_build_folder(name):
-        return True
-    return any(os.path.exists(os.path.join(path, marker)) for marker in CACHE_MARKERS)
+    return _is_build_folder(os.path.basename(path)) or is_cache_folder(path)
 
 
 def is_by_product(path: str, project: str) -> bool:

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from readfirst.backup.records import NotKept, Snapshot
 
 MAX_FILES = 20_000
+_CROWDED = 100
+_SECONDS_TO_RETRY = 0.3
 MAX_IGNORED_BYTES = 1 << 20
 _KERNEL_FOLDERS = ("/dev/", "/proc/", "/sys/")
 
@@ -41,6 +43,7 @@ class Sweep:
         self._tracked: list[str] = []
         self._others: list[str] = []
         self._named: list[str] = []
+        self.bulk: set[str] = set()  # files of crowded folders, which can wait
 
     def paths(self, project: str) -> list[str]:
         """The paths to keep, with those that matter most first."""
@@ -55,6 +58,7 @@ class Sweep:
             self._walk_project(project)
         if self._snapshot.with_ignored:
             self._others += self._contents(self._snapshot.ignored)
+        self._thin_out()
         listed = {*self._tracked, *self._others}
         self._others += filter(self._is_small_and_ignored, self._snapshot.mentioned)
         for path in sorted(self._snapshot.named):
@@ -64,12 +68,24 @@ class Sweep:
                 self._add_named_folder(path)
             elif path in listed or not (os.path.lexists(path) and self._git_vouches_for(path)):
                 self._named.append(path)
-        if len(self._others) > MAX_FILES:
-            self._others = _small_folders_first(self._others)
         paths = list(dict.fromkeys([*self._named, *self._tracked, *self._others]))
-        if len(paths) > MAX_FILES:
-            self._give_up(records.TOO_MANY, os.path.dirname(paths[-1]))
+        if len(paths) > MAX_FILES and records.TOO_MANY not in self._not_kept:
+            self._give_up(records.TOO_MANY, os.path.dirname(paths[MAX_FILES]))
         return [path for path in paths[:MAX_FILES] if not path.startswith(self._own_store)]
+
+    def _thin_out(self) -> None:
+        """Keep a folder of data from crowding out a few notes, and from slowing every call."""
+        folders = sorted(_by_folder(self._others).items(), key=lambda item: len(item[1]))
+        is_flood = len(self._others) > MAX_FILES
+        if is_flood:
+            self._give_up(records.TOO_MANY, folders[-1][0])
+        self._others = []
+        for _, paths in folders:
+            if is_flood and len(self._others) + len(paths) > MAX_FILES // 10:
+                break
+            self._others += [path for path in paths if not regenerable.is_cache_file(path)]
+            if len(paths) > _CROWDED:
+                self.bulk.update(paths)
 
     def _is_small_and_ignored(self, path: str) -> bool:
         """Whether a file in an ignored folder is worth a copy, in case a program overwrites it."""
@@ -95,6 +111,7 @@ class Sweep:
             status = git.status(root, self._deadline)
         except git.TooSlow:
             self._give_up(records.SLOW_GIT, root)
+            self._add_tracked_changes(root)
             return
         except git.Failed:
             self._walk_project(root)
@@ -107,17 +124,27 @@ class Sweep:
         worktrees = [entry.path for entry in _entries(os.path.join(root, WORKTREES))]
         # A clean submodule is not in the status, and may still hold an ignored file.
         nested = [*status.committed, *git.submodules(root), *worktrees]
-        markers = [path for path in status.untracked if path.endswith(regenerable.CACHE_MARKERS)]
-        caches = set(map(os.path.dirname, markers)) - {root}
-        self._snapshot.ignored |= caches
-        for path in status.untracked:
-            if not (regenerable.is_cache(path[len(root) :]) or within(path, caches)):
-                (nested if path.endswith(os.sep) else self._others).append(path)
+        for folder, paths in _by_folder(status.untracked).items():
+            if _lies_in_cache(folder, root):
+                self._snapshot.ignored.add(folder)
+            elif paths[0].endswith(os.sep):
+                nested.append(folder)
+            else:
+                self._others += paths
         for path in status.ignored:
             if not regenerable.is_cache(path[len(root) :]):
                 self._add_ignored(path, nested)
         for folder in filter(git.is_root, nested):
             self._add_repository(os.path.normpath(folder))
+
+    def _add_tracked_changes(self, root: str) -> None:
+        """Ask again without the untracked files, which are often what makes git slow."""
+        try:
+            status = git.status(root, self._deadline + _SECONDS_TO_RETRY, only_tracked=True)
+        except git.Failed:
+            return
+        self._snapshot.committed.update(status.committed)
+        self._tracked += status.committed
 
     def _add_ignored(self, path: str, nested: list[str]) -> None:
         if path.endswith(os.sep) and git.is_root(path):
@@ -175,7 +202,7 @@ class Sweep:
                 found.append(folder)
             for entry in entries:
                 if not entry.is_dir(follow_symlinks=False):
-                    if not regenerable.is_cache(entry.name):
+                    if not regenerable.is_cache_file(entry.path):
                         found.append(entry.path)
                 elif whole and ".git" in entry.path.split(os.sep):  # a branch may be named build/x
                     folders.append(entry.path)
@@ -192,12 +219,19 @@ class Sweep:
         self._not_kept.setdefault(reason, []).append(folder)
 
 
-def _small_folders_first(paths: list[str]) -> list[str]:
-    """Order paths so that a folder of data cannot crowd out a few notes."""
-    by_folder: dict[str, list[str]] = {}
+def _lies_in_cache(folder: str, root: str) -> bool:
+    while inside(folder, root):
+        if regenerable.is_cache_folder(folder):
+            return True
+        folder = os.path.dirname(folder)
+    return False
+
+
+def _by_folder(paths: list[str]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
     for path in paths:
-        by_folder.setdefault(path.rpartition(os.sep)[0], []).append(path)
-    return [path for siblings in sorted(by_folder.values(), key=len) for path in siblings]
+        found.setdefault(path.rpartition(os.sep)[0], []).append(path)
+    return found
 
 
 def _entries(folder: str) -> list[os.DirEntry[str]]:
