@@ -15,8 +15,9 @@ from rich.text import Text
 
 from readfirst.client.folders import project_root
 from readfirst.client.memory import memory_dir
+from readfirst.memory import history
 from readfirst.memory.notes import parse, places
-from readfirst.memory.review import history, index_file, pairs
+from readfirst.memory.review import index_file, pairs
 from readfirst.memory.review.index_file import Problem
 from readfirst.memory.review.pairs import Finding, Side
 from readfirst.system.errors import UserError

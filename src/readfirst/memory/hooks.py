@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 
 from readfirst.client.memory import is_attended, likely_memory
+from readfirst.memory import history
 from readfirst.system import state
 from readfirst.system.disk import Disk, stamp
 from readfirst.system.shims import fingerprint
@@ -63,14 +64,9 @@ def session_end(payload: Payload) -> None:
     _check(payload.project, _queue(payload))
 
 
-def project_state(project: str) -> str:
-    """The folder for what is kept about one project's memory."""
-    return os.path.join(state.state_folder(), "memory", fingerprint(os.path.realpath(project)))
-
-
 def _queue(payload: Payload) -> str:
     name = f"{state.file_name(payload.session)}.jsonl"
-    return os.path.join(project_state(payload.project), "unchecked", name)
+    return os.path.join(history.folder(payload.project), "unchecked", name)
 
 
 def _notice_log(project: str) -> str:

@@ -4,10 +4,11 @@ from pathlib import Path
 
 from readfirst.client.memory import text_before, text_typed
 from readfirst.client.payload import Payload
+from readfirst.memory import history
 from readfirst.memory.notes import parse, places
 from readfirst.memory.notes.files import ignore
 from readfirst.memory.notes.model import Note
-from readfirst.memory.review import history, pairs
+from readfirst.memory.review import pairs
 from readfirst.memory.review.pairs import Finding, Kind
 from readfirst.memory.text.diff import quote
 from readfirst.memory.text.words import sentences, tokens
