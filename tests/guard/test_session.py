@@ -79,6 +79,7 @@ def test_status_takes_the_latest_session_of_this_project_or_a_named_one(session,
     assert "no sessions have" in sandbox.readfirst("status", "--session", "../x", status=1).err
 
 
+@pytest.mark.posix  # on Windows, the free space is known only to shutil
 def test_the_fast_path_imports_next_to_nothing(session, sandbox):
     sandbox.put(".claude/readfirst.toml", 'exempt = ["build/"]')
     session.do(read())
