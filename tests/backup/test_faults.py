@@ -43,10 +43,13 @@ def test_a_huge_file_is_named_once_and_the_rest_is_kept(repo, agent):
 
 def test_a_flood_of_files_does_not_crowd_out_a_few_notes(repo, agent, monkeypatch):
     monkeypatch.setattr(sweep, "MAX_FILES", 50)
+    monkeypatch.setattr(sweep, "_FILES_IN_A_FLOOD", 10)
     for number in range(60):
         repo.put(f"frames/{number}.txt", str(number))
+        repo.put(f"{number}.txt", f"loose {number}")
+    repo.put("frames/last.txt", "one more")
     assert loses_notes_and_gets_them_back(repo, agent)
-    agent.each("make")
+    assert "work in frames/7.txt. " in agent.each("rm frames/7.txt")
     assert [line.partition(": the limit")[0] for line in agent.told] == [
         "readfirst has no backup of frames"
     ]

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 def dropped(keeper: Keeper, call: CallRecord, before: Snapshot) -> CallRecord:
     """Keep the files of the stashes that a call dropped, as versions that the call replaced."""
-    record = CallRecord(f"stash-{call.id}", call.label, call.started)
+    record = CallRecord(f"stash-{call.id}", call.label, call.started + 1)
     changes: dict[str, FileChange] = {}
     for root, stashes in before.stashes.items():
         left = git.stashes(root, keeper.deadline)

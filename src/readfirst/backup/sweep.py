@@ -14,12 +14,13 @@ from readfirst.system.disk import home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
 
     from readfirst.backup.records import NotKept, Snapshot
 
 MAX_FILES = 20_000
-_CROWDED = 100
+_FILES_IN_A_FLOOD = 2_000
+_CROWDED = 100  # files of one kind in one folder
 _SECONDS_TO_RETRY = 0.3
 MAX_IGNORED_BYTES = 1 << 20
 _KERNEL_FOLDERS = ("/dev/", "/proc/", "/sys/")
@@ -43,7 +44,7 @@ class Sweep:
         self._tracked: list[str] = []
         self._others: list[str] = []
         self._named: list[str] = []
-        self.bulk: set[str] = set()  # files of crowded folders, which can wait
+        self.bulk: set[str] = set()  # files that can wait, being one of a crowd
 
     def paths(self, project: str) -> list[str]:
         """The paths to keep, with those that matter most first."""
@@ -58,8 +59,8 @@ class Sweep:
             self._walk_project(project)
         if self._snapshot.with_ignored:
             self._others += self._contents(self._snapshot.ignored)
-        self._thin_out()
         listed = {*self._tracked, *self._others}
+        self._thin_out()
         self._others += filter(self._is_small_and_ignored, self._snapshot.mentioned)
         for path in sorted(self._snapshot.named):
             if self._is_regenerable(path, project):
@@ -75,13 +76,14 @@ class Sweep:
 
     def _thin_out(self) -> None:
         """Keep a folder of data from crowding out a few notes, and from slowing every call."""
-        folders = sorted(_by_folder(self._others).items(), key=lambda item: len(item[1]))
+        groups = sorted(_grouped(self._others, _kind), key=len)
         is_flood = len(self._others) > MAX_FILES
         if is_flood:
-            self._give_up(records.TOO_MANY, folders[-1][0])
+            self._give_up(records.TOO_MANY, os.path.dirname(groups[-1][0]))
+            self._named += filter(self._snapshot.names, self._others)
         self._others = []
-        for _, paths in folders:
-            if is_flood and len(self._others) + len(paths) > MAX_FILES // 10:
+        for paths in groups:
+            if is_flood and len(self._others) + len(paths) > _FILES_IN_A_FLOOD:
                 break
             self._others += [path for path in paths if not regenerable.is_cache_file(path)]
             if len(paths) > _CROWDED:
@@ -124,7 +126,8 @@ class Sweep:
         worktrees = [entry.path for entry in _entries(os.path.join(root, WORKTREES))]
         # A clean submodule is not in the status, and may still hold an ignored file.
         nested = [*status.committed, *git.submodules(root), *worktrees]
-        for folder, paths in _by_folder(status.untracked).items():
+        for paths in _grouped(status.untracked, _folder):
+            folder = _folder(paths[0])
             if _lies_in_cache(folder, root):
                 self._snapshot.ignored.add(folder)
             elif paths[0].endswith(os.sep):
@@ -227,11 +230,21 @@ def _lies_in_cache(folder: str, root: str) -> bool:
     return False
 
 
-def _by_folder(paths: list[str]) -> dict[str, list[str]]:
+def _grouped(paths: list[str], key: Callable[[str], str]) -> list[list[str]]:
     found: dict[str, list[str]] = {}
     for path in paths:
-        found.setdefault(path.rpartition(os.sep)[0], []).append(path)
-    return found
+        found.setdefault(key(path), []).append(path)
+    return list(found.values())
+
+
+def _folder(path: str) -> str:
+    return path.rpartition(os.sep)[0]
+
+
+def _kind(path: str) -> str:
+    """A file's folder and suffix, which the files of a data set share."""
+    folder, _, name = path.rpartition(os.sep)
+    return f"{folder}{os.sep}{name.rpartition('.')[2]}" if "." in name else folder
 
 
 def _entries(folder: str) -> list[os.DirEntry[str]]:
