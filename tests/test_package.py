@@ -15,7 +15,7 @@ SOURCE = ROOT / "src" / "readfirst"
 # Each part may import only from the parts before it.
 LAYERS = (
     *("core", "system", "shell", "client", "config", "backup", "guard", "memory", "recovery"),
-    *("audit", "setup", "session", "dispatch", "hook", "commands", "__main__"),
+    *("audit", "setup", "session", "handlers", "dispatch", "hook", "commands", "__main__"),
 )
 POSIX_ONLY = {"fcntl", "grp", "posix", "pty", "pwd", "resource", "syslog", "termios", "tty"}
 

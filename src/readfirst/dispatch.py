@@ -3,157 +3,52 @@
 from __future__ import annotations
 
 import os
-import sys
 
-from readfirst import config as configuration
 from readfirst.client import payload as events
-from readfirst.client import tools
 from readfirst.client.payload import BadPayload, Payload
-from readfirst.client.response import ASK, DENY, Response
-from readfirst.guard.ledger import Ledger
-from readfirst.system.disk import Disk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from readfirst.client.payload import Answer
-    from readfirst.client.tools import Call
-    from readfirst.config import Config
 
 MAX_PAYLOAD = 32 * 1024 * 1024
 
 
 def respond(data: bytes, plugin_root: str = "") -> Answer:
     if len(data) > MAX_PAYLOAD:
-        return _too_large(data).as_json(events.BEFORE_TOOL)
+        return _too_large(data)
     payload = Payload(data)
     if payload.event in (events.SESSION_START, events.SESSION_END):
         from readfirst import session
 
         if payload.event == events.SESSION_START:
             return session.start(payload, plugin_root)
-        from readfirst.backup.hooks import session_end
-
-        answer = session.end(payload)
-        session_end(payload)
-        return answer
-    handler = _HANDLERS.get(payload.event)
-    if handler is None or os.environ.get("READFIRST_MODE") == "off":
+        return session.end(payload)
+    if os.environ.get("READFIRST_MODE") == "off":
         return {}
-    config = configuration.load(payload.project)
-    return {} if config.mode == "off" else handler(payload, config).as_json(payload.event)
+    # Most calls only read. They need no config, no check and no backup.
+    if payload.event == events.BEFORE_TOOL:
+        call = payload.call()
+        if call.is_read_only and not call.changes_folder:
+            return {}
+    if payload.event == events.AFTER_MESSAGE:
+        calls = payload.batch()
+        if all(call.is_read_only for call in calls):
+            from readfirst.guard.after import after_message
+            from readfirst.guard.ledger import Ledger
+
+            after_message(calls, Ledger.open(payload))
+            return {}
+    from readfirst import handlers
+
+    return handlers.answer(payload)
 
 
-def _before_call(payload: Payload, config: Config) -> Response:
-    """Check the call, and keep what it may destroy unless it is denied."""
-    call = payload.call()
-    response = _check(payload, call, config)
-    if response.decision != DENY and not call.is_read_only:
-        from readfirst.backup.hooks import before_call
+def _too_large(data: bytes) -> Answer:
+    from readfirst import config, handlers
 
-        response.to_user += before_call(payload, call, config)
-    return response
-
-
-def _check(payload: Payload, call: Call, config: Config) -> Response:
-    if call.kind not in (*tools.FILE_CHANGES, tools.SHELL):
-        return Response()
-    try:
-        from readfirst.guard.before import before_call
-
-        ledger = Ledger.open(payload)
-        response = before_call(payload, call, config, ledger)
-        ledger.save()
-    except Exception as error:  # the client would let the call through, and tell nobody
-        return _after_fault(error, call, config)
-    return response
-
-
-def _after_call(payload: Payload, config: Config) -> Response:
-    response, call = Response(), payload.call()
-    if call.kind in tools.FILE_CHANGES:
-        from readfirst.guard.after import after_change
-        from readfirst.memory.hooks import after_write
-
-        ledger = Ledger.open(payload)
-        after_change(call, ledger)
-        _save(ledger)
-        response.to_model += after_write(payload, [call.path(Disk())])
-    return response
-
-
-def _after_message(payload: Payload, config: Config) -> Response:
-    """Tell of losses, record views, and check the notes that commands wrote."""
-    from readfirst.backup import hooks as backups
-    from readfirst.backup.store import Store
-    from readfirst.guard.after import SHOWING, after_message
-
-    response, calls = Response(), payload.batch()
-    store = Store(payload.project)
-    position = store.position()
-    losses = backups.after_message(payload)
-    response.to_user += losses
-    response.to_model += losses
-    if not any(call.kind in SHOWING for call in calls):
-        return response
-    ledger = Ledger.open(payload)
-    written = after_message(calls, ledger)
-    if store.position() != position:
-        from readfirst.guard import own_rewrites
-
-        written += own_rewrites.credit(store, position, calls, ledger)
-    _save(ledger)
-    if written:
-        from readfirst.memory.hooks import after_write
-
-        response.to_model += after_write(payload, list(dict.fromkeys(written)))
-    return response
-
-
-_HANDLERS = {
-    events.BEFORE_TOOL: _before_call,
-    events.BEFORE_SKILL_COMMAND: _before_call,
-    events.AFTER_TOOL: _after_call,
-    events.AFTER_MESSAGE: _after_message,
-}
-
-
-def _save(ledger: Ledger) -> None:
-    ledger.save()
-    if ledger.fault:
-        complain(f"cannot keep its ledger: {ledger.fault}")
-
-
-def _too_large(data: bytes) -> Response:
     cause = f"it is larger than {MAX_PAYLOAD >> 20} MB"
     if events.BEFORE_TOOL.encode() not in data[:8192] + data[-8192:]:
         raise BadPayload(cause)
     project = os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
-    return _unchecked(cause, configuration.load(project))
-
-
-def _after_fault(error: Exception, call: Call, config: Config) -> Response:
-    """Ask about a call that the guard failed to check, unless it has nothing to guard there."""
-    if call.kind == tools.SHELL:
-        # A plugin that lacks its packages has said so at the session's start.
-        passes = not config.shell or isinstance(error, ModuleNotFoundError)
-    else:
-        passes = not os.path.exists(call.path(Disk()))
-    if passes:
-        complain(repr(error))
-        return Response()
-    return _unchecked(repr(error), config)
-
-
-def _unchecked(cause: str, config: Config) -> Response:
-    response = Response()
-    reason = f"readfirst could not check this call: {cause[:300]}. Run `readfirst doctor`."
-    if config.mode == "warn":
-        response.to_user.append(reason)
-    elif config.mode != "off":
-        response.decision, response.reason = ASK, reason
-    return response
-
-
-def complain(message: str) -> None:
-    """Write one line to stderr, which the client shows in its debug output."""
-    print(f"readfirst-hook: {ascii(message[:500])[1:-1]}", file=sys.stderr)
+    return handlers.unchecked(cause, config.load(project)).as_json(events.BEFORE_TOOL)

@@ -34,7 +34,10 @@ def start(payload: Payload, plugin_root: str) -> Answer:
 
 def end(payload: Payload) -> Answer:
     """Run each step of a session's end. The client may cancel this after 1.5 s."""
+    from readfirst.backup import hooks as backups
+
     memory.session_end(payload)
+    backups.session_end(payload)
     _remove_old_sessions(keep=os.path.join(sessions_folder(), state.file_name(payload.session)))
     return {}
 

@@ -82,7 +82,7 @@ def test_status_takes_the_latest_session_of_this_project_or_a_named_one(session,
 @pytest.mark.posix  # on Windows, the free space is known only to shutil
 def test_the_fast_path_imports_next_to_nothing(session, sandbox):
     sandbox.put(".claude/readfirst.toml", 'exempt = ["build/"]')
-    session.do(read())
+    session.all(read(), write("new.txt"))  # the first change parses the config
     edit = {"file_path": "a.py", "old_string": "line 1 ", "new_string": "x"}
     commands = (
         "ls",

@@ -76,6 +76,15 @@ class Call:
         return is_read_only(self.command, self.dialect)
 
     @property
+    def changes_folder(self) -> bool:
+        """Whether the call may leave the agent in another folder."""
+        if self.kind != SHELL:
+            return False
+        from readfirst.shell.prefilter import changes_folder
+
+        return changes_folder(self.command, self.dialect)
+
+    @property
     def dialect(self) -> str:
         """The language of a shell call's command."""
         return "powershell" if self.tool == "PowerShell" else "bash"

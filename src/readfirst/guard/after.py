@@ -9,6 +9,7 @@ from readfirst.core.timeline import Timeline
 from readfirst.system import state
 from readfirst.system.budget import Budget
 from readfirst.system.disk import Disk
+from readfirst.system.shims import complain
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ def after_change(call: Call, ledger: Ledger) -> None:
     for event in events:
         if isinstance(event, Edited) and event.whole:
             _note_own_change(event, ledger)
+    _save(ledger)
 
 
 def _note_own_change(event: Edited, ledger: Ledger) -> None:
@@ -57,12 +59,18 @@ def after_message(calls: list[Call], ledger: Ledger) -> list[str]:
         from readfirst.guard.own_files import credit_finished
 
         written = credit_finished(notes, commands, ledger)
-    ledger.save()
+    _save(ledger)
     writing = {note["call"] for note in notes if "watch" in note}
     for call_id in filter(None, recorded):
         note = {"call": call_id, "context": ledger.context.get("id"), "writes": call_id in writing}
         ledger.note("commands", note)
     return written
+
+
+def _save(ledger: Ledger) -> None:
+    ledger.save()
+    if ledger.fault:
+        complain(f"cannot keep its ledger: {ledger.fault}")
 
 
 def _restore_folders(calls: list[Call], starts: dict[str, str]) -> None:

@@ -51,6 +51,12 @@ def brings_foreign_text(command: str, dialect: str = BASH) -> bool:
     return prints_from_git and could_write(command, dialect)
 
 
+def changes_folder(command: str, dialect: str = BASH) -> bool:
+    """Whether the command has a `cd` or its like."""
+    called = _called(scan(command, dialect), dialect)
+    return any(each.program.handler in ("cd", "pushd", "popd") for each in called)
+
+
 def could_touch(command: str, name: str, dialect: str = BASH) -> bool:
     """Whether the command might change or remove a file with this base name."""
     if is_read_only(command, dialect):

@@ -1,9 +1,11 @@
-"""JSON and hashing for the fast path, straight from the interpreter's built-in C modules.
+"""JSON, hashing and logging for the fast path, from the interpreter's built-in modules alone.
 
-Importing `json` or `hashlib` costs more than all the work of a usual hook call.
+Importing `json`, `hashlib` or `logging` costs more than all the work of a usual hook call.
 """
 
 from __future__ import annotations
+
+import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,3 +68,8 @@ def fingerprint(text: str) -> str:
     digest = _new_digest()
     digest.update(text.encode("utf-8", "surrogatepass"))
     return digest.hexdigest()
+
+
+def complain(message: str) -> None:
+    """Write one line to stderr, which the client shows in its debug output."""
+    print(f"readfirst-hook: {ascii(message[:500])[1:-1]}", file=sys.stderr)

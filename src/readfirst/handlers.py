@@ -1,0 +1,124 @@
+"""What the hook does around a call that may change files, and at the end of a turn."""
+
+from __future__ import annotations
+
+import os
+
+from readfirst import config as configuration
+from readfirst.client import payload as events
+from readfirst.client import tools
+from readfirst.client.response import ASK, DENY, Response
+from readfirst.guard.ledger import Ledger
+from readfirst.system.disk import Disk
+from readfirst.system.shims import complain
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from readfirst.client.payload import Answer, Payload
+    from readfirst.client.tools import Call
+    from readfirst.config import Config
+
+
+def answer(payload: Payload) -> Answer:
+    handler = _HANDLERS.get(payload.event)
+    if handler is None:
+        return {}
+    config = configuration.load(payload.project)
+    return {} if config.mode == "off" else handler(payload, config).as_json(payload.event)
+
+
+def _before_call(payload: Payload, config: Config) -> Response:
+    """Check the call, and keep what it may destroy unless it is denied."""
+    call = payload.call()
+    response = _check(payload, call, config)
+    if response.decision != DENY and not call.is_read_only:
+        from readfirst.backup.hooks import before_call
+
+        response.to_user += before_call(payload, call, config)
+    return response
+
+
+def _check(payload: Payload, call: Call, config: Config) -> Response:
+    if call.kind not in (*tools.FILE_CHANGES, tools.SHELL):
+        return Response()
+    try:
+        from readfirst.guard.before import before_call
+
+        ledger = Ledger.open(payload)
+        response = before_call(payload, call, config, ledger)
+        ledger.save()
+    except Exception as error:  # the client would let the call through, and tell nobody
+        return _after_fault(error, call, config)
+    return response
+
+
+def _after_call(payload: Payload, config: Config) -> Response:
+    response, call = Response(), payload.call()
+    if call.kind in tools.FILE_CHANGES:
+        from readfirst.guard.after import after_change
+        from readfirst.memory.hooks import after_write
+
+        ledger = Ledger.open(payload)
+        after_change(call, ledger)
+        response.to_model += after_write(payload, [call.path(Disk())])
+    return response
+
+
+def _after_message(payload: Payload, config: Config) -> Response:
+    """Tell of losses, record views, and check the notes that commands wrote."""
+    from readfirst.backup import hooks as backups
+    from readfirst.backup.store import Store
+    from readfirst.guard.after import SHOWING, after_message
+
+    response, calls = Response(), payload.batch()
+    store = Store(payload.project)
+    position = store.position()
+    losses = backups.after_message(payload)
+    response.to_user += losses
+    response.to_model += losses
+    if not any(call.kind in SHOWING for call in calls):
+        return response
+    ledger = Ledger.open(payload)
+    written = after_message(calls, ledger)
+    if store.position() != position:
+        from readfirst.guard import own_rewrites
+
+        written += own_rewrites.credit(store, position, calls, ledger)
+        ledger.save()
+    if written:
+        from readfirst.memory.hooks import after_write
+
+        response.to_model += after_write(payload, list(dict.fromkeys(written)))
+    return response
+
+
+_HANDLERS = {
+    events.BEFORE_TOOL: _before_call,
+    events.BEFORE_SKILL_COMMAND: _before_call,
+    events.AFTER_TOOL: _after_call,
+    events.AFTER_MESSAGE: _after_message,
+}
+
+
+def _after_fault(error: Exception, call: Call, config: Config) -> Response:
+    """Ask about a call that the guard failed to check, unless it has nothing to guard there."""
+    if call.kind == tools.SHELL:
+        # A plugin that lacks its packages has said so at the session's start.
+        passes = not config.shell or isinstance(error, ModuleNotFoundError)
+    else:
+        passes = not os.path.exists(call.path(Disk()))
+    if passes:
+        complain(repr(error))
+        return Response()
+    return unchecked(repr(error), config)
+
+
+def unchecked(cause: str, config: Config) -> Response:
+    """Answer a call that could not be checked."""
+    response = Response()
+    reason = f"readfirst could not check this call: {cause[:300]}. Run `readfirst doctor`."
+    if config.mode == "warn":
+        response.to_user.append(reason)
+    elif config.mode != "off":
+        response.decision, response.reason = ASK, reason
+    return response
