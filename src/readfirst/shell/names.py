@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from readfirst.core.files import FOLDER, MISSING, expand_home, join, normalize_path
 from readfirst.shell.arguments import identify, is_assignment, unwrap
+from readfirst.shell.prefilter import scan
 from readfirst.shell.programs import BASH
-from readfirst.shell.scanner import NESTED, scan
+from readfirst.shell.scanner import NESTED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from readfirst.shell.arguments import identify, is_assignment, may_give, split_options, unwrap
 from readfirst.shell.programs import BASH
-from readfirst.shell.scanner import flatten, scan
+from readfirst.shell.scanner import flatten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +20,17 @@ _SYSTEM_FOLDERS = ("", "/bin", "/usr/bin")
 _STEERING = ("PATH", "GIT_", "GH_", "LD_", "DYLD_", "PAGER", "BASH_", "RIPGREP_")
 _SED_FLAGS = {"-n", "-E", "-r"}
 _HARMLESS_GLOBAL_FLAGS = {"-C", "--no-pager", "-R", "--repo"}
+
+
+def scan(text: str, dialect: str = BASH) -> list[SimpleCommand]:
+    """List the simple commands of a command line, in the order in which they stand."""
+    if dialect == BASH:
+        from readfirst.shell.bash.scanner import BashScanner
+
+        return BashScanner(text).scan()
+    from readfirst.shell.powershell.scanner import PowerShellScanner
+
+    return PowerShellScanner(text).scan()
 
 
 def is_read_only(command: str, dialect: str = BASH) -> bool:

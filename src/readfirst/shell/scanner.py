@@ -6,8 +6,6 @@ cannot be sure, it reports a command whose program could be any.
 
 from __future__ import annotations
 
-from readfirst.shell.programs import BASH
-
 MAX_CHARACTERS = 50_000  # heredocs and single-quoted text do not count
 MAX_DEPTH = 30
 NESTED = "$()"  # stands in a word for the output of a nested command
@@ -29,17 +27,6 @@ class SimpleCommand:
 
 class Unsure(Exception):
     """The rest of the text cannot be scanned with certainty."""
-
-
-def scan(text: str, dialect: str = BASH) -> list[SimpleCommand]:
-    """List the simple commands of a command line, in the order in which they stand."""
-    if dialect == BASH:
-        from readfirst.shell.bash.scanner import BashScanner
-
-        return BashScanner(text).scan()
-    from readfirst.shell.powershell.scanner import PowerShellScanner
-
-    return PowerShellScanner(text).scan()
 
 
 def flatten(commands: list[SimpleCommand]) -> list[SimpleCommand]:
