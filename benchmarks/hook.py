@@ -91,6 +91,21 @@ def passes(table: Table, caller: Caller) -> None:
         compare(table, name, job, caller.bare, 1.5)
 
 
+def checks(table: Table, caller: Caller) -> None:
+    """Writes that the checks for dropped tests and placeholders look at, and a turn's end."""
+    commented = TEXT + "".join(f"# The rest of step {n} is unchanged by this.\n" for n in range(50))
+    tests = "".join(f"def test_{n}():\n    assert add({n}, 0) == {n}\n\n" for n in range(150))
+    for name, text in {"tests/helpers.py": TEXT, "tests/test_a.py": tests}.items():
+        caller.session.do(read(caller.sandbox.put(name, text)))
+    no_tests = partial(caller.before, write("tests/helpers.py", commented))
+    compare(table, "pass a Write with no tests and 50 new comments", no_tests, caller.bare, 1.5)
+    with_tests = partial(caller.before, write("tests/test_a.py", tests + "# done\n"))
+    compare(table, "pass a Write of 150 tests", with_tests, caller.bare)
+    compare(
+        table, "end a turn that changed nothing", partial(caller.send, "Stop"), caller.bare, 1.3
+    )
+
+
 def commands(table: Table, caller: Caller) -> None:
     for command in EVERYDAY:
         compare(table, f"pass `{command}`", partial(caller.before, bash(command)), caller.bare, 1.3)
@@ -146,6 +161,7 @@ def main() -> int:
         fresh = Caller(sandbox, "fresh")
         print("A fresh session, against `python -c pass`")
         passes(table, fresh)
+        checks(table, fresh)
         commands(table, fresh)
         compare(table, "a denial", partial(fresh.before, write("unread.py"), "deny"), fresh.bare)
         print("\n10,000 files in the ledger, and a transcript of 200 MB")

@@ -76,6 +76,10 @@ def _after_message(payload: Payload, config: Config) -> Response:
     losses = backups.after_message(payload)
     response.to_user += losses
     response.to_model += losses
+    if store.position() != position:
+        from readfirst.guard import turn
+
+        turn.note_calls(payload.session, position, calls)
     if not any(call.kind in SHOWING for call in calls):
         return response
     ledger = Ledger.open(payload)
@@ -92,11 +96,31 @@ def _after_message(payload: Payload, config: Config) -> Response:
     return response
 
 
+def _turn_end(payload: Payload, config: Config) -> Response:
+    """Tell the user what the turn has lost. A word to the model would start another turn."""
+    from readfirst.backup import hooks as backups
+    from readfirst.backup.store import Store
+    from readfirst.guard import turn
+
+    response, store = Response(), Store(payload.project)
+    position = store.position()
+    response.to_user += backups.after_message(payload)
+    if store.position() != position:
+        turn.note_calls(payload.session, position, [])
+    ended = turn.end(payload.session)
+    if ended.start and config.dropped_tests:
+        from readfirst.guard.turn_end import dropped_tests
+
+        response.to_user += dropped_tests(ended, Ledger.open(payload), config)
+    return response
+
+
 _HANDLERS = {
     events.BEFORE_TOOL: _before_call,
     events.BEFORE_SKILL_COMMAND: _before_call,
     events.AFTER_TOOL: _after_call,
     events.AFTER_MESSAGE: _after_message,
+    events.TURN_END: _turn_end,
 }
 
 

@@ -53,7 +53,7 @@ def test_old_sessions_are_removed_and_live_ones_kept(session, sandbox):
 def test_status_shows_files_ranges_and_denials(session, sandbox):
     sandbox.put("b.py", "b\n")
     session.all(read(limit=5), read(offset=20, limit=1), read("b.py"), write())
-    head, *files, count, denial = sandbox.readfirst("status").out.splitlines()
+    head, *files, count, denial, _ = sandbox.readfirst("status").out.splitlines()
     assert (head, count) == ("Session session-1: 2 files seen", "1 denial")
     assert files == ["  partial  a.py  lines 1-5, 20 of 40", "  full     b.py  lines 1 of 1"]
     assert denial.endswith("deny  Write a.py")

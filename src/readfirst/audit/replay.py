@@ -4,9 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from readfirst.audit.agent import Agent
+from readfirst.audit.dropped_tests import TestHistory
 from readfirst.audit.recorded import home_of
 from readfirst.audit.redundant import Reads
-from readfirst.audit.report import BlindChange, RedundantRead, Report
+from readfirst.audit.report import BlindChange, DroppedTests, RedundantRead, Report
 from readfirst.audit.verdict import judge
 from readfirst.client import interpret, tools
 from readfirst.client.conversation import MALFORMED, Conversation, PastCall
@@ -17,9 +18,12 @@ from readfirst.core.files import is_scratch
 from readfirst.recovery.transcripts import command_for
 
 
-def replay(path: Path) -> Report:
-    """Audit one transcript. A file that holds no conversation is counted as skipped."""
-    run, transcript = _Replay(path), Transcript(path)
+def replay(path: Path, since: str = "") -> Report:
+    """Audit one transcript. A file that holds no conversation is counted as skipped.
+
+    Calls from before `since`, a time as transcripts write it, are replayed but not reported.
+    """
+    run, transcript = _Replay(path, since), Transcript(path)
     totals = run.report.totals
     try:
         for entry in transcript.entries() if path.is_file() else ():
@@ -29,6 +33,7 @@ def replay(path: Path) -> Report:
                 totals.skipped_lines += 1
     except OSError:
         transcript.conversations.clear()
+    run.add_dropped_tests()
     totals.skipped_lines += transcript.skipped_lines
     totals.repeated_records = transcript.repeated_records
     if transcript.conversations:
@@ -39,8 +44,9 @@ def replay(path: Path) -> Report:
 
 
 class _Replay:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, since: str) -> None:
+        self.path, self.since = path, since
+        self._tests = TestHistory()
         self.report = Report()
         self._agents: dict[Conversation, Agent] = {}
         self._reads: dict[Conversation, Reads] = {}
@@ -57,7 +63,20 @@ class _Replay:
             agent.take(step)
         elif step.ran:
             # What a fork inherits is reported with its parent.
-            self._take_call(step, agent, self.report if entry.offset >= 0 else Report())
+            counts = entry.offset >= 0 and str(step.time) >= self.since
+            self._take_call(step, agent, self.report if counts else Report())
+
+    def add_dropped_tests(self) -> None:
+        for drop, call, agent in self._tests.drops():
+            recover = command_for(call, drop.path, self.path)
+            finding = DroppedTests(
+                **self._where(call, drop.path, agent),
+                tool=call.tool,
+                tests=drop.count,
+                names=list(map(_encodable, drop.names)),
+                recover=recover and _encodable(recover),
+            )
+            self.report.dropped_tests.append(finding)
 
     def _take_call(self, call: PastCall, agent: Agent, report: Report) -> None:
         effects = interpret.effects(call, agent.files)
@@ -70,6 +89,7 @@ class _Replay:
             if tokens := self._reads[agent.conversation].wasted_tokens(call, path):
                 where = self._where(call, path, agent)
                 report.redundant_reads.append(RedundantRead(**where, tokens=tokens))
+        self._tests.take(call, effects, agent, counts=report is self.report)
         agent.take_call(call, effects)
 
     def _take_change(self, change: Change, call: PastCall, agent: Agent, report: Report) -> None:

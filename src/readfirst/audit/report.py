@@ -33,6 +33,14 @@ class RedundantRead(Item):
 
 
 @dataclass
+class DroppedTests(Item):
+    tool: str
+    tests: int
+    names: list[str]
+    recover: str | None
+
+
+@dataclass
 class Totals:
     transcripts: int = 0
     reads: int = 0
@@ -44,6 +52,7 @@ class Totals:
     skipped_lines: int = 0
     repeated_records: int = 0
     skipped_files: int = 0
+    dropped_tests: int = 0
 
 
 @dataclass
@@ -51,4 +60,5 @@ class Report:
     version: Literal[1] = 1
     redundant_reads: list[RedundantRead] = field(default_factory=list)
     blind_changes: list[BlindChange] = field(default_factory=list)
+    dropped_tests: list[DroppedTests] = field(default_factory=list)
     totals: Totals = field(default_factory=Totals)

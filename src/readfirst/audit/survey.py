@@ -6,6 +6,7 @@ import signal
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from functools import partial
 from multiprocessing import Pool
 from pathlib import Path
 from typing import TypeVar
@@ -23,12 +24,13 @@ def size(path: Path) -> int:
     return path.stat().st_size if path.is_file() else 0
 
 
-def audit(paths: list[Path], progress: Callable[[int], None]) -> Report:
+def audit(paths: list[Path], progress: Callable[[int], None], since: str = "") -> Report:
     """Replay transcripts. `progress` is told how many more bytes have been read."""
-    changes, reads, sums = [], [], Counter[str]()
-    for part in _parts(paths, progress):
+    changes, reads, drops, sums = [], [], [], Counter[str]()
+    for part in _parts(paths, progress, since):
         changes += part.blind_changes
         reads += part.redundant_reads
+        drops += part.dropped_tests
         sums.update(vars(part.totals))
     changes, reads, totals = _distinct(changes), _distinct(reads), Totals(**sums)
     changes.sort(key=lambda change: (change.verdict, -(change.lines_lost or 0), change.time))
@@ -36,17 +38,19 @@ def audit(paths: list[Path], progress: Callable[[int], None]) -> Report:
     totals.blind_changes = sum(change.verdict == "blind" for change in changes)
     totals.unknown_changes = len(changes) - totals.blind_changes
     totals.redundant_reads, totals.wasted_tokens = len(reads), sum(read.tokens for read in reads)
-    return Report(blind_changes=changes, redundant_reads=reads, totals=totals)
+    drops = sorted(_distinct(drops), key=lambda drop: (-drop.tests, drop.time))
+    totals.dropped_tests = sum(drop.tests for drop in drops)
+    return Report(blind_changes=changes, redundant_reads=reads, dropped_tests=drops, totals=totals)
 
 
-def _parts(paths: list[Path], progress: Callable[[int], None]) -> Iterator[Report]:
+def _parts(paths: list[Path], progress: Callable[[int], None], since: str) -> Iterator[Report]:
     """Yield a report for each transcript, in order. A long run is shared among processes."""
     with ExitStack() as stack:
-        reports: Iterator[Report] = map(replay, paths)
+        reports: Iterator[Report] = map(partial(replay, since=since), paths)
         if len(paths) > 1 and sum(map(size, paths)) > LONG_RUN:
             workers = min(os.cpu_count() or 1, MAX_WORKERS)
             pool = stack.enter_context(Pool(workers, _start_worker))
-            reports = pool.imap(replay, paths)
+            reports = pool.imap(partial(replay, since=since), paths)
         for path, report in zip(paths, reports, strict=True):
             progress(size(path))
             yield report

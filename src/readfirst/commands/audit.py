@@ -1,4 +1,4 @@
-"""Find blind changes and redundant reads in past sessions.
+"""Find blind changes, dropped tests and redundant reads in past sessions.
 
 Transcripts are replayed through the guard's own rule. The exit status is 0 whatever is found.
 """
@@ -11,33 +11,48 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
-from readfirst.audit.report import BlindChange, Report
+from readfirst.audit.report import BlindChange, DroppedTests, Report
 from readfirst.audit.sources import transcripts
 from readfirst.audit.survey import LONG_RUN, audit, size
 from readfirst.client import tools
+from readfirst.client.folders import config_dir
+from readfirst.commands.period import add_since
 from readfirst.system.terminal import console, count, print_json, say, when
 
 EXAMPLE = "readfirst audit ~/.claude/projects --json"
+_NAMED = 3  # of a file's dropped tests
 _LISTED = 20  # of the lesser findings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     about = "transcripts, or folders of them (default: this project's)"
     parser.add_argument("paths", metavar="PATH", nargs="*", type=Path, help=about)
+    add_since(parser, "report only calls since then")
+    parser.add_argument("--all", action="store_true", help="read the transcripts of all projects")
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
 def run(args: argparse.Namespace) -> int:
-    paths = transcripts(args.paths)
+    paths = _chosen(args)
     with _progress(sum(map(size, paths))) as advance:
-        report = audit(paths, advance)
+        report = audit(paths, advance, f"{args.since:%Y-%m-%dT%H:%M:%S}" if args.since else "")
     if args.json:
         print_json(asdict(report))
     elif not paths:
-        say("No transcripts were found. Name a transcript or a folder of them.")
+        period = " from that period" if args.since else ""
+        say(f"No transcripts{period} were found. Name a transcript or a folder of them.")
     else:
         _print(report)
     return 0
+
+
+def _chosen(args: argparse.Namespace) -> list[Path]:
+    places = args.paths
+    if args.all and (projects := config_dir() / "projects").is_dir():
+        places = [*places, projects]
+    start = args.since.timestamp() if args.since else 0
+    found = transcripts(places)
+    return [path for path in found if not (path.is_file() and path.stat().st_mtime < start)]
 
 
 @contextmanager
@@ -63,6 +78,11 @@ def _print(report: Report) -> None:
         for change in unknown[:_LISTED]:
             _print_change(change)
         _print_rest(len(unknown))
+    say()
+    say(f"Dropped tests: {totals.dropped_tests:,}", "bold")
+    for drop in report.dropped_tests[:_LISTED]:
+        _print_drop(drop)
+    _print_rest(len(report.dropped_tests))
     say()
     tokens = f", about {count(totals.wasted_tokens, 'token')}" if totals.wasted_tokens else ""
     say(f"Redundant reads: {totals.redundant_reads}{tokens}", "bold")
@@ -93,6 +113,14 @@ def _print_change(change: BlindChange) -> None:
         say(f"    {change.recover}")
     elif tools.kind_of(change.tool) == tools.WRITE:
         say("    The client did not record the old text.")
+
+
+def _print_drop(drop: DroppedTests) -> None:
+    names = ", ".join(drop.names[:_NAMED]) + (", ..." if drop.names[_NAMED:] else "")
+    say(f"  {drop.path}: {drop.tool}, {count(drop.tests, 'fewer test')} ({names})")
+    say(f"    {when(drop.time)}  session {drop.session}", "dim")
+    if drop.recover:
+        say(f"    {drop.recover}")
 
 
 def _print_rest(total: int) -> None:

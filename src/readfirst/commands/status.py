@@ -1,20 +1,32 @@
-"""Show the files that a session has seen in full or in part, and its denials so far."""
+"""Show the files that a session has seen in full or in part, and its denials so far.
+
+With --since or --all, show what readfirst has stopped, kept and found over many sessions.
+"""
 
 import argparse
+from collections.abc import Sequence
 
 from readfirst import config
+from readfirst.backup import tidy
+from readfirst.backup.notices import name_files
 from readfirst.client.folders import project_root
+from readfirst.commands.period import add_since
 from readfirst.core.files import short_name
 from readfirst.guard.ledger import MAIN
 from readfirst.guard.overview import Overview, overview
-from readfirst.system.terminal import count, print_json, say, warn
+from readfirst.guard.summary import Event, Loss, MemoryFinding, Objection, Summary, summarise
+from readfirst.system.errors import UserError
+from readfirst.system.terminal import count, print_json, say, warn, when
 
-EXAMPLE = "readfirst status --session 1e51bbaa"
+EXAMPLE = "readfirst status --since 7d"
+_LISTED = 15
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     about = "a session's id, or the start of one (default: the latest in this project)"
     parser.add_argument("--session", metavar="ID", help=about)
+    add_since(parser, "sum up all sessions since then")
+    parser.add_argument("--all", action="store_true", help="sum up all projects")
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
@@ -22,17 +34,27 @@ def run(args: argparse.Namespace) -> int:
     project = project_root()
     for problem in config.load(str(project)).problems:
         warn(problem)
-    found = overview(project, args.session)
+    found: Overview | Summary
+    if not (args.since or args.all):
+        found = overview(project, args.session)
+    elif args.session:
+        raise UserError("--session shows one session, so it cannot go with --since or --all")
+    else:
+        found = summarise(None if args.all else project, args.since)
     if args.json:
         print_json(found.model_dump(mode="json"))
+        return 0
+    if isinstance(found, Summary):
+        _print_summary(found)
     elif found.session is None:
         say(f"No session has run with readfirst in {project}. `readfirst doctor` can tell why.")
     else:
-        _print(found, str(project.resolve()))
+        _print_session(found, str(project.resolve()))
+    say(tidy.summary(), "dim")
     return 0
 
 
-def _print(found: Overview, base: str) -> None:
+def _print_session(found: Overview, base: str) -> None:
     def name(path: str, agent: str) -> str:
         return short_name(path, base) + ("" if agent == MAIN else f" (agent {agent})")
 
@@ -40,7 +62,37 @@ def _print(found: Overview, base: str) -> None:
     for file in found.files:
         ranges = ", ".join(f"{a}-{b}" if a < b else str(a) for a, b in file.seen)
         say(f"  {file.state:<8} {name(file.path, file.agent)}  lines {ranges} of {file.lines}")
-    say(count(len(found.denials), "denial"))
+    hint = "" if found.denials else ". `readfirst status --since 7d` has the earlier sessions."
+    say(count(len(found.denials), "denial") + hint)
     for denial in found.denials:
-        when = f"{denial.time.astimezone():%H:%M:%S}"
-        say(f"  {when}  {denial.decision:<4}  {denial.tool} {name(denial.path, denial.agent)}")
+        time = f"{denial.time.astimezone():%H:%M:%S}"
+        say(f"  {time}  {denial.decision:<4}  {denial.tool} {name(denial.path, denial.agent)}")
+
+
+def _print_summary(found: Summary) -> None:
+    since = f" since {when(found.since.isoformat())}" if found.since else ""
+    say(f"In {found.project or 'all projects'}{since}")
+    sections: dict[str, Sequence[Event]] = {
+        "Stopped": found.stopped,
+        "Let through with a warning": found.warned,
+        "Lost": found.losses,
+        "Found in memory": found.memory,
+    }
+    for title, events in sections.items():
+        say(f"{title}: {len(events):,}", "bold")
+        if len(events) > _LISTED:
+            say(f"  {len(events) - _LISTED:,} earlier ones, which --json lists")
+        for event in events[-_LISTED:]:
+            say(f"  {when(event.time.isoformat())}  {_describe(event, found.project or '')}")
+
+
+def _describe(event: Event, base: str) -> str:
+    if isinstance(event, Objection):
+        why = event.check.replace("_", " ") + (", asked" if event.decision == "ask" else "")
+        return f"{event.tool} {short_name(event.path, base)} ({why})"
+    if isinstance(event, Loss):
+        what = count(event.tests, "test") if event.tests else "uncommitted work"
+        files = name_files(list(event.paths), base)
+        return f"{what} in {files}: {event.undo or 'no longer in the backups'}"
+    assert isinstance(event, MemoryFinding)
+    return f"{event.finding}: {name_files(list(event.paths), base)}"

@@ -11,12 +11,13 @@ from readfirst.config import Config
 from readfirst.core.changes import Change
 from readfirst.core.files import short_name
 from readfirst.guard import checks, history, own_files
+from readfirst.guard.checks import unseen_lines
 from readfirst.guard.checks.base import Explanation, Objection
-from readfirst.guard.checks.unseen_lines import NAME as UNSEEN_LINES
 from readfirst.guard.ledger import Ledger
 from readfirst.system import activity
 from readfirst.system.budget import Budget
 from readfirst.system.disk import Disk
+from readfirst.system.shims import fingerprint
 from readfirst.system.terminal import printable
 
 MAX_FILES = 25
@@ -52,9 +53,11 @@ def decide(
     if not findings:
         return response
     decision = _decision(findings, payload, config, ledger)
+    if decision == DENY:  # a denial that is made once must not be spent on a file that is unread
+        findings = [finding for finding in findings if not finding.objection.once] or findings
     if not _log(findings, decision, payload, call, ledger):
         return Response()
-    _word(response, findings, decision, config)
+    _word(response, findings, decision, config, ledger)
     if ledger.fault:
         response.to_user.append(ledger.complaint)
     return response
@@ -72,15 +75,15 @@ def _findings(
     own_files.credit_running([change.path for change in changes], ledger)
     base = Disk().real(payload.project) if payload.cwd == payload.project else ""
     past = history.History(ledger, payload.transcript, bool(payload.agent), call.id, budget)
-    findings: dict[str, Finding] = {}
+    findings: dict[tuple[str, str], Finding] = {}
     for first in checks.objections(changes, call, config, ledger, budget):
         objection: Objection | None = first
         if first.needs_history:
             past.look_up(first.target)
-            objection = checks.first_objection(first.target)
+            objection = unseen_lines.check(first.target)
         path = first.target.change.path
         if objection and (words := objection.explain(printable(short_name(path, base)))):
-            findings.setdefault(path, Finding(objection, words))
+            findings.setdefault((path, objection.check), Finding(objection, words))
         if len(findings) == MAX_FILES or (findings and budget.spent):
             break
     return list(findings.values())
@@ -89,6 +92,8 @@ def _findings(
 def _decision(findings: list[Finding], payload: Payload, config: Config, ledger: Ledger) -> str:
     if config.mode == WARN or all(_was_sent_before(finding, ledger) for finding in findings):
         return WARN
+    if config.mode == DENY and ledger.fault and all(each.objection.once for each in findings):
+        return WARN  # the second try could not be told from the first
     # With neither a ledger nor a transcript, nothing that the model does could lift a denial.
     forgetful = ledger.fault and not os.path.isfile(payload.transcript)
     if forgetful or any(finding.words.hopeless for finding in findings):
@@ -97,18 +102,26 @@ def _decision(findings: list[Finding], payload: Payload, config: Config, ledger:
 
 
 def _was_sent_before(finding: Finding, ledger: Ledger) -> bool:
-    """Whether an objection that is made only once stopped the last call on this file."""
+    """Whether an objection that is made only once has just stopped much the same change."""
     objection = finding.objection
     if not objection.once:
         return False
     call_id = objection.target.call.id
     earlier = [
-        note.get("decision")
+        note
         for note in ledger.notes("denials")
         if (note.get("path"), note.get("check")) == (finding.path, objection.check)
         and not (call_id and note.get("call") == call_id)
     ]
-    return earlier[-1:] == [DENY]
+    if not earlier or earlier[-1].get("decision") != DENY:
+        return False
+    return _grounds(objection) <= set(str(earlier[-1].get("grounds")).split())
+
+
+def _grounds(objection: Objection) -> set[str]:
+    """Fingerprint the file as it is, and what the change would do to it."""
+    text = objection.target.text
+    return set(map(fingerprint, [text.raw if text else "", *objection.grounds]))
 
 
 def _log(
@@ -121,12 +134,16 @@ def _log(
         entry["check"] = finding.objection.check
         activity.record(payload.project, "objection", **entry)
         details = {} if decision == WARN else finding.objection.uphold(finding.words)
+        if finding.objection.once:
+            details["grounds"] = " ".join(_grounds(finding.objection))
         ledger.note("denials", {**entry, **details, "by": by, "time": int(time.time())})
     answers = (note.get("by") for note in ledger.notes("denials") if note.get("call") == call.id)
     return not call.id or next(answers, by) == by
 
 
-def _word(response: Response, findings: list[Finding], decision: str, config: Config) -> None:
+def _word(
+    response: Response, findings: list[Finding], decision: str, config: Config, ledger: Ledger
+) -> None:
     """Tell the model what to do, and the user what would be lost."""
     explanations = [finding.words for finding in findings]
     to_model = "\n".join(f"readfirst: {each.problem}\n{each.advice}" for each in explanations)
@@ -139,8 +156,11 @@ def _word(response: Response, findings: list[Finding], decision: str, config: Co
         response.decision, response.reason = ASK, "\n".join(to_user + way_out)
         response.to_model.append(to_model)
     else:
-        why = "readfirst is set to warn only" if config.mode == WARN else "it was sent again"
+        why = "readfirst cannot keep its ledger" if ledger.fault else "it was sent again"
+        why = "readfirst is set to warn only" if config.mode == WARN else why
         goes_ahead = f"It goes ahead, because {why}."
         response.to_model += [*(f"readfirst: {each.problem}" for each in explanations), goes_ahead]
-        response.to_user[:0] = [f"{line} {goes_ahead}" for line in to_user]
-        response.unseen = [each.path for each in findings if each.objection.check == UNSEEN_LINES]
+        response.to_user[:0] = [*to_user[:-1], f"{to_user[-1]} {goes_ahead}"]
+        response.unseen = [
+            each.path for each in findings if each.objection.check == unseen_lines.NAME
+        ]

@@ -68,6 +68,11 @@ def changes_folder(command: str, dialect: str = BASH) -> bool:
     return any(each.program.handler in ("cd", "pushd", "popd") for each in called)
 
 
+def programs_called(command: str, dialect: str = BASH) -> set[str]:
+    """The names of the programs that the command runs, such as `rm` or `git stash`."""
+    return {each.name for each in _called(scan(command, dialect), dialect)}
+
+
 def could_touch(command: str, name: str, dialect: str = BASH) -> bool:
     """Whether the command might change or remove a file with this base name."""
     if is_read_only(command, dialect):

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 
-from readfirst.guard.checks import unseen_lines
+from readfirst.guard.checks import dropped_tests, placeholders, unseen_lines
 from readfirst.guard.checks.base import Target
 
 TYPE_CHECKING = False
@@ -21,13 +21,13 @@ if TYPE_CHECKING:
     from readfirst.guard.ledger import Ledger
     from readfirst.system.budget import Budget
 
-CHECKS = (unseen_lines.check,)
+CHECKS = (unseen_lines.check, dropped_tests.check, placeholders.check)
 
 
 def objections(
     changes: Iterable[Change], call: Call, config: Config, ledger: Ledger, budget: Budget
 ) -> Iterator[Objection]:
-    """Yield the first objection to each change.
+    """Yield the objections to each change.
 
     Once the budget is spent, a file that the ledger knows passes. Any other is still checked,
     which is quick to object.
@@ -35,15 +35,8 @@ def objections(
     for number, change in enumerate(changes):
         if number and budget.spent and _is_known(change.path, ledger):
             continue
-        if objection := first_objection(Target(change, call, config, ledger)):
-            yield objection
-
-
-def first_objection(target: Target) -> Objection | None:
-    for check in CHECKS:
-        if objection := check(target):
-            return objection
-    return None
+        target = Target(change, call, config, ledger)
+        yield from filter(None, (check(target) for check in CHECKS))
 
 
 def _is_known(path: str, ledger: Ledger) -> bool:

@@ -7,6 +7,8 @@ from readfirst.system.disk import Unreadable, read_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from readfirst.client.tools import Call
     from readfirst.config import Config
     from readfirst.core.changes import Change
@@ -50,6 +52,7 @@ class Objection:
     check = ""  # the check's name, in logs and in `status`
     needs_history = False  # the transcript may hold what lifts it, so the check is run again
     once = False  # the same change goes through when it is sent again, and the user is told
+    grounds: Sequence[str] = ()  # a change with no other grounds than these counts as the same
 
     def __init__(self, target: Target) -> None:
         self.target = target

@@ -1,0 +1,89 @@
+"""How often the checks for dropped tests and placeholders would have interrupted past sessions.
+
+python -m benchmarks.interruptions FOLDER
+
+It prints each interruption for you to judge. A change whose old text the transcript does not
+hold cannot be replayed, so it is left out of the rate.
+"""
+
+import sys
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+
+from benchmarks.timing import Table
+from readfirst.audit.agent import Agent
+from readfirst.audit.dropped_tests import TestHistory
+from readfirst.audit.verdict import text_before
+from readfirst.client import interpret
+from readfirst.client.conversation import MALFORMED, PastCall
+from readfirst.client.transcript import Transcript
+from readfirst.core.changes import EDIT, REPLACE, Change
+from readfirst.core.dropped import Comparison, Rewrite
+from readfirst.core.edits import apply
+from readfirst.core.placeholders import find_placeholders, may_add_placeholder
+
+
+def versions(change: Change, call: PastCall, tests: TestHistory) -> tuple[str, str] | None:
+    """The text before and after, or as much of it as the transcript has."""
+    text = text_before(change, call)
+    old = text.raw if text else tests.texts.get(change.path)
+    if change.kind == REPLACE:
+        return (old, change.new_text) if old and change.new_text is not None else None
+    old = new = text.raw if text else "\n".join(edit.old for edit in change.edits)
+    for edit in change.edits:
+        new = apply(new, edit, knows=bool).text
+    return old, new
+
+
+def objections(change: Change, old: str, new: str, tests: TestHistory) -> list[str]:
+    """The live check also excuses a file from the same turn, so this errs on the high side."""
+    path, found = change.path, []
+    if may_add_placeholder(path, old, new):
+        found += [f"placeholder {each.comment!r}" for each in find_placeholders(path, old, new)]
+    if change.kind == REPLACE:
+        rewrite = Rewrite(path, old, new)
+        elsewhere = [each for each in tests.rewrites if each.path != path]
+        counts = f"{len(rewrite.before)} tests to {len(rewrite.after)}"
+        found += [f"{counts}: {drop.names}" for drop in Comparison([rewrite], elsewhere).drops]
+    return found
+
+
+def replay(path: Path, totals: Counter, judged: set[tuple[str, str]]) -> None:
+    tests, agents = TestHistory(), {}
+    for entry in Transcript(path).entries():
+        call = entry.step
+        if not (isinstance(call, PastCall) and call.ran):
+            continue
+        if entry.conversation not in agents:
+            agents[entry.conversation] = Agent(entry.conversation, home="")
+        agent = agents[entry.conversation]
+        with suppress(*MALFORMED):
+            effects = interpret.effects(call, agent.files)
+            for change in interpret.changes(call, agent.files, effects):
+                if change.kind not in (EDIT, REPLACE) or (call.id, change.path) in judged:
+                    continue  # a resumed session repeats its history
+                judged.add((call.id, change.path))
+                texts = versions(change, call, tests)
+                totals["replayed" if texts else "new files, or no old text"] += 1
+                if texts and (found := objections(change, *texts, tests)):
+                    totals["interruptions"] += 1
+                    print(f"{path.name} {call.id} {call.tool} {change.path}", *found, sep="\n  ")
+            tests.take(call, effects, agent, counts=True)
+            agent.take_call(call, effects)
+
+
+def main() -> int:
+    if len(sys.argv) != 2 or not Path(sys.argv[1]).is_dir():
+        raise SystemExit(__doc__)
+    totals, judged, table = Counter(), set(), Table()
+    for path in sorted(Path(sys.argv[1]).rglob("*.jsonl")):
+        replay(path, totals, judged)
+    print(", ".join(f"{name}: {number:,}" for name, number in totals.items()))
+    rate = 1000 * totals["interruptions"] / max(totals["replayed"], 1)
+    table.row("interruptions in 1,000 changes", rate, "", 1)
+    return table.missed
+
+
+if __name__ == "__main__":
+    sys.exit(main())

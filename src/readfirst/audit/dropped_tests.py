@@ -1,0 +1,88 @@
+"""The tests that one transcript's calls dropped, from start to end."""
+
+from collections.abc import Iterator
+
+from readfirst.audit.agent import Agent
+from readfirst.client import file_tools, interpret, patches, tools
+from readfirst.client.conversation import PastCall
+from readfirst.core.changes import EDIT, REMOVE, REPLACE, Change
+from readfirst.core.dropped import Comparison, Drop, Rewrite
+from readfirst.core.events import Copied
+from readfirst.core.files import inside, is_scratch, short_name
+from readfirst.core.testcases import is_foreign, is_named_as_test, language_of, may_hold_tests
+from readfirst.shell.effects import Effects
+
+
+class TestHistory:
+    """Collects the changes to tests. A command leaves no old text, so the last known is kept."""
+
+    def __init__(self) -> None:
+        self.texts: dict[str, str] = {}
+        self.rewrites: list[Rewrite] = []
+        self._worst: dict[str, tuple[Rewrite, PastCall, Agent]] = {}
+
+    def take(self, call: PastCall, effects: Effects | None, agent: Agent, counts: bool) -> None:
+        """Learn a call that ran. Unless it `counts`, only the texts that it reveals are kept."""
+        if call.kind == tools.READ:
+            self._take_read(call, agent)
+            return
+        for change in self._changes(call, effects, agent):
+            for old, new in self._versions(change, call):
+                if counts and _bears_on_tests(change.path, old, new, agent):
+                    self._add(Rewrite(change.path, old, new), call, agent)
+
+    def drops(self) -> Iterator[tuple[Drop, PastCall, Agent]]:
+        """Yield each file that ends with fewer tests, with the call that took the most."""
+        for drop in Comparison(self.rewrites).drops:
+            yield drop, *self._worst[drop.path][1:]
+
+    def _add(self, rewrite: Rewrite, call: PastCall, agent: Agent) -> None:
+        self.rewrites.append(rewrite)
+        worst = self._worst.get(rewrite.path)
+        if rewrite.shortfall > (worst[0].shortfall if worst else 0):
+            self._worst[rewrite.path] = rewrite, call, agent
+
+    def _take_read(self, call: PastCall, agent: Agent) -> None:
+        if language_of(call.named_file) and is_named_as_test(call.named_file):
+            for view in interpret.shown(call, agent.files, past=True):
+                # A part is better than nothing: the file had at least those tests.
+                if view.span == (1, view.file_length) or view.path not in self.texts:
+                    self.texts[view.path] = "\n".join(view.lines)
+
+    def _changes(self, call: PastCall, effects: Effects | None, agent: Agent) -> list[Change]:
+        if call.kind != tools.SHELL:
+            is_source = language_of(call.named_file)
+            return interpret.changes(call, agent.files, None) if is_source else []
+        if not effects and self.texts and "rm " in call.command:
+            effects = interpret.effects(call, agent.files, thorough=True)
+        if not effects or call.failed:
+            return []
+        moved = {event.source for event in effects.events if isinstance(event, Copied)}
+        return [
+            Change(REPLACE, path, new_text=change.new_text or "", by_shell=True)
+            for change in effects.changes
+            if (change.kind == REMOVE and change.path not in moved) or change.new_text is not None
+            for path in (change.path, *(p for p in self.texts if inside(p, change.path)))
+        ]
+
+    def _versions(self, change: Change, call: PastCall) -> list[tuple[str, str]]:
+        """List the old and new texts, which for an Edit are its own strings."""
+        path, known = change.path, self.texts.pop(change.path, "")
+        if change.kind == EDIT:
+            if known and (after := patches.text_after(call, file_tools.original(call) or known)):
+                self.texts[path] = after
+            return [(edit.old, edit.new) for edit in change.edits]
+        new = change.new_text or ""
+        if may_hold_tests(path, new):
+            self.texts[path] = new
+        replaced = None if change.by_shell else patches.replaced(call)
+        return [(replaced.text if replaced else known, new)]
+
+
+def _bears_on_tests(path: str, old: str, new: str, agent: Agent) -> bool:
+    if not (may_hold_tests(path, old) or may_hold_tests(path, new)):
+        return False
+    project = agent.conversation.project
+    return not (
+        is_foreign(short_name(path, project), old) or is_scratch(path, project, agent.files)
+    )

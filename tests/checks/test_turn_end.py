@@ -1,0 +1,120 @@
+"""A turn that leaves the project with fewer tests ends with one line for the user."""
+
+import re
+
+import pytest
+
+from tests.backup.agent import commit_files
+from tests.checks.samples import FILE, FRUIT, SUITE, suite
+from tests.harness.steps import bash, edit, read, write
+
+pytestmark = pytest.mark.posix
+CUT = f"python3 -c \"import os; os.truncate('{FILE}', {len(suite('apple'))})\""
+LEAN = f"git checkout -qb lean && {CUT} && git commit -qam lean && git checkout -q -"
+MORE = f"echo 'def test_more(): pass' >> {FILE}"
+TABLE = "@pytest.mark.parametrize('n, s', {})\ndef test_all(n, s):\n    assert price(n) == s\n"
+
+
+@pytest.fixture
+def shop(session, sandbox):
+    commit_files(
+        sandbox, {FILE: SUITE, "vendor/test_lib.py": suite("lib"), ".gitignore": "build\n"}
+    )
+    sandbox.shell("git config user.name t && git config user.email t@example.com")
+    return session
+
+
+def turn(session, *steps):
+    steps = [bash(step) if isinstance(step, str) else step for step in steps]
+    assert set(session.all(*steps)) == {"passes"}
+    answer = session.send("Stop")
+    assert answer.keys() <= {"systemMessage"}
+    return answer.get("systemMessage", "")
+
+
+@pytest.mark.parametrize(
+    ("steps", "fewer"),
+    [
+        ([f"rm {FILE}"], 8),
+        (["rm -r tests"], 8),
+        ([f"git rm -q {FILE} && git commit -qm 'merge the tests'"], 8),
+        ([f"{CUT} && git commit -qam shorter"], 7),
+        ([CUT, "git commit -qam shorter"], 7),
+        (["git checkout -qb new", CUT, "git stash", "git stash pop"], 7),
+        ([f"mv {FILE} {FILE}.off"], 8),
+        ([f"rm {FILE}", write(FILE, suite("new"))], 7),
+        ([read(FILE), edit(suite("fig"), "", FILE), edit(suite("kiwi"), "", FILE)], 2),
+        ([write("tests/test_b.py", suite(*FRUIT[:5])), f"rm {FILE}"], 3),
+    ],
+)
+def test_a_drop_is_told_once_and_the_command_brings_the_tests_back(shop, sandbox, steps, fewer):
+    line = turn(shop, *steps)
+    assert f"with {fewer} fewer tests ({fewer} from {FILE})" in line
+    assert turn(shop, "touch a.txt") == ""
+    sandbox.shell(re.search("`(.*)`", line)[1])
+    assert (sandbox / FILE).read_text() == SUITE
+
+
+def test_one_command_restores_many_files_and_no_others(shop, sandbox):
+    names = [f"tests/test_{name}.py" for name in FRUIT[:5]]
+    for name in names:
+        sandbox.put(name, suite(name[11:-3] + "_2"))
+    line = turn(shop, *(f"rm {name}" for name in names), f"{CUT}; rm a.py")
+    assert f"12 fewer tests (7 from {FILE}, 1 from " in line
+    assert "3 from 3 more files" in line
+    sandbox.shell(re.search("`(.*)`", line)[1])
+    assert [(sandbox / name).exists() for name in (*names, "a.py")] == [True] * 5 + [False]
+
+
+@pytest.mark.parametrize(
+    ("setup", "steps"),
+    [
+        ("", [f"git mv {FILE} tests/test_store.py"]),
+        ("", ["mv tests checks"]),
+        ("", [read(FILE), write(FILE, SUITE.replace("test_", "test_the_"))]),
+        ("", [f"head -n 16 {FILE} > test_a.py; tail -n 16 {FILE} > test_b.py; rm {FILE}"]),
+        ("", [f"rm {FILE}", write("test_all.py", TABLE.format([(n, f"{n} x") for n in FRUIT]))]),
+        ("", [write("test_try.py", suite("try")), "rm test_try.py"]),
+        ("", [CUT, f"git checkout {FILE}"]),
+        ("", [CUT, "git stash"]),
+        ("", ["rm -r vendor"]),
+        ("mkdir build && cp -r tests build", ["rm -r build"]),
+        (MORE, ["git stash"]),
+        (f"cp {FILE} test_new.py", ["git stash -u"]),
+        (LEAN, ["git checkout -q lean"]),
+        (LEAN, ["git switch -q lean && git commit -q --allow-empty -m x"]),
+        (f"{LEAN}; echo 'git switch -q lean' > go.sh", ["sh go.sh"]),
+        (LEAN, ["git merge -q --no-ff --no-commit lean"]),
+        (LEAN, ["git rebase -q lean"]),
+        ("git worktree add -q .claude/worktrees/w", ["git worktree remove .claude/worktrees/w"]),
+        ("git worktree add -q trees/w", ["rm -rf trees"]),
+        ("git clone -q . copy", ["rm -rf copy"]),
+        ("mkdir .claude; echo 'exempt = [\"tests/\"]' > .claude/readfirst.toml", [CUT]),
+        ("mkdir .claude; echo 'dropped_tests = false' > .claude/readfirst.toml", [CUT]),
+    ],
+)
+def test_everyday_work_gets_no_line(shop, sandbox, setup, steps):
+    sandbox.shell(setup)
+    assert turn(shop, *steps) == ""
+
+
+def test_resolving_a_conflict_gets_no_denial_and_no_line(shop, sandbox):
+    sandbox.put(FILE, f"<<<<<<< ours\n{SUITE}=======\n{SUITE}>>>>>>> theirs\n")
+    assert turn(shop, read(FILE), write(FILE, SUITE)) == ""
+
+
+def test_what_the_user_removes_is_not_the_agent_s_doing(shop, sandbox):
+    shop.all(read(FILE), edit("'apple x'", "'apple y'", FILE))
+    sandbox.shell(CUT)
+    assert turn(shop, "touch a.txt", MORE) == ""
+
+
+def test_across_turns(shop):
+    assert turn(shop, f"cp {FILE} test_copy.py", write("test_debug.py", suite("why"))) == ""
+    assert turn(shop, f"rm {FILE} test_debug.py") == ""
+    assert "8 from test_copy.py" in turn(shop, "rm test_copy.py")
+
+
+def test_outside_git(session, sandbox):
+    sandbox.put(FILE, SUITE)
+    assert "7 fewer tests" in turn(session, CUT)
