@@ -8,6 +8,7 @@ import shutil
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from tests.harness.steps import read
 
 SIZES = (5_000, 50_000)
 CHANGED = 20
-ROUNDS, FIRST_ROUNDS = 60, 5
+ROUNDS, FIRST_ROUNDS = 40, 5
 MAKE = {"tool_name": "Bash", "tool_input": {"command": "make test"}}
 
 
@@ -45,6 +46,7 @@ class Project:
         self.store = self.sandbox.state / "backups"
         self.numbers = itertools.count()
         self.call_id = ""
+        self.sandbox.shell("git init -q && git config gc.auto 0")  # or it runs in the background
         commit_files(self.sandbox, {name(number): text(number) for number in range(size)})
         time.sleep(2)  # git reads a file again for as long as it is as new as the index
         for number in range(0, size, size // CHANGED):
@@ -91,20 +93,22 @@ def row(table: Table, title: str, own: Run, base: float, target: float = 0) -> N
     table.row(title, own.seconds / base, "x", target, note)
 
 
-def commands(table: Table, project: Project) -> float:
-    """Returns the baseline: `python -c pass` plus `git status`."""
+def beside_baseline(project: Project, rounds: int, *jobs: Callable[[], Run]) -> tuple[float, list]:
+    """Time the jobs in turn with `python -c pass` and `git status`, whose sum comes first."""
+    bare, status, *runs = in_turn(rounds, project.bare, project.status, *jobs)
+    return bare.seconds + status.seconds, runs
+
+
+def commands(table: Table, project: Project) -> None:
     project.before()  # lets an installer that compiled no bytecode catch up
-    [first] = in_turn(FIRST_ROUNDS, project.first)
+    base, [first] = beside_baseline(project, FIRST_ROUNDS, project.first)
+    row(table, "before the first command that may write", first, base, 4)
     project.after()
     table.row("the store after the first command", megabytes(project.store), "MB")
-    jobs = (project.bare, project.status, project.before, project.after)
-    bare, status, before, after = in_turn(ROUNDS, *jobs)
-    base = bare.seconds + status.seconds
-    row(table, "before the first command that may write", first, base, 4)
+    base, [before, after] = beside_baseline(project, ROUNDS, project.before, project.after)
     row(table, "before a later one", before, base, 1.3)
     row(table, "after it", after, base, 1.3)
     row(table, "both together", after._replace(seconds=before.seconds + after.seconds), base)
-    return base
 
 
 def fast_path(table: Table, project: Project) -> None:
@@ -127,7 +131,7 @@ def growth(table: Table, project: Project) -> None:
     table.row("1,000 commands that change nothing add", megabytes(project.store) - start, "MB", 1)
 
 
-def jujutsu(table: Table, project: Project, jj: str, base: float) -> None:
+def jujutsu(table: Table, project: Project, jj: str) -> None:
     """Time what a hook that runs `jj status` costs. Its first use includes `jj git init`."""
     top = str(project.sandbox.project)
     start = megabytes(project.sandbox / ".git")
@@ -136,8 +140,9 @@ def jujutsu(table: Table, project: Project, jj: str, base: float) -> None:
     first = status()
     added = megabytes(project.sandbox / ".jj") + megabytes(project.sandbox / ".git") - start
     table.row("jj: its store after the first command", added, "MB")
+    base, [later] = beside_baseline(project, ROUNDS, status)
     row(table, "jj: the first command", first._replace(seconds=first.seconds + setup.seconds), base)
-    row(table, "jj: a later one", in_turn(ROUNDS, status)[0], base)
+    row(table, "jj: a later one", later, base)
 
 
 def main() -> int:
@@ -147,12 +152,12 @@ def main() -> int:
         print(f"\n{size:,} files, {CHANGED} changed, against `python -c pass` plus `git status`")
         with tempfile.TemporaryDirectory() as folder:
             project = Project(Path(folder), size)
-            base = commands(table, project)
+            commands(table, project)
             if size == SIZES[0]:
                 fast_path(table, project)
                 growth(table, project)
             if jj:
-                jujutsu(table, project, jj, base)
+                jujutsu(table, project, jj)
             else:
                 print("jj is not installed, so its figures are left out")
     return table.missed
