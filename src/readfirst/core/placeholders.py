@@ -36,6 +36,7 @@ _ENDINGS = (
     *("no changes", "no change", "unchanged", "unmodified", "untouched", "omitted", "elided"),
     *("truncated", "preserved", "intact", "same", "here", "below", "above"),
 )
+_LAST_WORDS = (*_ENDINGS, *_WHAT)
 _NEED_A_SUBJECT = ("here", "below", "above", "same", "preserved", "intact", "truncated")
 _CONTINUES = _set("and or but then so which unless otherwise if because while when except to")
 
@@ -112,11 +113,15 @@ def _is_code(line: str) -> bool:
 
 
 def _is_placeholder(line: str) -> bool:
+    if not ("#" in line or "/" in line or "..." in line or line.lstrip()[:1] in "<-;%…"):
+        return False
     comment = _comment(line.replace("…", "...").strip())
     if not comment:
         return False
     text = comment.strip(_MARKS).lower()
     opens, closes = text.startswith("..."), text.endswith("...")
+    if not (opens or closes or text.rstrip(".!").endswith(_LAST_WORDS)):
+        return False  # as for nearly every comment
     words = "".join(char if char.isalnum() else " " for char in text[:200]).split()
     if len(words) > _LONGEST:
         return False
