@@ -138,6 +138,12 @@ def test_tests_may_become_the_rows_of_one(shop, table):
     assert shop.answer == {}
 
 
+def test_a_new_parametrised_test_does_not_stand_for_tests_that_share_its_numbers(session, sandbox):
+    alike = "".join(f"def test_{name}():\n    assert total([1, 2]) == 3\n" for name in FRUIT)
+    new = "@pytest.mark.parametrize('n', [1, 2, 3])\ndef test_new(n):\n    assert total([n])\n"
+    assert session.all(read(sandbox.put(FILE, alike)), write(FILE, new)) == ["passes", "deny"]
+
+
 def test_the_agent_may_redraft_its_own_few_tests_within_a_turn(session):
     three, one, many = (write("test_try.py", suite(*FRUIT[:n])) for n in (3, 1, 8))
     assert session.all(three, one, many, one, three) == [*["passes"] * 3, "deny", "passes"]

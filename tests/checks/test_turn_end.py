@@ -115,6 +115,11 @@ def test_across_turns(shop):
     assert "8 from test_copy.py" in turn(shop, "rm test_copy.py")
 
 
+def test_a_large_suite_is_counted_whole(session, sandbox):
+    commit_files(sandbox, {f"tests/test_{n}.py": suite(f"a{n}", f"b{n}") for n in range(250)})
+    assert "with 500 fewer tests" in turn(session, "rm -r tests")
+
+
 def test_outside_git(session, sandbox):
     sandbox.put(FILE, SUITE)
     assert "7 fewer tests" in turn(session, CUT)

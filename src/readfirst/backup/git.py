@@ -152,6 +152,25 @@ def checked_out_bytes(version: Version, path: str, deadline: float) -> bytes:
     return run(root, ("cat-file", "--filters", f"--path={name}", version.digest), deadline)
 
 
+def blobs(root: str, digests: list[str], deadline: float) -> dict[str, bytes]:
+    """Many blobs from one process, with no filter applied. Those that git lacks are left out."""
+    import io
+    import subprocess
+
+    command = ["git", "-C", root, *_READ_ONLY, "cat-file", "--batch"]
+    env = {name: value for name, value in os.environ.items() if name not in _REDIRECTING}
+    wanted, timeout = "\n".join(digests).encode(), deadline - time.monotonic()
+    try:
+        done = subprocess.run(command, env=env, input=wanted, capture_output=True, timeout=timeout)
+    except (OSError, subprocess.TimeoutExpired):
+        return {}
+    found, output = {}, io.BytesIO(done.stdout)
+    while header := output.readline().split():
+        if len(header) == 3:
+            found[header[0].decode()] = output.read(int(header[2]) + 1)[:-1]
+    return found
+
+
 def blob_ids(data: bytes) -> set[str]:
     """The ids that git may give these bytes: in either hash, and with CRLF turned into LF."""
     import hashlib

@@ -45,7 +45,7 @@ class Rewrite:
         words = _words(case.body)
         values = _words(" ".join(m[2] or m[3] or "" for m in _VALUE.finditer(case.body)))
         has_values = _share(values or words, self._table_words) > 0.6
-        return has_values and _share(words, self._new_words) >= 0.5
+        return has_values and _share(words - values or words, self._new_words) > 0.5
 
     @cached_property
     def _table_words(self) -> set[str]:
@@ -80,11 +80,14 @@ class Comparison:
             shortfall = sum(each.shortfall for each in own)
             if shortfall <= 0:
                 continue
-            lost = []
+            lost, rows = [], set()
             for case in _missing(own):
                 if origin := arrived.take(case):
                     shortfall -= origin != path  # a rename is in the count already
-                elif arrived_earlier.take(case) or any(t.has_as_row(case) for t in tables):
+                elif arrived_earlier.take(case) or (
+                    case.body not in rows and any(each.has_as_row(case) for each in tables)
+                ):
+                    rows.add(case.body)  # one row cannot stand for many tests that look alike
                     shortfall -= 1
                     self.fewer -= 1
                 else:

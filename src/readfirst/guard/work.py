@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 
 from readfirst.backup import history
 from readfirst.backup.records import FileChange, within
@@ -12,7 +13,7 @@ from readfirst.core.files import is_scratch, short_name
 from readfirst.core.testcases import is_foreign, is_named_as_test, language_of, may_hold_tests
 from readfirst.core.text import decode_like_client
 from readfirst.guard import turn
-from readfirst.system.budget import Budget
+from readfirst.system.budget import SECONDS, Budget
 from readfirst.system.disk import MAX_BYTES, Disk
 
 TYPE_CHECKING = False
@@ -25,13 +26,18 @@ if TYPE_CHECKING:
     from readfirst.core.dropped import Rewrite
     from readfirst.guard.ledger import Ledger
 
+_AT_ONCE = 200
+
 
 class Work:
+    """Reads the files that one session has changed, within one time budget."""
+
     def __init__(self, ledger: Ledger, config: Config) -> None:
         self.store = Store(str(ledger.context.get("project") or config.root))
         self.session = str(ledger.context.get("session", ""))
         self.budget = Budget()
         self._ledger, self._config = ledger, config
+        self._committed: dict[str, bytes] = {}
 
     def is_watched(self, path: str, text: str) -> bool:
         """Whether a file's tests are the project's own."""
@@ -85,9 +91,11 @@ class Work:
         """
         sources = [change for change in changes if language_of(change.path)]
         sources.sort(key=lambda each: (bool(each.before), not is_named_as_test(each.path)))
-        for change in sources:
+        for number, change in enumerate(sources):
             if self.budget.spent:
                 return
+            if number % _AT_ONCE == 0:
+                self._fetch_committed(sources[number : number + _AT_ONCE])
             path, old = change.path, self.text(change.path, change.before)
             new = Disk().read(path) or "" if until_now else self.text(path, change.after)
             if old is None or new is None or self._is_built(change):
@@ -103,10 +111,20 @@ class Work:
         if version is None or not version.is_file:
             return ""
         try:
-            data = history.content(self.store, path, version)
+            data = self._committed.get(version.digest) or history.content(self.store, path, version)
         except Unavailable:
             return None
         return decode_like_client(data) if len(data) <= MAX_BYTES else None
+
+    def _fetch_committed(self, changes: list[FileChange]) -> None:
+        """Ask git for many versions at once, as a formatter may have changed every file."""
+        versions = [v for each in changes for v in (each.before, each.after) if v and v.repo]
+        self._committed = {}
+        for repo in {version.repo for version in versions}:
+            from readfirst.backup import git
+
+            digests = [version.digest for version in versions if version.repo == repo]
+            self._committed |= git.blobs(repo, digests, time.monotonic() + SECONDS)
 
     def _is_built(self, change: FileChange) -> bool:
         """Whether it lies in a folder such as build/, with no sign of being a source there."""
