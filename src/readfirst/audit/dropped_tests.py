@@ -43,11 +43,12 @@ class TestHistory:
             self._worst[rewrite.path] = rewrite, call, agent
 
     def _take_read(self, call: PastCall, agent: Agent) -> None:
-        if language_of(call.named_file) and is_named_as_test(call.named_file):
+        """Keep a test file's whole view, or else its first part."""
+        name = call.named_file
+        is_news = name not in self.texts or not call.arguments.keys() & {"offset", "limit"}
+        if language_of(name) and is_news and is_named_as_test(name):
             for view in interpret.shown(call, agent.files, past=True):
-                # A part is better than nothing: the file had at least those tests.
-                if view.span == (1, view.file_length) or view.path not in self.texts:
-                    self.texts[view.path] = "\n".join(view.lines)
+                self.texts[view.path] = "\n".join(view.lines)
 
     def _changes(self, call: PastCall, effects: Effects | None, agent: Agent) -> list[Change]:
         if call.kind != tools.SHELL:
