@@ -271,3 +271,9 @@ def test_a_read_whose_call_was_lost_still_counts(past, sandbox, audit):
     past.transcript.write_text("torn" + past.transcript.read_text().replace('"file": {', name))
     past.do(write())
     assert verdicts(audit()) == []
+
+
+@pytest.mark.posix
+def test_a_command_s_output_shows_that_its_file_existed(past, audit):
+    past.all(bash("head -3 a.py"), bash("echo x > a.py"), bash("mkdir d; echo x > d/a.py"))
+    assert [change["verdict"] for change in audit()["blind_changes"]] == ["unknown"]

@@ -8,11 +8,12 @@ from readfirst.client import interpret, tools
 from readfirst.client.attachments import Attached, Mention
 from readfirst.client.conversation import Conversation, PastCall, Step
 from readfirst.core.events import Copied, Edited, Quoted, Shown
-from readfirst.core.files import FOLDER, basename
+from readfirst.core.files import FILE, FOLDER, basename
 from readfirst.core.seen import Seen
 from readfirst.core.text import blur, split_lines
 from readfirst.core.timeline import Timeline
 from readfirst.shell.effects import Effects
+from readfirst.shell.names import named
 
 KEPT = 2000  # outputs, and commands, that a verdict can look back on
 
@@ -123,6 +124,16 @@ class Agent(Timeline):
             return min((line for line in seen.ever if blur(piece) in line), default=piece)
 
         return "".join(f"{grown(piece)}\n" for piece in split_lines(text))
+
+    def has_met(self, path: str) -> bool:
+        """Whether something shows that the file existed, such as a command that printed from it."""
+        if self.files.kind(path) == FILE:
+            return True
+        return any(
+            path in named(call.command, call.cwd, self.files, call.dialect)[0] and call.is_read_only
+            for call in self.commands_since(0)
+            if basename(path) in call.command and call.output and not call.failed
+        )
 
     def was_mentioned(self, path: str) -> bool:
         return is_named(path, self._mentions)

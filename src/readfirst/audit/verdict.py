@@ -9,7 +9,6 @@ from readfirst.client import file_tools, patches, tools
 from readfirst.client.conversation import PastCall
 from readfirst.core.changes import CELL, EDIT, REPLACE, Change
 from readfirst.core.edits import touched_rows
-from readfirst.core.files import FILE
 from readfirst.core.quotes import credit_quotes, lines_in_question, naming, quoted_lines
 from readfirst.core.rule import lines_to_read
 from readfirst.core.seen import Seen
@@ -87,7 +86,7 @@ def _passes_whatever_it_held(change: Change, agent: Agent) -> bool:
         return True
     if change.kind != REPLACE:
         return seen.was_full or bool(seen.ever)
-    may_be_new = change.by_shell and agent.files.kind(change.path) != FILE
+    may_be_new = change.by_shell and not agent.has_met(change.path)
     return may_be_new or bool(seen.versions)
 
 

@@ -8,13 +8,14 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from readfirst.core.changes import Change
-from readfirst.core.edits import Replacement, touched_rows
+from readfirst.core.changes import IN_PLACE, Change
+from readfirst.core.edits import touched_rows
 from readfirst.core.events import Quoted
 from readfirst.core.files import basename
 from readfirst.core.seen import Seen
 from readfirst.core.text import LONG_LINE, Text, blur, lines_at, normalize_text
 
+_TELLING = 5  # characters, under which a command may hold a line by chance
 _MAX_PREFIXES = 12
 # What ends a prefix: a line number with its separator, or the colon after a file's name.
 _PREFIX_END = re.compile(r"\d(?: ?\||[-→) ])|:")
@@ -25,13 +26,16 @@ _CHOICE = re.compile(r"\$\w+|\$?\{[^}]*}")
 def credit_quotes(quotes: Sequence[Quoted], change: Change, text: Text, seen: Seen) -> None:
     """Count quoted lines as seen for an Edit. A Write still needs a view of the file itself."""
     lines = lines_in_question(change, text)
-    found = quoted_lines(naming(reversed(quotes), change.path), lines)
-    long_lines = [line for line in lines if len(line) > LONG_LINE]
-    if long_lines and change.edits:
-        relevant = list(naming(quotes, change.path))
-        if all(_was_matched(relevant, edit) for edit in change.edits):
-            seen.matched = set(long_lines)
+    relevant = list(naming(reversed(quotes), change.path))
+    found = quoted_lines(relevant, lines)
+    commands = [quote.about for quote in relevant if quote.printed]
+    if len(change.edits) == 1:  # the agent may have typed the line into a script
+        typed = [line for line in lines if len(line.strip()) >= _TELLING]
+        found.update(line for line in typed if any(line.strip() in text for text in commands))
     seen.add(seen.marks(found), compacted=True)
+    long_lines = {line for line in lines if len(line) > LONG_LINE}
+    if long_lines and _was_searched(relevant, change):
+        seen.matched = long_lines
 
 
 def lines_in_question(change: Change, text: Text) -> list[str]:
@@ -68,11 +72,14 @@ def quoted_lines(quotes: Iterable[Quoted], lines: Iterable[str]) -> set[str]:
     return found
 
 
-def _was_matched(quotes: list[Quoted], edit: Replacement) -> bool:
-    """Whether a search found the edit's one match, which is all that shows of minified code."""
+def _was_searched(quotes: list[Quoted], change: Change) -> bool:
+    """Whether a search found what is replaced, which is all that shows of minified code."""
+    if change.kind == IN_PLACE:
+        return any(quote.printed and quote.text for quote in quotes)
     patterns = (quote.about.replace("\\", "") for quote in quotes if quote.printed)
     texts = (*patterns, *(quote.text for quote in quotes))
-    return not edit.everywhere and any(edit.old in text for text in texts)
+    found = [not e.everywhere and any(e.old in text for text in texts) for e in change.edits]
+    return bool(found) and all(found)
 
 
 def _without_prefixes(text: str) -> Iterator[str]:

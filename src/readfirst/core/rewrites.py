@@ -7,20 +7,27 @@ from readfirst.core.text import has_substance, skeleton
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable, Collection, Iterator
 
     from readfirst.core.seen import Seen
 
 
-def carry_over(seen: Seen, before: str, old: list[str], new: list[str]) -> None:
-    """Count the new lines that stand for seen ones. Without `old`, only the version is known."""
+def carry_over(
+    seen: Seen, before: str, old: list[str], new: list[str], foreign: Collection[str] = ()
+) -> None:
+    """Count the new lines that stand for seen ones. Without `old`, only the version is known.
+
+    `foreign` are lines that the command took from text that the agent has not seen.
+    """
+    if not foreign:
+        seen.own_changes.add((before, seen.version(new)))
     if before in seen.versions or (old and not seen.unseen_rows(old)):
-        seen.add_passage(new, 0)
-        seen.set_full(new)
-        return
-    seen.own_changes.add((before, seen.version(new)))
-    if old:
-        seen.add(seen.marks(_successors(old, new, seen.saw)), compacted=True)
+        seen.add_passage(["" if line in foreign else line for line in new], 0)
+        if not foreign:
+            seen.set_full(new)
+    elif old:
+        successors = set(_successors(old, new, seen.saw)).difference(foreign)
+        seen.add(seen.marks(successors), compacted=True)
 
 
 def _successors(old: list[str], new: list[str], saw: Callable[[str], bool]) -> Iterator[str]:

@@ -31,11 +31,10 @@ def after_change(call: Call, ledger: Ledger) -> None:
 
 
 def _note_own_change(event: Edited, ledger: Ledger) -> None:
-    """Keep what an Edit made of a partly seen file, so that the agent can restore its backup."""
+    """Keep what an Edit made of a file, so that the agent can restore its backup."""
     seen = ledger[event.path]
-    before = seen.version(split_lines(event.before))
-    if before not in seen.versions and (text := tools.text_of(event.path, Disk())):
-        seen.own_changes.add((before, seen.version(text.lines)))
+    if text := tools.text_of(event.path, Disk()):
+        seen.own_changes.add((seen.version(split_lines(event.before)), seen.version(text.lines)))
 
 
 def after_message(calls: list[Call], ledger: Ledger) -> list[str]:

@@ -80,7 +80,7 @@ def _findings(
         objection: Objection | None = first
         if first.needs_history:
             past.look_up(first.target)
-            objection = unseen_lines.check(first.target)
+            objection = first.reconsider()
         path = first.target.change.path
         if objection and (words := objection.explain(printable(short_name(path, base)))):
             findings.setdefault((path, objection.check), Finding(objection, words))

@@ -110,7 +110,7 @@ def _watch_in_place(path: str, ledger: Ledger, is_rewritten: bool) -> Watch:
     elif is_rewritten and (seen.was_full or seen.ever):
         gains = [TOUCHED]
     seen.compare(lines)
-    return Watch(stamp(path), gains, seen.version(lines) if any(lines) else "")
+    return Watch(stamp(path), gains, seen.version(lines) if is_rewritten and any(lines) else "")
 
 
 def _gains_of_copy(source: str, watched: Watch | None, ledger: Ledger) -> list[str]:

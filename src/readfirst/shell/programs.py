@@ -75,6 +75,7 @@ _GIT = {
     ),
     **_each("list show", Program(read_only=True, unless="--output --ext-diff"), "git stash "),
     "git worktree list": _READS,
+    "git commit": UNKNOWN_PROGRAM,
     "git remote get-url": _READS,
     **_each("switch stash pull merge rebase reset cherry-pick", Program(foreign=True), "git "),
     **_each("revert am clone worktree submodule checkout-index", Program(foreign=True), "git "),
@@ -188,7 +189,7 @@ _PROGRAMS = {
     "wget": Program("download", writes="-O --output-document", valued="-O --output-document"),
     "mkdir": Program("mkdir", valued="-m"),
     "mktemp": Program("mktemp", valued="-p"),
-    "rename": Program(foreign=True),
+    **_each("rename tar unzip gunzip 7z scp", Program(foreign=True)),
     # Programs that remove
     **_each("rm unlink shred", Program("rm", removes=True)),
     "xargs": Program("xargs", writes=_REWRITERS, removes=_REMOVERS),

@@ -61,6 +61,10 @@ class Objection:
         """Put it in words, given the file's printable name. None withdraws the objection."""
         raise NotImplementedError
 
+    def reconsider(self) -> Objection | None:
+        """Run the check again after the catch-up, if it `needs_history`."""
+        return self
+
     def uphold(self, explanation: Explanation) -> Record:
         """Act on the call being stopped, and return any fields to log with that."""
         return {}

@@ -57,6 +57,9 @@ class UnseenLines(Objection):
         explanation = explain_rows(self.target, self.text, self.rows, name)
         return None if self.held and explanation.hopeless else explanation
 
+    def reconsider(self) -> Objection | None:
+        return check(self.target)
+
     def uphold(self, explanation: Explanation) -> Record:
         """Keep the shell from getting around the denial, if a Read can lift it."""
         lines = self.text.lines

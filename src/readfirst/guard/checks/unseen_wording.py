@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import time
 from collections.abc import Sequence
 
 from readfirst.client import reads
@@ -14,6 +15,7 @@ from readfirst.system.terminal import count, printable
 
 MAX_READ = 600_000  # bytes. More than this will not fit in a model's context.
 _MARGIN = 20  # lines to read around an edit in a long file
+_SOON = 120  # seconds
 _HARM = {
     EDIT: "change text that you have not seen",
     CELL: "change a cell that you have not seen",
@@ -79,13 +81,17 @@ def _obstacle(target: Target, text: Text, rows: list[int], size: int) -> str:
     with open(path, "rb") as file:
         if file.read(2) == b"\xfe\xff":
             return "Read cannot show big-endian UTF-16."
-    return "It grows faster than it can be read." if _keeps_growing(target, text, rows) else ""
+    return "It changes faster than it can be read." if _keeps_changing(target, text, rows) else ""
 
 
-def _keeps_growing(target: Target, text: Text, rows: list[int]) -> bool:
-    """Whether the agent has followed the last denial, and the file has grown in the meantime."""
+def _keeps_changing(target: Target, text: Text, rows: list[int]) -> bool:
+    """Whether the file has grown since the agent followed a denial, or has changed after two."""
     path = target.change.path
     denials = [note for note in target.ledger.notes("denials") if note.get("path") == path]
+    recent = [note for note in denials[-2:] if note.get("time", 0) > time.time() - _SOON]
+    versions = {note.get("version") for note in recent if note.get("tool") == target.call.tool}
+    if target.change.by_shell and len(versions & target.ledger[path].versions) == 2:
+        return True
     length = denials[-1].get("lines") if denials else None
     if not isinstance(length, int) or rows[0] < length:
         return False
