@@ -17,6 +17,8 @@ def _moment(text: str) -> datetime:
         if unit and number.isdecimal():
             return datetime.now(UTC) - timedelta(**{unit: int(number)})
         return datetime.fromisoformat(text).astimezone(UTC)
-    except (ValueError, OverflowError, OSError):
+    except OverflowError:
+        raise argparse.ArgumentTypeError(f"{text!r} is too long ago") from None
+    except (ValueError, OSError):
         problem = f"{text!r} is neither a span such as 7d nor a date such as 2026-03-01"
         raise argparse.ArgumentTypeError(problem) from None

@@ -49,7 +49,7 @@ def _named(call_id: str) -> KeptCall:
     for stores in (stores_of(project_root()), all_stores()):
         if found := [kept for kept in kept_calls(stores) if kept.call.id == call_id]:
             return found[-1]
-    raise UserError(f"the backups hold no change by the call {call_id}")
+    raise UserError(f"the backups hold no change by {call_id}. `readfirst recover` lists calls.")
 
 
 def _print(undone: Undone, label: str, dry_run: bool) -> None:
