@@ -97,5 +97,6 @@ def test_the_json_fields_are_those_in_the_manual(command, model):
 @pytest.mark.parametrize("page", PAGES)
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text(page)):
-        headings = re.findall(r"^#+ (.*)", text((ROOT / page).parent / path), re.MULTILINE)
+        target = (ROOT / page).parent / path if path else page
+        headings = re.findall(r"^#+ (.*)", text(target), re.MULTILINE)
         assert anchor in ["", *(heading.lower().replace(" ", "-") for heading in headings)]

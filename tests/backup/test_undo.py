@@ -155,4 +155,5 @@ def test_it_works_from_a_subfolder_and_keeps_to_its_project(sandbox, agent):
 
 def test_an_unknown_call_is_an_error(repo):
     Agent(repo).each("rm notes.md")
-    assert "no change by the call toolu_x" in repo.readfirst("undo", "--call=toolu_x", status=1).err
+    error = repo.readfirst("undo", "--call=toolu_x", status=1).err
+    assert "no change by toolu_x. `readfirst recover` lists calls" in error

@@ -38,9 +38,12 @@ def test_status_keeps_to_its_period_and_its_project(session, sandbox):
 
 
 @pytest.mark.parametrize("command", ["status", "audit"])
-@pytest.mark.parametrize("period", ["7", "soon", "9999999999d"])
-def test_a_bad_period_is_named(sandbox, command, period):
-    assert "such as 7d" in sandbox.readfirst(command, "--since", period, status=2).err
+@pytest.mark.parametrize(
+    ("period", "cause"),
+    [("7", "such as 7d"), ("soon", "such as 7d"), ("9999999999d", "too long ago")],
+)
+def test_a_bad_period_is_named(sandbox, command, period, cause):
+    assert cause in sandbox.readfirst(command, "--since", period, status=2).err
 
 
 @pytest.mark.parametrize(

@@ -38,8 +38,11 @@ def test_a_loss_is_told_and_comes_back_with_undo(play, sandbox):
 def test_the_audit_finds_a_blind_overwrite(play, sandbox):
     steps = [pwsh("Get-Content b.py"), pwsh("'x' > b.py"), pwsh("Set-Content a.py x")]
     play(Story("", steps, FILES, env={"READFIRST_MODE": "warn"}))
-    [change] = sandbox.json("audit")["blind_changes"]
-    assert (change["path"], change["tool"]) == (str(sandbox / "a.py"), "PowerShell")
+    changes = sandbox.json("audit")["blind_changes"]
+    assert [(each["path"], each["tool"], each["verdict"]) for each in changes] == [
+        (str(sandbox / "a.py"), "PowerShell", "blind"),
+        (str(sandbox / "b.py"), "PowerShell", "unknown"),  # the output may not have been all of it
+    ]
 
 
 @pytest.mark.parametrize(
