@@ -54,12 +54,14 @@ class Transcript:
 
     def last_compaction(self, start: int) -> int | None:
         """Find an offset within the last compaction's record, without reading every record."""
+        parent = _parent_of(self.path)
         with jsonl.opened(self.path) as file:
             own = _find_compaction(file, start)
+            if own is not None or start or not os.path.isfile(parent):
+                return own
             first = next(jsonl.read(file), (0, None))[1] or {}
-        parent = _parent_of(self.path)
-        if own is not None or start or first.get("type") != _FORK or not os.path.isfile(parent):
-            return own
+        if first.get("type") != _FORK:
+            return None
         with jsonl.opened(parent) as file:
             inherited = _find_compaction(file, 0, until=str(first.get("parentLastUuid")))
         return None if inherited is None else inherited - os.path.getsize(parent)
