@@ -76,7 +76,8 @@ def _after_message(payload: Payload, config: Config) -> Response:
     losses = backups.after_message(payload)
     response.to_user += losses
     response.to_model += losses
-    if store.position() != position:
+    has_logged = store.position() != position
+    if has_logged:
         from readfirst.guard import turn
 
         turn.note_calls(payload.session, position, calls)
@@ -84,7 +85,7 @@ def _after_message(payload: Payload, config: Config) -> Response:
         return response
     ledger = Ledger.open(payload)
     written = after_message(calls, ledger)
-    if store.position() != position:
+    if has_logged:
         from readfirst.guard import own_rewrites
 
         written += own_rewrites.credit(store, position, calls, ledger)

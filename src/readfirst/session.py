@@ -7,7 +7,7 @@ import time
 
 from readfirst import config
 from readfirst.client.payload import tell_user
-from readfirst.guard.ledger import Ledger, sessions_folder
+from readfirst.guard.ledger import Ledger
 from readfirst.memory import hooks as memory
 from readfirst.system import state
 from readfirst.system.disk import Disk
@@ -38,7 +38,7 @@ def end(payload: Payload) -> Answer:
 
     memory.session_end(payload)
     backups.session_end(payload)
-    _remove_old_sessions(keep=os.path.join(sessions_folder(), state.file_name(payload.session)))
+    _remove_old_sessions(keep=state.session_folder(payload.session))
     return {}
 
 

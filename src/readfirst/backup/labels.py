@@ -13,9 +13,8 @@ def command_label(command: str) -> str:
     for word in _words(shown):
         name, assigns, _ = word.partition("=")
         flag = words[-1] if words else ""
-        if (flag.startswith("-") and flag.endswith(_SECRET_FLAGS)) or "@" in name.partition("://")[
-            2
-        ]:
+        has_login = "@" in name.partition("://")[2]
+        if has_login or (flag.startswith("-") and flag.endswith(_SECRET_FLAGS)):
             words.append("...")
         elif not assigns:
             words.append(word)

@@ -62,11 +62,11 @@ def memory_dir(project: Path) -> Path:
     """The client's own folder, which all worktrees and subfolders of a repository share."""
     from pathlib import Path
 
-    from readfirst.client.folders import transcripts_dir
+    from readfirst.client.folders import repository_root, transcripts_dir
 
     if chosen := _chosen_folder(str(project)):
         return Path(chosen)
-    return transcripts_dir(_main_checkout(project.resolve())) / "memory"
+    return transcripts_dir(repository_root(project.resolve())) / "memory"
 
 
 def skill_files(project: Path) -> list[Path]:
@@ -198,17 +198,3 @@ def _chosen_folder(project: str) -> str:
             folder = os.path.expanduser(value)
             return folder if os.path.isabs(folder) else ""
     return ""
-
-
-def _main_checkout(project: Path) -> Path:
-    """The main checkout of the repository that holds the project, or else the project."""
-    for folder in (project, *project.parents):
-        if not os.path.exists(folder / ".git"):
-            continue
-        pointer = Disk().read(str(folder / ".git")) or ""
-        git_dir = folder / pointer.removeprefix("gitdir:").strip()
-        if shared := Disk().read(str(git_dir / "commondir")):
-            common = (git_dir / shared.strip()).resolve()
-            return common.parent if common.name == ".git" else common
-        return folder
-    return project

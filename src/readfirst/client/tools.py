@@ -46,7 +46,7 @@ class Call:
         self.kind = kind_of(tool)
         self.output, self.failed = "", False
         self.result: dict[str, Any] = {}
-        self.effects: Effects | None = None  # set by the guard, so that the backups need not parse
+        self.effects: Effects | None = None  # set by the guard, so that nothing parses it again
 
     @property
     def named_file(self) -> str:

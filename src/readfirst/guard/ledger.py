@@ -24,10 +24,6 @@ MAIN = "main"
 _RECORDS_PER_SUMMARY = 64
 
 
-def sessions_folder() -> str:
-    return os.path.join(state.state_folder(), "sessions")
-
-
 class _OpenFile:
     """What the ledger has loaded of one file's log."""
 
@@ -54,7 +50,7 @@ class Ledger:
     def open(cls, payload: Payload) -> Ledger:
         """Open the agent's ledger, starting it if it is new, and mark the session as live."""
         try:
-            session = os.path.join(sessions_folder(), state.file_name(payload.session))
+            session = state.session_folder(payload.session)
             agent = f"agent-{payload.agent}" if payload.agent else MAIN
             ledger = cls(os.path.join(session, state.file_name(agent)))
             if not ledger.context:

@@ -12,11 +12,11 @@ from pydantic import BaseModel, ValidationError
 from readfirst.client.tools import text_of
 from readfirst.core.coverage import seen_ranges
 from readfirst.guard.history import History
-from readfirst.guard.ledger import MAIN, Ledger, sessions_folder
+from readfirst.guard.ledger import MAIN, Ledger
 from readfirst.system.budget import Budget
 from readfirst.system.disk import Disk
 from readfirst.system.errors import UserError
-from readfirst.system.state import file_name
+from readfirst.system.state import file_name, sessions_folder
 
 
 class FileState(BaseModel):

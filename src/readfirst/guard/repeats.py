@@ -4,7 +4,6 @@ import os
 import time
 
 from readfirst.client.payload import Answer, BadPayload, Payload
-from readfirst.guard.ledger import sessions_folder
 from readfirst.system import state
 from readfirst.system.shims import dumps, fingerprint
 
@@ -17,7 +16,7 @@ def is_repeat(answer: Answer, data: bytes) -> bool:
         return False
     key, now = fingerprint(dumps(answer) + repr(data)), time.time()
     try:
-        log = os.path.join(sessions_folder(), state.file_name(Payload(data).session), "said.jsonl")
+        log = os.path.join(state.session_folder(Payload(data).session), "said.jsonl")
         state.append(log, {"key": key, "time": now, "process": os.getpid()})
     except (OSError, BadPayload):
         return False

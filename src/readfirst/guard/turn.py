@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from readfirst.guard.ledger import MAIN, sessions_folder
+from readfirst.guard.ledger import MAIN
 from readfirst.system import state
 
 TYPE_CHECKING = False
@@ -55,4 +55,4 @@ def end(session: str) -> Turn:
 
 
 def _log(session: str) -> str:
-    return os.path.join(sessions_folder(), state.file_name(session), MAIN, "turn.jsonl")
+    return os.path.join(state.session_folder(session), MAIN, "turn.jsonl")

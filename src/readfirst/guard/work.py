@@ -62,7 +62,6 @@ class Work:
     def beside(self, path: str, call: Call) -> list[Rewrite]:
         """List what the session and this call do to other files, where tests may have gone."""
         from readfirst.backup.calls import running
-        from readfirst.client import interpret
         from readfirst.core.dropped import Rewrite
         from readfirst.core.events import Wrote
 
@@ -72,8 +71,8 @@ class Work:
         if not self._config.backups:
             changes += [FileChange(other, None, None) for other in self._ledger.paths()]
         rewrites = self.until_now(changes)
-        effects = interpret.effects(call, Disk())
-        typed = [event for event in effects.events if isinstance(event, Wrote)] if effects else []
+        events = call.effects.events if call.effects else []
+        typed = [event for event in events if isinstance(event, Wrote)]
         rewrites += [Rewrite(event.path, "", event.text) for event in typed]
         return [each for each in rewrites if each.path != path]
 

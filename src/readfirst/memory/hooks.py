@@ -52,7 +52,7 @@ def session_start(payload: Payload) -> list[str]:
 def session_end(payload: Payload) -> None:
     """Check what the session wrote to memory and what `wrap` left, for the next one to tell."""
     # Earlier versions kept a list of written files for each agent, beside its ledger.
-    ledgers = os.path.join(state.state_folder(), "sessions", state.file_name(payload.session))
+    ledgers = state.session_folder(payload.session)
     for agent in Disk().names(ledgers):
         log = os.path.join(ledgers, agent, "written.jsonl")
         if records := state.records(log):

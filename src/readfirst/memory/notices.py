@@ -38,7 +38,8 @@ def for_model(payload: Payload, written: list[str], queue: str) -> list[str]:
     state.append(queue, {"kept": sorted(kept), "changed": list(map(_key, changed))})
 
     untold = _untold(_findings(project, notes, changed), queue)
-    new = [finding for finding in untold if _is_new(finding, before, text_typed(payload))]
+    typed = text_typed(payload)
+    new = [finding for finding in untold if _is_new(finding, before, typed)]
     # What was there before the write is no news to the user either.
     history.add(project, "told", (finding.id for finding in untold if finding not in new))
     state.append(queue, {"told": list(map(_subject, new))})

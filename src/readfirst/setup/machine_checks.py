@@ -9,7 +9,6 @@ from pathlib import Path
 from readfirst import config
 from readfirst.backup import tidy
 from readfirst.client.settings import FAIL_CLOSED_CLIENT, OLDEST_CLIENT, TESTED_CLIENT, Source
-from readfirst.guard.ledger import sessions_folder
 from readfirst.setup.findings import FAIL, NOTE, OK, Finding, parse_version
 from readfirst.system import state
 
@@ -31,7 +30,7 @@ def check_config(start: Path, sources: list[Source]) -> Iterator[Finding]:
 
 def check_state_folder() -> Finding:
     try:
-        folder = sessions_folder()
+        folder = state.sessions_folder()
         state.make_folder(folder)
         with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
             file.write(bytes(8192))

@@ -37,6 +37,14 @@ def state_folder() -> str:
     return user_folder("state") or private_temp()
 
 
+def sessions_folder() -> str:
+    return os.path.join(state_folder(), "sessions")
+
+
+def session_folder(session: str) -> str:
+    return os.path.join(sessions_folder(), file_name(session))
+
+
 def private_temp() -> str:
     import tempfile
 
