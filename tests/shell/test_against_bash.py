@@ -12,7 +12,7 @@ import pytest
 
 from readfirst.core.changes import IN_PLACE, REPLACE
 from readfirst.shell.analyser import analyse
-from readfirst.shell.prefilter import could_write, is_read_only
+from readfirst.shell.line import CommandLine
 from readfirst.system.disk import Disk
 
 pytestmark = pytest.mark.posix
@@ -144,9 +144,9 @@ def test_the_analyser_names_exactly_what_bash_overwrites(tmp_path, block):
 
         assert named.keys() == overwritten, (seed, command)
         assert named == builder.expected, (seed, command)
-        assert could_write(command) or not (named or effects.events), (seed, command)
+        assert CommandLine(command).could_write or not (named or effects.events), (seed, command)
         for change in judged:
             assert change.new_text in (None, Path(change.path).read_text()), (seed, command)
         changed = [str(path) for path in builder.files if path.read_text() != "old\n"]
         assert all(map(effects.may_touch, changed)), (seed, command)
-        assert not (changed and is_read_only(command)), (seed, command)
+        assert not (changed and CommandLine(command).is_read_only), (seed, command)

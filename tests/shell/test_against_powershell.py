@@ -10,7 +10,7 @@ import pytest
 
 from readfirst.core.changes import IN_PLACE, OTHER_WRITE, REMOVE, REPLACE
 from readfirst.shell.analyser import analyse
-from readfirst.shell.prefilter import could_remove, could_write, is_read_only
+from readfirst.shell.line import CommandLine
 from readfirst.system.disk import Disk
 from tests.harness.powershell import find_pwsh
 
@@ -147,5 +147,8 @@ def test_the_analyser_names_exactly_what_powershell_changes(sandbox):
         assert effects.may_touch(str(path)) == (kind is not None), command
         if kind:
             assert changes[-1].new_text in (None, now), command
-            assert (could_remove if kind == REMOVE else could_write)(command, "powershell"), command
-            assert not is_read_only(command, "powershell"), command
+            assert getattr(
+                CommandLine(command, "powershell"),
+                "could_remove" if kind == REMOVE else "could_write",
+            ), command
+            assert not CommandLine(command, "powershell").is_read_only, command

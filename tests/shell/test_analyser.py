@@ -6,8 +6,8 @@ from readfirst.core.changes import IN_PLACE, REPLACE
 from readfirst.core.files import Files
 from readfirst.shell.analyser import analyse
 from readfirst.shell.bash.walk import HANDLERS
-from readfirst.shell.prefilter import could_remove, could_touch, could_write
-from readfirst.shell.programs import BASH, PROGRAMS
+from readfirst.shell.line import CommandLine
+from readfirst.shell.programs import PROGRAMS, ZSH
 from readfirst.system.disk import Disk
 from tests.harness.steps import bash
 
@@ -112,7 +112,7 @@ def listed(changes, sandbox):
 def test_what_is_judged(effects, sandbox, command, expected):
     judged = [change for change in effects(command).changes if change.kind in (REPLACE, IN_PLACE)]
     assert listed(judged, sandbox) == expected
-    assert could_write(command) or not judged
+    assert CommandLine(command).could_write or not judged
 
 
 @pytest.mark.parametrize(
@@ -135,12 +135,12 @@ def test_what_is_judged(effects, sandbox, command, expected):
         ("find new -type f -delete", "remove new"),
         ("find . -type d -name sub -exec rm -r {} +", "remove sub, remove new/sub"),
         ("find sub -name a | xargs sed -i s/x/y/", "other write sub/a"),
-        ("rsync -a --delete new/sub/ sub", "remove sub, replace sub/a"),
+        ("rsync -a --delete new/sub/ sub", "remove sub/c, replace sub/a"),
     ],
 )
 def test_every_effect_is_reported(effects, sandbox, command, expected):
     assert listed(effects(command).changes, sandbox) == expected
-    assert could_write(command) or could_remove(command)
+    assert CommandLine(command).could_write or CommandLine(command).could_remove
 
 
 @pytest.mark.parametrize(
@@ -163,17 +163,8 @@ def test_the_new_text_is_given_only_where_all_of_it_is_known(effects, command, e
     assert effects(command).changes[0].new_text == expected
 
 
-def test_a_glob_past_the_limit_still_touches_its_last_match(effects, sandbox):
-    for number in range(2100):
-        last = sandbox.put(f"many/{number:04}", "")
-    found = effects("rm many/*")
-    assert (len(found.changes), found.gave_up) == (2000, "")
-    assert found.may_touch(str(last))
-    assert not found.may_touch(str(sandbox / "a"))
-
-
 def test_each_handler_in_the_registry_exists():
-    wanted = {program.handler for program in PROGRAMS[BASH].values()}
+    wanted = {program.handler for program in PROGRAMS[ZSH].values()}
     assert wanted - {"", "eval", "shell"} == HANDLERS.keys()
 
 
@@ -205,7 +196,6 @@ def test_each_handler_in_the_registry_exists():
     ],
 )
 def test_ways_around_a_denial(effects, sandbox, command):
-    assert could_touch(command, "c")
     assert effects(command).may_touch(str(sandbox / "sub/c"))
 
 

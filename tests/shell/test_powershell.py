@@ -4,9 +4,9 @@ import pytest
 
 from readfirst.core.files import Files
 from readfirst.shell.analyser import analyse
+from readfirst.shell.line import CommandLine
 from readfirst.shell.names import named
 from readfirst.shell.powershell.cmdlets import HANDLERS
-from readfirst.shell.prefilter import brings_foreign_text, could_remove, could_write, is_read_only
 from readfirst.shell.programs import BASH, POWERSHELL, PROGRAMS
 from readfirst.system.disk import Disk
 
@@ -74,7 +74,7 @@ def test_what_may_touch_a_file(sandbox, command, touched):
     ],
 )
 def test_read_only(command):
-    assert is_read_only(command, POWERSHELL)
+    assert CommandLine(command, POWERSHELL).is_read_only
 
 
 @pytest.mark.parametrize(
@@ -94,23 +94,25 @@ def test_read_only(command):
     ],
 )
 def test_not_provably_read_only(command):
-    assert not is_read_only(command, POWERSHELL)
+    assert not CommandLine(command, POWERSHELL).is_read_only
 
 
 @pytest.mark.parametrize("command", [COMMIT, "$r = dotnet build 2>&1; $r | select -Last 3"])
 def test_the_parser_is_not_loaded_for_what_only_looks_like_a_write(command):
-    assert not could_write(command, POWERSHELL)
-    assert not could_remove(command, POWERSHELL)
+    assert not CommandLine(command, POWERSHELL).could_write
+    assert not CommandLine(command, POWERSHELL).could_remove
 
 
 def test_foreign_text():
-    assert brings_foreign_text("Move-Item a b", POWERSHELL)
-    assert brings_foreign_text("git show HEAD:a | Set-Content a", POWERSHELL)
-    assert not brings_foreign_text("Get-Date | Set-Content a", POWERSHELL)
+    assert CommandLine("Move-Item a b", POWERSHELL).brings_foreign_text
+    assert CommandLine("git show HEAD:a | Set-Content a", POWERSHELL).brings_foreign_text
+    assert not CommandLine("Get-Date | Set-Content a", POWERSHELL).brings_foreign_text
 
 
 def test_names_follow_the_folder_and_take_backslashes():
-    paths, _ = named(r"Set-Location -Path src; gc lib\a.py,b.py", "/p", Files(), POWERSHELL)
+    paths, _ = named(
+        CommandLine(r"Set-Location -Path src; gc lib\a.py,b.py", POWERSHELL), "/p", Files()
+    )
     assert {"/p/src/lib/a.py", "/p/src/b.py"} <= set(paths)
 
 
@@ -125,7 +127,7 @@ def test_names_follow_the_folder_and_take_backslashes():
     ids=range(4),
 )
 def test_a_huge_or_broken_command_is_judged_as_far_as_it_goes(command):
-    assert could_write(command, POWERSHELL)
+    assert CommandLine(command, POWERSHELL).could_write
     assert [change.path for change in analyse(command, "/p", Files(), POWERSHELL).changes] == [
         "/p/a"
     ]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from readfirst.shell.line import CommandLine
 from readfirst.shell.names import fits, named
 from readfirst.shell.views import views
 from readfirst.system.disk import Disk
@@ -55,7 +56,7 @@ def test_credit(sandbox, command, expected):
     for name, content in FILES.items():
         sandbox.put(name, content)
     output, disk = sandbox.shell(command).out.rstrip(), Disk()
-    found = views(output, *named(command, str(sandbox.project), disk), disk)
+    found = views(output, *named(CommandLine(command), str(sandbox.project), disk), disk)
     assert {view.path.rpartition("/")[2]: set(view.lines) for view in found} == expected
 
 

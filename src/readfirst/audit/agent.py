@@ -130,7 +130,7 @@ class Agent(Timeline):
         if self.files.kind(path) == FILE:
             return True
         return any(
-            path in named(call.command, call.cwd, self.files, call.dialect)[0] and call.is_read_only
+            path in named(call.line, call.cwd, self.files)[0] and call.is_read_only
             for call in self.commands_since(0)
             if basename(path) in call.command and call.output and not call.failed
         )

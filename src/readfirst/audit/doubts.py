@@ -11,7 +11,6 @@ from readfirst.core.changes import REPLACE, Change
 from readfirst.core.files import basename, inside
 from readfirst.core.quotes import naming, quoted_lines
 from readfirst.core.text import Text
-from readfirst.shell.prefilter import brings_foreign_text, could_remove
 
 _COMMAND = "an earlier command may have shown or changed the file"
 
@@ -46,8 +45,7 @@ def without_text(change: Change, call: PastCall, agent: Agent) -> str:
     if _is_copy(path, agent) or any(naming(agent.outputs(current=False), path)):
         return _COMMAND
     for command in agent.commands_since(agent.last_record.get(path, agent.clock + 1)):
-        words = command.command, command.dialect
-        if could_remove(*words) or brings_foreign_text(*words):
+        if command.line.could_remove or command.line.brings_foreign_text:
             return "the file may have been new"
     if path in agent.maybe_empty and not seen.ever:
         return "the file may have been empty"

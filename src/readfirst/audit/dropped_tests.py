@@ -8,7 +8,7 @@ from readfirst.client.conversation import PastCall
 from readfirst.core.changes import EDIT, REMOVE, REPLACE, Change
 from readfirst.core.dropped import Comparison, Drop, Rewrite
 from readfirst.core.events import Copied
-from readfirst.core.files import basename, inside, is_scratch, short_name
+from readfirst.core.files import inside, is_scratch, short_name
 from readfirst.core.testcases import is_foreign, is_named_as_test, language_of, may_hold_tests
 from readfirst.shell.effects import Effects
 
@@ -54,8 +54,6 @@ class TestHistory:
         if call.kind != tools.SHELL:
             is_source = language_of(call.named_file)
             return interpret.changes(call, agent.files, None) if is_source else []
-        if not effects and self._may_remove_known(call):
-            effects = interpret.effects(call, agent.files, thorough=True)
         if not effects or call.failed:
             return []
         moved = {event.source for event in effects.events if isinstance(event, Copied)}
@@ -65,14 +63,6 @@ class TestHistory:
             if (change.kind == REMOVE and change.path not in moved) or change.new_text is not None
             for path in (change.path, *(p for p in self.texts if inside(p, change.path)))
         ]
-
-    def _may_remove_known(self, call: PastCall) -> bool:
-        """Tell without the parser whether an `rm` may name a known file, or a folder above one."""
-        words = call.command.split() if self.texts and "rm " in call.command else []
-        if "rm" not in words:
-            return False
-        names = {basename(word.strip("'\";")) for word in words}
-        return any(not names.isdisjoint(path.split("/")) for path in self.texts)
 
     def _versions(self, change: Change, call: PastCall) -> list[tuple[str, str]]:
         """List the old and new texts, which for an Edit are its own strings."""

@@ -10,7 +10,6 @@ from readfirst.backup.sweep import is_too_wide
 from readfirst.client import interpret
 from readfirst.core.events import Copied
 from readfirst.shell import names
-from readfirst.shell.prefilter import could_remove, first_writer
 from readfirst.system.disk import Disk
 
 TYPE_CHECKING = False
@@ -37,11 +36,11 @@ def plan(call: Call, record: CallRecord, project: str, deadline: float) -> Snaps
     words = call.command.translate(_SEPARATORS).split()
     git_words = set(words) if any(os.path.basename(word) == "git" for word in words) else set()
     # Any other word may be a secret, and this record stays if the call is interrupted.
-    record.label = f"{first_writer(call.command, call.dialect) or call.tool} ..."
+    record.label = f"{call.line.first_writer or call.tool} ..."
     record.through_git = not git_words.isdisjoint(_REPLACING)
     record.inline_code = "<<" in call.command or "-c" in words or "-e" in words
 
-    paths, folders = names.named(call.command, call.cwd, disk, call.dialect)
+    paths, folders = names.named(call.line, call.cwd, disk)
     paths += [os.path.join(folders[-1], word) for word in words[:_MAX_WORDS] if "/" in word]
     snapshot = Snapshot(call.id)
     snapshot.mentioned = {disk.real(path) for path in paths if os.path.isfile(path)}
@@ -66,8 +65,7 @@ def plan(call: Call, record: CallRecord, project: str, deadline: float) -> Snaps
 
 def _effects(call: Call, disk: Disk) -> Effects | None:
     try:
-        removes = could_remove(call.command, call.dialect)
-        return call.effects or interpret.effects(call, disk, thorough=removes)
+        return call.effects or interpret.effects(call, disk)
     except ImportError:  # a plugin without its environment has no parser, and still sweeps
         return None
 

@@ -18,20 +18,19 @@ if TYPE_CHECKING:
     from readfirst.shell.effects import Effects
 
 
-def effects(call: Call, files: Files, thorough: bool = False) -> Effects | None:
-    """Analyse a shell call. Unless `thorough`, only one that may write loads the parser."""
-    if call.kind != tools.SHELL:
-        return None
-    from readfirst.shell.prefilter import could_write
+def effects(call: Call, files: Files) -> Effects | None:
+    """Analyse a shell call that may write or remove a file. A call is parsed at most once."""
+    if call.kind != tools.SHELL or call.effects:
+        return call.effects
+    line = call.line
+    if line.could_write or line.could_remove or line.has_typed_python:
+        try:
+            from readfirst.shell.analyser import analyse
 
-    if not (thorough or could_write(call.command, call.dialect)):
-        return None
-    try:
-        from readfirst.shell.analyser import analyse
-
-        return analyse(call.command, call.cwd, files, call.dialect)
-    except ModuleNotFoundError:  # a plugin that lacks its packages said so at the session's start
-        return None
+            call.effects = analyse(line.text, call.cwd, files, line.dialect)
+        except ModuleNotFoundError:  # a plugin without its packages said so at the session's start
+            return None
+    return call.effects
 
 
 def changes(call: Call, files: Files, analysed: Effects | None) -> list[Change]:
@@ -79,7 +78,7 @@ def shown(call: Call, files: Files, past: bool = False) -> list[Shown]:
     from readfirst.shell.views import views
 
     if call.kind == tools.SHELL:
-        names, folders = named(call.command, call.cwd, files, call.dialect)
+        names, folders = named(call.line, call.cwd, files)
     else:
         names, folders = [tools.resolve(call.text("path"), call.cwd, files)], [call.cwd]
     found = views(call.output, names, folders, files)

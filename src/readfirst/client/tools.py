@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from readfirst.core.files import basename, expand_home, join, normalize_path, parent
 from readfirst.core.text import Text
 from readfirst.system.disk import home
@@ -12,6 +14,7 @@ if TYPE_CHECKING:
 
     from readfirst.core.files import Files
     from readfirst.shell.effects import Effects
+    from readfirst.shell.line import CommandLine
 
 # The kinds of call. Outside this package, these stand in for the tools' names.
 READ, SEARCH, SHELL, MCP, OTHER = "read", "search", "shell", "mcp", "other"
@@ -46,7 +49,8 @@ class Call:
         self.kind = kind_of(tool)
         self.output, self.failed = "", False
         self.result: dict[str, Any] = {}
-        self.effects: Effects | None = None  # set by the guard, so that nothing parses it again
+        self.effects: Effects | None = None  # kept by `interpret.effects`
+        self._line: CommandLine | None = None
 
     @property
     def named_file(self) -> str:
@@ -67,27 +71,31 @@ class Call:
         return self.text("command")
 
     @property
+    def line(self) -> CommandLine:
+        """The quick reading of a shell call's command. For any other call, that is empty."""
+        if self._line is None:
+            from readfirst.shell.line import CommandLine
+
+            self._line = CommandLine(self.command if self.kind == SHELL else "", self.dialect)
+        return self._line
+
+    @property
     def is_read_only(self) -> bool:
         """Whether the call provably changes no file."""
-        if self.kind != SHELL:
-            return self.kind in (READ, SEARCH)
-        from readfirst.shell.prefilter import is_read_only
-
-        return is_read_only(self.command, self.dialect)
+        return self.line.is_read_only if self.kind == SHELL else self.kind in (READ, SEARCH)
 
     @property
     def changes_folder(self) -> bool:
         """Whether the call may leave the agent in another folder."""
-        if self.kind != SHELL:
-            return False
-        from readfirst.shell.prefilter import changes_folder
-
-        return changes_folder(self.command, self.dialect)
+        return self.kind == SHELL and self.line.changes_folder
 
     @property
     def dialect(self) -> str:
-        """The language of a shell call's command."""
-        return "powershell" if self.tool == "PowerShell" else "bash"
+        """The language of a shell call's command. The Bash tool runs zsh for a user of zsh."""
+        if self.tool == "PowerShell":
+            return "powershell"
+        shell = os.environ.get("CLAUDE_CODE_SHELL") or os.environ.get("SHELL", "")
+        return "zsh" if "zsh" in basename(shell) else "bash"
 
     def named_paths(self) -> list[str]:
         """Every argument that could be a path, made absolute, for a tool that we do not know."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from readfirst.client import interpret, tools
 from readfirst.client.response import DENY, Response
 from readfirst.core.changes import IN_PLACE, OTHER_WRITE, REPLACE, Change
-from readfirst.core.files import basename, is_scratch
+from readfirst.core.files import is_scratch
 from readfirst.system.budget import Budget
 from readfirst.system.disk import Disk
 
@@ -26,16 +26,14 @@ def before_call(payload: Payload, call: Call, config: Config, ledger: Ledger) ->
 
 def _before_command(payload: Payload, call: Call, config: Config, ledger: Ledger) -> Response:
     from readfirst.guard import own_files
-    from readfirst.shell.prefilter import could_touch
 
     if call.is_read_only:
         own_files.note_folder(call, ledger)
         return Response()
     disk = Disk()
     denied = sorted({str(denial.get("path")) for denial in ledger.notes("denials")})
-    held = [path for path in denied if could_touch(call.command, basename(path), call.dialect)]
-    held = [path for path in held if ledger[path].wanted]
-    effects = call.effects = interpret.effects(call, disk, thorough=bool(held))
+    held = [path for path in denied if ledger[path].wanted]
+    effects = interpret.effects(call, disk)
     response = Response()
     if effects and config.shell:
         changes = [

@@ -47,10 +47,8 @@ def watch(call: Call, effects: Effects | None, ledger: Ledger) -> None:
 
     Any word may be the name of a new file, or a secret, so only fingerprints of those are kept.
     """
-    from readfirst.shell.prefilter import brings_foreign_text
-
     note: Record = {"call": call.id, "cwd": call.cwd}
-    if not brings_foreign_text(call.command, call.dialect):
+    if not call.line.brings_foreign_text:
         missing = [path for path in _named(call) if not os.path.lexists(path)]
         note["new"] = " ".join(map(fingerprint, missing))
     if effects:
@@ -79,7 +77,7 @@ def _named(call: Call) -> list[str]:
     from readfirst.shell.names import named
 
     disk = Disk()
-    paths, _ = named(call.command, call.cwd, disk, call.dialect)
+    paths, _ = named(call.line, call.cwd, disk)
     return [os.path.join(disk.real(os.path.dirname(p)), os.path.basename(p)) for p in paths]
 
 

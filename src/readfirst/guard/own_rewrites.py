@@ -10,7 +10,6 @@ from readfirst.backup.store import Unavailable
 from readfirst.client.tools import visible_text
 from readfirst.core.text import decode_like_client, has_substance, split_lines
 from readfirst.shell.names import named
-from readfirst.shell.prefilter import brings_foreign_text, programs_called
 from readfirst.system.budget import Budget
 from readfirst.system.disk import MAX_BYTES, Disk
 
@@ -31,10 +30,10 @@ def credit(store: Store, position: str, calls: list[Call], ledger: Ledger) -> li
     """
     budget, changed = Budget(), []
     commands = {call.id: call for call in calls if call.command}
-    commits = any("git commit" in programs_called(c.command, c.dialect) for c in commands.values())
+    commits = any("git commit" in set(c.line.programs) for c in commands.values())
     for record in history.calls(store, since=position):
         call = commands.get(record.id)
-        if call is None or brings_foreign_text(call.command, call.dialect):
+        if call is None or call.line.brings_foreign_text:
             continue
         if record.head_moved and not commits:
             continue
@@ -57,7 +56,7 @@ def _unseen_input(store: Store, record: CallRecord, call: Call, ledger: Ledger) 
     """Collect the unseen lines of the files that a command named, and left alone or removed."""
     disk, unseen = Disk(), set[str]()
     changes = {change.path: change for change in record.changes}
-    for path in map(disk.real, named(call.command, call.cwd, disk, call.dialect)[0]):
+    for path in map(disk.real, named(call.line, call.cwd, disk)[0]):
         if path in changes:
             lines = [] if changes[path].after else _lines(store, path, changes[path].before)
         else:

@@ -32,9 +32,7 @@ def note_calls(session: str, position: str, calls: list[Call]) -> None:
     note: Record = {"at": position, "syncing": [], "committing": []}
     for call in calls:
         if "git" in call.command or "gh " in call.command:
-            from readfirst.shell.prefilter import programs_called
-
-            programs = programs_called(call.command, call.dialect)
+            programs = set(call.line.programs)
             if programs & _SYNCING or "sparse-checkout" in call.command:
                 note["syncing"].append(call.id)
             elif "commit" in call.command.split() and not programs & _SWITCHING:

@@ -19,21 +19,23 @@ from readfirst.core.files import (
     normalize_path,
     parent,
 )
-from readfirst.shell import names
+from readfirst.shell import globs
 from readfirst.shell.arguments import Invocation, split_options
 from readfirst.shell.effects import Effects, Stream
-from readfirst.shell.words import UNRESOLVED, as_typed, is_plain
+from readfirst.shell.programs import ZSH
+from readfirst.shell.words import UNRESOLVED, is_plain
+from readfirst.system.disk import Disk
 
 # True for success and False for failure. None where only running the command would tell.
 Status = bool | None
 _T = TypeVar("_T")
-_MIN_MATCHES = 20  # that a glob gets even after others have used up the command's share
 _DEVICE = re.compile(r"/dev/(null|std\w+|tty\w*|zero|u?random|fd/\d+)")
 
 
 @dataclass
 class Scope:
     cwd: str | None  # None once it is not known
+    dialect: str
     variables: dict[str, str] = field(default_factory=dict)
     values: dict[str, Stream] = field(default_factory=dict)  # PowerShell's variables
     exported: set[str] = field(default_factory=set)
@@ -41,6 +43,8 @@ class Scope:
     pushed: tuple[str | None, ...] = ()
     noclobber: bool = False
     errexit: bool = False
+    globs_recurse: bool = False  # `**/` matches any depth, as it always does in zsh
+    globs_hidden: bool = False  # `*` matches dot files
     jump: str = ""  # exit, return, break or continue, until something catches it
 
     def fork(self) -> "Scope":
@@ -106,24 +110,35 @@ class Context:
 
     def matches(self, word: str) -> list[str]:
         """The absolute paths that a word or a glob names, without following links."""
-        self.effects.step()
+        self.effects.check_time()
         path = self.absolute(word)
         if path is None:
             return []
         if is_plain(word):
             return [path]
-        limit = max(self.effects.matches_left, _MIN_MATCHES)
-        found = names.expand(as_typed(path), self.effects.files, limit)
-        self.effects.matches_left -= len(found)
-        return found
+        if not isinstance(self.effects.files, Disk):  # a transcript lists no folder
+            return []
+        recursive = self.scope.globs_recurse or self.scope.dialect == ZSH
+        return globs.expand(path, recursive, self.scope.globs_hidden)
 
     def paths(self, word: str) -> list[str]:
         """The real paths that a word or a glob names."""
         return [self.effects.files.real(path) for path in self.matches(word)]
 
+    def entries(self, word: str) -> list[str]:
+        """The same, but of a link the link itself, which is what `rm` and `mv` act on."""
+        return [self.entry(path) for path in self.matches(word)]
+
+    def entry(self, path: str) -> str:
+        """Follow an absolute path's links, but for its last part."""
+        files = self.effects.files
+        if path.endswith(("/", "/.", "/..")):
+            return files.real(path)
+        return join(files.real(parent(path)), basename(path))
+
     def is_link(self, word: str) -> bool:
-        files, path = self.effects.files, normalize_path(self.absolute(word) or "/")
-        return files.real(path) != join(files.real(parent(path)), basename(path))
+        path = normalize_path(self.absolute(word) or "/")
+        return self.effects.files.real(path) != self.entry(path)
 
     def exists(self, word: str, kinds: tuple[str, ...] = (FILE, FOLDER)) -> Status:
         path = self.path(word)
@@ -151,8 +166,10 @@ class Context:
     def write(self, word: str, stream: Stream, append: bool = False) -> None:
         """Write a stream to the file that a word names, or to the matches of a glob."""
         path = self.path(word)
-        if not path:
+        if not path and append:
             self.change(OTHER_WRITE, [word])
+        elif not path:
+            self.overwrite(OTHER_WRITE, [word])
         elif append:
             self.effects.append(path, stream)
         else:
@@ -163,6 +180,14 @@ class Context:
         for word in words:
             for path in self.paths(word):
                 self.effects.change(kind if is_plain(word) else OTHER_WRITE, path)
+
+    def overwrite(self, kind: str, words: list[str], by_rename: bool = False) -> None:
+        """Report a change after which the old text of what the words name may be gone."""
+        for word in words:
+            for path in self.paths(word):
+                if self.effects.kind(path) != FOLDER:
+                    self.effects.doom(path, removed=by_rename)
+        self.change(kind, words)
 
 
 @dataclass

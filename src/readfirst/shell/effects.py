@@ -1,5 +1,7 @@
 """What a command does to files, gathered step by step over a sketch of the file system."""
 
+import os
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
@@ -10,8 +12,7 @@ from readfirst.shell.search import Search
 from readfirst.shell.words import MAX_WORD, UNRESOLVED
 
 MAX_STEPS = 5000
-MAX_MATCHES = 2000  # of all the command's globs
-MAX_SEARCHED = 5000  # the files and folders that a search looks at
+MAX_SECONDS = 10  # globs and searches have no other limit
 _NOWHERE = "/dev/null/"  # what `mktemp` is taken to make: no real file can lie there
 
 
@@ -51,6 +52,25 @@ class Stream:
         return self.typed
 
 
+@dataclass(frozen=True)
+class Doomed:
+    """A file or folder that exists now, and that the command says it removes or overwrites."""
+
+    path: str  # absolute, with links followed, unless the link itself is what goes
+    removed: (
+        bool  # unlinked or replaced by a rename, so a hard link holds it; else written in place
+    )
+    moved_to: str | None = None  # where the command leaves it unharmed
+
+
+@dataclass(frozen=True)
+class Clean:
+    """A `git clean` that is no dry run. Only git can tell which files it removes."""
+
+    folder: str
+    arguments: list[str]  # those after `clean`
+
+
 @dataclass
 class _Entry:
     """What lies at a path at this point of the command."""
@@ -76,11 +96,18 @@ class Effects:
     appended: set[str] = field(default_factory=set)
     gave_up: str = ""  # why the rest of the command was not analysed
     ran_program: bool = False  # so a file that is missing now may exist by this point
-    matches_left: int = MAX_MATCHES
+    cleans: list[Clean] = field(default_factory=list)
+    _doomed: dict[str, Doomed] = field(default_factory=dict)
+    _moved_from: dict[str, str] = field(default_factory=dict)
     _touches: list[Callable[[str], bool]] = field(default_factory=list)
     _sketch: dict[str, _Entry] = field(default_factory=dict)
     _steps: int = 0
-    _search_limit: int = MAX_SEARCHED
+    _started: float = field(default_factory=time.monotonic)
+
+    @property
+    def doomed(self) -> list[Doomed]:
+        """Every existing path that the command says it removes, moves or overwrites."""
+        return list(self._doomed.values())
 
     def may_touch(self, path: str) -> bool:
         """Whether the command may change or remove this file, by any means that is recognised."""
@@ -92,6 +119,36 @@ class Effects:
         self._steps += 1
         if self._steps > MAX_STEPS:
             raise TooComplex(f"it takes more than {MAX_STEPS:,} steps")
+
+    def check_time(self) -> None:
+        if time.monotonic() - self._started > MAX_SECONDS:
+            raise TooComplex(f"listing its files takes more than {MAX_SECONDS} seconds")
+
+    def doom(self, path: str, removed: bool, moved_to: str | None = None) -> None:
+        """Report that what lies at a path goes. The command may have moved it there first."""
+        for each in dict.fromkeys((path, self._before_moves(path))):
+            if self.files.kind(each) == MISSING and not os.path.islink(each):
+                continue
+            earlier = self._doomed.get(each)
+            if earlier and earlier.moved_to is None:  # it was harmed, wherever it goes now
+                self._doomed[each] = Doomed(each, removed and earlier.removed)
+            else:
+                self._doomed[each] = Doomed(each, removed, moved_to)
+        if moved_to:
+            self._moved_from[moved_to] = self._before_moves(path)
+        elif self._moved_from and self.kind(path) == FOLDER:
+            for new, old in self._moved_from.items():
+                if inside(new, path) and old in self._doomed:
+                    self._doomed[old] = replace(self._doomed[old], moved_to=None)
+
+    def _before_moves(self, path: str) -> str:
+        """The name that a path had before the command moved it, or a folder above it."""
+        folder = path
+        while self._moved_from and folder != parent(folder):
+            if folder in self._moved_from:
+                return self._moved_from[folder] + path[len(folder) :]
+            folder = parent(folder)
+        return path
 
     def finish(self) -> None:
         """Drop repeated changes, and give each replaced file the text that it ends up with."""
@@ -132,6 +189,7 @@ class Effects:
             kind = IN_PLACE
         elif kind is None:
             kind = OTHER_WRITE if stream.computed else REPLACE
+        self.doom(path, removed=False)
         self.change(kind, path)
         self._sketch[path] = _Entry(FILE, None, stream.inputs, stream.computed, stream.text)
         self._credit(path, stream, whole=not stream.computed and kind != IN_PLACE)
@@ -151,16 +209,22 @@ class Effects:
         self.appended.add(path)
         self._credit(path, stream, whole=False)
 
-    def copy(self, source: str | None, path: str, judged: bool, move: bool = False) -> None:
-        """Copy or move a file or folder. A source of None is one that cannot be resolved."""
-        self.step()
+    def copy(
+        self, source: str | None, path: str, judged: bool, move: bool = False, unlinks: bool = False
+    ) -> None:
+        """Copy or move a file or folder. A source of None is one that cannot be resolved.
+
+        With `unlinks`, a file in the way is replaced, and otherwise it is written in place.
+        """
+        self.check_time()
         old = self._entry(source) if source else _Entry(FILE)
         if source and old.kind == FOLDER and self.kind(path) == FOLDER:
             for name in self.files.names(source):
-                self.copy(join(source, name), join(path, name), judged, move)
+                self.copy(join(source, name), join(path, name), judged, move, unlinks)
             return
         inputs = self.inputs(source) if source else set()
         from_itself = path in inputs
+        self.doom(path, removed=move or unlinks)
         if judged and old.copy_of != path:  # to put a copy back loses nothing
             self.change(IN_PLACE if from_itself else REPLACE, path)
         else:
@@ -174,11 +238,13 @@ class Effects:
         if not from_itself and not may_be_foreign:
             self._produce(path, old.computed)
         if source and move:
+            self.doom(source, removed=True, moved_to=path)
             self.change(REMOVE, source)
             self._sketch[source] = _Entry(MISSING)
 
     def remove(self, path: str) -> None:
         """Remove a file or folder. A file keeps its origin: `rm f; echo x > f` overwrites it."""
+        self.doom(path, removed=True)
         self.change(REMOVE, path)
         entry = self._entry(path)
         self._sketch[path] = _Entry(MISSING, None if entry.kind == FOLDER else entry.origin)
@@ -195,9 +261,8 @@ class Effects:
     def change_found(self, kind: str, search: Search) -> None:
         """Report a change to whatever the search finds."""
         self.touch(search.covers)
-        results = search.results(self.files, self._search_limit)
-        self._search_limit //= 2  # so that any number of searches stays within twice the limit
-        for path in results:
+        for path in search.results(self.files, self.check_time):
+            self.doom(path, removed=kind == REMOVE)
             self.change(kind, path)
 
     def touch(self, test: Callable[[str], bool]) -> None:

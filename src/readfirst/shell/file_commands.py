@@ -1,13 +1,11 @@
 """Handlers for programs that copy, move and remove files."""
 
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 
-from readfirst.core.changes import OTHER_WRITE, REMOVE, REPLACE
-from readfirst.core.files import FILE, FOLDER, MISSING, UNKNOWN, basename, join, parent
-from readfirst.shell import names
+from readfirst.core.changes import OTHER_WRITE, REPLACE
+from readfirst.core.files import FILE, FOLDER, MISSING, UNKNOWN, basename, join
 from readfirst.shell.command import Command, Context, Status, by_name
-from readfirst.shell.words import as_typed, is_plain
+from readfirst.shell.words import is_plain
 
 _FORCE = ("-f", "--force")
 _KEEP = ("-n", "--no-clobber", "-i", "--interactive")  # a question finds no one to answer it
@@ -54,11 +52,29 @@ def rsync(command: Command) -> Status:
     *sources, target = command.operands
     sources = [f"{word}." if word.endswith("/") else word for word in sources]
     if any(flag.startswith("--del") for flag in command.flags):
-        command.change(REMOVE, [f"{target}/{basename(word)}" for word in sources])
+        for word in sources:
+            _delete_extraneous(command, word, f"{target}/{basename(word)}")
     if command.has("--remove-source-files"):
-        command.change(REMOVE, sources)
+        for path in [path for word in sources for path in command.entries(word)]:
+            command.effects.doom(path, removed=True)
     how = Transfer(recursive=command.has(*_RECURSIVE), judged=not command.has(*_SPARES_OLD_TEXT))
+    how.follows_links = command.has("--inplace")
     return transfer(command, sources, target, how)
+
+
+def _delete_extraneous(command: Command, source: str, target: str) -> None:
+    """Remove what a target folder has and the source lacks. A remote source may lack it all."""
+    effects, files = command.effects, command.effects.files
+    pending = [(command.path(source), folder) for folder in command.paths(target)]
+    for original, folder in pending:
+        effects.check_time()
+        kept = set(files.names(original)) if original else set()
+        for name in files.names(folder):
+            path = join(folder, name)
+            if name not in kept:
+                effects.remove(path)
+            elif files.real(path) == path:
+                pending.append((f"{original}/{name}", path))
 
 
 def _transfer_operands(command: Command, how: Transfer) -> Status:
@@ -68,6 +84,9 @@ def _transfer_operands(command: Command, how: Transfer) -> Status:
     operands = command.operands
     if folder := command.value("-t", "--target-directory"):
         return transfer(command, operands, f"{folder}/", how)
+    if operands and not is_plain(operands[-1]):  # the target is a glob's last match
+        operands = [*operands[:-1], *(command.matches(operands[-1]) or operands[-1:])]
+        how.judged = False
     if len(operands) < 2:
         return None
     if command.has("-T", "--no-target-directory"):
@@ -79,8 +98,8 @@ def transfer(context: Context, sources: list[str], target: str, how: Transfer) -
     """Copy or move the sources to the target, or into it if it is a folder."""
     destination = context.path(target)
     if not destination:
-        if how.move:
-            context.change(REMOVE, sources)
+        for word in sources if how.move else ():
+            remove(context, word)
         return None
     kind = context.effects.kind(destination)
     into = len(sources) > 1 or target.endswith(("/", "/.")) or kind == FOLDER
@@ -88,15 +107,17 @@ def transfer(context: Context, sources: list[str], target: str, how: Transfer) -
         return False
     status: Status = None if kind == UNKNOWN else True
     for word in sources:
-        for source, path in _pairs(context, word, target, into):
+        for source, path in _pairs(context, word, target, into, how):
             judged = how.judged and (is_plain(word) or not source)
             status = _transfer_one(context, source, path, how, judged) and status
     return status
 
 
-def _pairs(context: Context, word: str, target: str, into: bool) -> list[tuple[str | None, str]]:
+def _pairs(
+    context: Context, word: str, target: str, into: bool, how: Transfer
+) -> list[tuple[str | None, str]]:
     """Pair each file that a word names, or None if that is not known, with where it goes."""
-    sources = context.paths(word)
+    sources = context.entries(word) if how.move else context.paths(word)
     if into and not word.endswith("/."):
         if not is_plain(word):
             return [(source, f"{target}/{basename(source)}") for source in sources]
@@ -114,36 +135,36 @@ def _transfer_one(
     if is_folder and (not how.recursive or effects.kind(path) == FILE):
         return False
     if not how.follows_links and context.is_link(target):  # the link goes, and its file stays
+        if how.clobbers:
+            effects.doom(context.entries(target)[0], removed=True)
         return None
     if not how.clobbers and effects.kind(path) != MISSING:
         return None
     if how.link:
+        effects.doom(path, removed=True)
         effects.change(REPLACE if judged else OTHER_WRITE, path)
     else:
-        effects.copy(source, path, judged, how.move)
+        effects.copy(source, path, judged, how.move, unlinks=not how.follows_links)
     return True
 
 
 def rm(command: Command) -> Status:
+    takes_folders = command.called.name != "rm" or command.has("-r", "-R", "--recursive", "-d")
     for word in command.operands:
-        remove(command, word)
+        remove(command, word, takes_folders)
     return None
 
 
-def remove(context: Context, word: str) -> None:
+def shred(command: Command) -> Status:
+    command.overwrite(OTHER_WRITE, command.operands)
+    return rm(command) if command.has("-u", "--remove") else None
+
+
+def remove(context: Context, word: str, takes_folders: bool = True) -> None:
     """Remove what a word or a glob names. Of a link, only the link goes."""
-    effects, files = context.effects, context.effects.files
-    matches = context.matches(word)
-    pattern = as_typed(context.absolute(word) or "")
-    if is_plain(word) and "[" in word:  # it may be a glob after all
-        matches += [path for path in names.expand(pattern, files) if fnmatchcase(path, pattern)]
-    if not is_plain(word) and effects.matches_left <= 0:  # so the list may be incomplete
-        effects.touch(lambda path: fnmatchcase(path, files.real(pattern)))
-    for path in matches:
-        if context.is_link(path) and not word.endswith("/"):
-            effects.change(REMOVE, join(files.real(parent(path)), basename(path)))
-        else:
-            effects.remove(files.real(path))
+    for path in context.entries(word):
+        if takes_folders or context.effects.kind(path) != FOLDER or context.is_link(path):
+            context.effects.remove(path)
 
 
 def mkdir(command: Command) -> Status:
@@ -153,4 +174,4 @@ def mkdir(command: Command) -> Status:
     return None
 
 
-HANDLERS = by_name(cp, mv, ln, install, rsync, rm, mkdir)
+HANDLERS = by_name(cp, mv, ln, install, rsync, rm, shred, mkdir)

@@ -5,8 +5,10 @@ from dataclasses import replace
 from readfirst.core.changes import OTHER_WRITE, REMOVE, Change
 from readfirst.core.files import FILE, FOLDER, inside
 from readfirst.shell.command import Command, Status, by_name
-from readfirst.shell.file_commands import Transfer, rm, transfer
+from readfirst.shell.effects import Clean
+from readfirst.shell.file_commands import Transfer, remove, rm, transfer
 from readfirst.shell.indirect_writes import editor, run_program
+from readfirst.shell.words import UNRESOLVED, as_typed
 
 
 def git_mv(command: Command) -> Status:
@@ -22,7 +24,8 @@ def git_mv(command: Command) -> Status:
 
 def git_rm(command: Command) -> Status:
     if not command.has("--cached", "-n", "--dry-run"):
-        _in_its_folder(command).change(REMOVE, command.operands)
+        for word in command.operands:
+            remove(_in_its_folder(command), word)
     return run_program(command)
 
 
@@ -35,6 +38,7 @@ def git_restore(command: Command) -> Status:
     effects.touch(lambda other: any(inside(other, path) for path in paths))
     for path in paths:
         if effects.kind(path) != FOLDER:
+            effects.doom(path, removed=True)
             effects.change(OTHER_WRITE, path)
     return run_program(command)
 
@@ -44,6 +48,9 @@ def git_clean(command: Command) -> Status:
     here = _in_its_folder(command)
     everything = ["."] if command.has("-x", "-X") else []
     if not command.has("-n", "--dry-run"):
+        if folder := here.path("."):
+            arguments = ["." if UNRESOLVED in w else as_typed(w) for w in command.arguments]
+            command.effects.cleans.append(Clean(folder, arguments))
         for word in command.operands or everything:
             found = here.paths(word)
             command.effects.changes += [Change(REMOVE, path, by_shell=True) for path in found]

@@ -10,7 +10,7 @@ from readfirst.core.changes import OTHER_WRITE, REMOVE
 from readfirst.core.files import MISSING, basename
 from readfirst.shell.command import Command, Status, by_name
 from readfirst.shell.effects import Stream
-from readfirst.shell.prefilter import only_reads
+from readfirst.shell.file_commands import remove
 from readfirst.shell.search import Search
 from readfirst.shell.words import as_typed
 
@@ -23,7 +23,7 @@ _CHANGING_CODE = re.compile(
 )
 _LAST_WORD_OF_STRING = re.compile(r"""(?<![^\s"'`(>])[^\s"'`(>;]{1,1024}+(?=["'`;]| &&)""")
 _CHANGING_PROGRAM = re.compile(
-    r"\b(?:(?P<removes>rm|unlink|shred|mv)|truncate|tee|(?:sed|perl) -\w*i)\b"
+    r"\b(?:(?P<removes>rm|rmdir|unlink|mv)|shred|truncate|tee|(?:sed|perl) -\w*i)\b"
 )
 _BEFORE_PROGRAM = re.compile(r"-.*|\d+|\W+|\w+=.*|env|nice|sudo|time|timeout|command", re.DOTALL)
 _PATCHED_FILE = re.compile(r"^(?:---|\+\+\+) (?:[ab]/)?([^\t\n]+)", re.MULTILINE)
@@ -41,18 +41,18 @@ def run_program(command: Command) -> Status:
     # It may filter a search's results. Of a search for everything, nothing is known after that.
     searches = [search for search in command.stdin.searches if search.patterns]
     command.stdout.add(Stream(inputs=inputs, searches=searches, computed=True))
-    effects.ran_program |= not only_reads(command.called)
+    effects.ran_program |= not command.called.only_reads()
     return None
 
 
 def editor(command: Command) -> Status:
     """Editors, `patch` and `git apply`."""
-    command.change(OTHER_WRITE, [*command.operands, *_PATCHED_FILE.findall(command.stdin.typed)])
+    command.overwrite(OTHER_WRITE, [*command.operands, *_PATCHED_FILE.findall(command.stdin.typed)])
     return run_program(command)
 
 
 def download(command: Command) -> Status:
-    command.change(OTHER_WRITE, [command.value(*command.called.program.valued.split())])
+    command.overwrite(OTHER_WRITE, [command.value(*command.called.program.valued.split())])
     return run_program(command)
 
 
@@ -112,7 +112,11 @@ def _search(root: str, tests: list[str]) -> Search | None:
 
 def xargs(command: Command) -> Status:
     if kind := _change_by(command.arguments):
-        command.change(kind, command.stdin.typed.split())
+        for word in command.stdin.typed.split():
+            if kind == REMOVE:
+                remove(command, word)
+            else:
+                command.overwrite(kind, [word])
         for search in command.stdin.searches:
             command.effects.change_found(kind, search)
         listed = set(command.stdin.inputs)  # as by `ls a b` or `grep -l x a b`
@@ -133,4 +137,4 @@ def _change_by(words: list[str]) -> str | None:
     return REMOVE if match["removes"] else OTHER_WRITE
 
 
-HANDLERS = by_name(editor, download, interpreter, find, xargs)
+HANDLERS = by_name(editor, download, interpreter, find, xargs) | {"python": interpreter}

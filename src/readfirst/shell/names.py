@@ -2,16 +2,11 @@
 
 from __future__ import annotations
 
-from readfirst.core.files import FOLDER, MISSING, expand_home, join, normalize_path
+from readfirst.core.files import FOLDER, MISSING, Files, expand_home, join, normalize_path
 from readfirst.shell.arguments import identify, is_assignment, unwrap
-from readfirst.shell.prefilter import scan
-from readfirst.shell.programs import BASH
-from readfirst.shell.scanner import NESTED
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from readfirst.core.files import Files
-    from readfirst.shell.scanner import SimpleCommand
+from readfirst.shell.line import CommandLine
+from readfirst.shell.programs import POWERSHELL
+from readfirst.shell.scanner import NESTED, SimpleCommand
 
 MAX_NAMES = 300
 _MAX_WORD = 4000  # of a longer one, such as inline code, only the start is searched
@@ -19,10 +14,10 @@ _MAX_PATH = 1024
 _INSIDE_WORD = str.maketrans(dict.fromkeys("\"'`;|&()<>=:,", " "))
 
 
-def named(command: str, cwd: str, files: Files, dialect: str = BASH) -> tuple[list[str], list[str]]:
+def named(line: CommandLine, cwd: str, files: Files) -> tuple[list[str], list[str]]:
     """List the paths and globs that the command's words could be, and the folders it works in."""
-    found = _Names(cwd, files, dialect)
-    found.follow(scan(command, dialect), cwd)
+    found = _Names(cwd, files, line.dialect)
+    found.follow(line.script, cwd)
     return list(found.paths)[:MAX_NAMES], found.folders
 
 
@@ -57,7 +52,7 @@ class _Names:
     def resolve(self, word: str) -> str:
         """Fill in a word's variables, and remember the one that it sets."""
         word = word[:_MAX_WORD]
-        if self.dialect != BASH and not word.startswith("\\\\"):
+        if self.dialect == POWERSHELL and not word.startswith("\\\\"):
             word = word.replace("\\", "/")
         word = expand_home(_substitute(word, self.variables), self.files.home)
         if is_assignment(word):

@@ -1,12 +1,12 @@
 """The registry: what each program does to files.
 
-The prefilters answer from this table alone, and the analyser finds each program's handler in it.
+`CommandLine` answers from this table alone, and the analyser finds each program's handler in it.
 It is plain data, so that the hook's fast path can import it.
 """
 
 from __future__ import annotations
 
-BASH, POWERSHELL = "bash", "powershell"
+BASH, ZSH, POWERSHELL = "bash", "zsh", "powershell"
 
 
 class Program:
@@ -27,6 +27,7 @@ class Program:
         removes: bool | str = False,
         foreign: bool = False,
         valued: str = "",
+        code_flags: str = "",
         positional: str = "path",
     ) -> None:
         self.handler = handler  # the name of the analyser's function for it, if it needs one
@@ -37,6 +38,7 @@ class Program:
         self.removes = removes  # it removes or moves away a file that it names
         self.foreign = foreign  # it may fill a file with text that is not the agent's own work
         self.valued = valued  # the flags that take a value
+        self.code_flags = code_flags  # those that give an interpreter its code
         self.positional = positional  # a cmdlet's parameters that need no name, in order
 
 
@@ -49,7 +51,7 @@ UNKNOWN_PROGRAM = Program()
 ANY_PROGRAM = Program(writes=True, removes=True, foreign=True)
 
 _READS = Program(read_only=True)
-_REMOVERS = "rm unlink shred mv"
+_REMOVERS = "rm rmdir unlink shred mv"
 _REWRITERS = "truncate tee sed perl"
 _COPY_FLAGS = "-t -S --target-directory --suffix"
 
@@ -79,7 +81,7 @@ _GIT = {
     "git remote get-url": _READS,
     **_each("switch stash pull merge rebase reset cherry-pick", Program(foreign=True), "git "),
     **_each("revert am clone worktree submodule checkout-index", Program(foreign=True), "git "),
-    "git checkout": Program("git_restore", writes="-- .", foreign=True, valued="-b -B"),
+    "git checkout": Program("git_restore", writes=True, foreign=True, valued="-b -B"),
     "git restore": Program("git_restore", writes=True, foreign=True, valued="-s --source"),
     "git apply": Program("git_apply", writes=True, foreign=True),
     "git mv": Program("git_mv", writes=True, removes=True, foreign=True),
@@ -113,7 +115,13 @@ _BASH_BUILTINS = {
     "echo": Program("echo", read_only=True),
     "printf": Program("printf", read_only=True),
     "for": _READS,
+    "shopt": Program("shopt", read_only=True),
     "eval": Program("eval"),
+}
+
+_ZSH_BUILTINS = {
+    "print": Program("zsh_print", read_only=True, valued="-f -u -v -C"),
+    "setopt": Program("shopt", read_only=True),
 }
 
 _PROGRAMS = {
@@ -124,7 +132,8 @@ _PROGRAMS = {
     **_each("grep egrep fgrep jq diff cmp strings stat du df basename dirname realpath", _READS),
     **_each("readlink which type whoami id uname printenv date sleep ps pgrep lsof nproc", _READS),
     **_each("md5 md5sum shasum sha1sum sha256sum cksum", _READS),
-    **_each("uniq xxd", Program(read_only=True, max_operands=1)),
+    "uniq": Program("uniq", read_only=True, max_operands=1, valued="-f -s -w"),
+    "xxd": Program("uniq", read_only=True, max_operands=1, valued="-c -g -l -n -o -s"),
     "env": Program(read_only=True, unless="-S --split-string", max_operands=0),
     "base64": Program(read_only=True, unless="-o --output", max_operands=1),
     "file": Program(read_only=True, unless="-C --compile"),
@@ -181,7 +190,7 @@ _PROGRAMS = {
     **_each("tee sponge", Program("tee", writes=True)),
     "truncate": Program("truncate", writes=True, valued="-s -r --size --reference"),
     "dd": Program("dd", writes=True),
-    **_each("perl ruby", Program("perl", writes="-i")),
+    **_each("perl ruby", Program("perl", writes="-i", code_flags="-e -E")),
     "yq": Program("yq", writes="-i --inplace --in-place"),
     **_each("ed ex vi vim nvim", Program("editor", writes=True, valued="-c -i")),
     "patch": Program("editor", writes=True, foreign=True, valued="-i"),
@@ -191,11 +200,15 @@ _PROGRAMS = {
     "mktemp": Program("mktemp", valued="-p"),
     **_each("rename tar unzip gunzip 7z scp", Program(foreign=True)),
     # Programs that remove
-    **_each("rm unlink shred", Program("rm", removes=True)),
+    **_each("rm unlink rmdir", Program("rm", removes=True)),
+    "shred": Program("shred", removes=True, valued="-n -s"),
     "xargs": Program("xargs", writes=_REWRITERS, removes=_REMOVERS),
     # Programs that run code
     **_each("bash sh zsh dash ksh", Program("shell", valued="-o")),
-    **_each("python py node deno bun php", Program("interpreter")),
+    **_each("python py", Program("python", valued="-c -m -W -X", code_flags="-c")),
+    **_each("node deno bun", Program("interpreter", code_flags="-e -p --eval --print eval")),
+    "php": Program("interpreter", code_flags="-r"),
+    "make": Program(valued="-C --directory"),
     **_GIT,
     **_GITHUB,
 }
@@ -279,7 +292,7 @@ WINDOWS_ALIASES = {
 
 # Programs that run their arguments as a command, each with its flags that take a value.
 WRAPPERS = {
-    **dict.fromkeys(("builtin", "command", "exec", "nohup", "time", "busybox"), ""),
+    **dict.fromkeys(("builtin", "command", "exec", "nohup", "setsid", "time", "busybox"), ""),
     **dict.fromkeys(("uv run", "poetry run", "pipenv run", "pdm run"), ""),
     "sudo": "-u -g -p",
     "env": "-u",
@@ -290,5 +303,6 @@ WRAPPERS = {
 
 PROGRAMS = {
     BASH: _PROGRAMS | _BASH_BUILTINS,
+    ZSH: _PROGRAMS | _BASH_BUILTINS | _ZSH_BUILTINS,
     POWERSHELL: _PROGRAMS | _READING_CMDLETS | _OTHER_CMDLETS | _DOTNET_METHODS,
 }

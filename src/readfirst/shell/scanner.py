@@ -20,6 +20,8 @@ class SimpleCommand:
         self.writes: list[str] = []  # what `>` and `>>` take
         self.nested: list[list[SimpleCommand]] = []  # subshells, `$(...)` and `bash -c`
         self.expands = False  # some word has a value that only the shell knows
+        self.has_input = False  # from a pipe, a heredoc or a file
+        self.detached = False  # it ends in `&`
 
     def may_run_anything(self) -> None:
         self.nested.append([SimpleCommand([NESTED])])
@@ -31,10 +33,11 @@ class Unsure(Exception):
 
 def flatten(commands: list[SimpleCommand]) -> list[SimpleCommand]:
     """List the commands, and all that are nested in them."""
-    found = list(commands)
-    for command in found:
+    found = []
+    for command in commands:
+        found.append(command)
         for script in command.nested:
-            found += script
+            found += flatten(script)
     return found
 
 
@@ -42,6 +45,7 @@ class Scanner:
     """What the dialects share. Each reads its own words, and has its own keywords."""
 
     separators = ";|&\n)"
+    redirect_suffixes = "&|"
 
     def __init__(self, text: str, depth: int = 0) -> None:
         self.text, self.depth = text, depth
@@ -67,21 +71,39 @@ class Scanner:
             elif character == "#":
                 self.take_until("\n")
             elif character in self.separators:
-                self.position += 1
-                self.end_command(commands[-1], character)
-                commands.append(SimpleCommand())
+                self.separate(commands)
             elif character in "<>":
+                commands[-1].has_input |= character == "<"
                 self.redirect(commands[-1], closer)
             else:
                 self.argument(commands[-1], closer)
         self.position += len(closer)
         self.end_command(commands[-1], closer)
 
+    def separate(self, commands: list[SimpleCommand]) -> None:
+        """Take a separator, which ends one command and begins the next."""
+        ended, following = commands[-1], SimpleCommand()
+        if self.take("&&") or self.take("||"):
+            separator = ";"
+        elif self.take("|&"):
+            separator = "|"
+        else:
+            separator = self.take_one()
+        is_empty = not (ended.words or ended.nested)
+        ended.detached = separator == "&" and self.peek() != ">" and not self.is_call(ended)
+        following.has_input = separator == "|" or (is_empty and ended.has_input)
+        self.end_command(ended, separator)
+        commands.append(following)
+
+    def is_call(self, before: SimpleCommand) -> bool:
+        """Whether an `&` after this command calls what follows, as it can in PowerShell."""
+        return False
+
     def is_descriptor(self, word: str) -> bool:
         return self.peek() in ("<", ">") and (word.isdigit() or word == "*")
 
     def redirect(self, command: SimpleCommand, closer: str) -> None:
-        operator = self.take_while("<>") + self.take_while("&|")
+        operator = self.take_while("<>") + self.take_while(self.redirect_suffixes)
         self.take_while(" \t")
         expands = command.expands  # a target is no argument
         target = self.word(command, closer)

@@ -1,6 +1,7 @@
 """A search of a folder by name, as `find` and `Get-ChildItem -Recurse` make it."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
@@ -26,23 +27,22 @@ class Search:
             del names[1:]
         return not self.patterns or any(map(self._matches, names))
 
-    def results(self, files: Files, limit: int) -> list[str]:
-        """What it finds among the first `limit` entries, shallow ones first."""
+    def results(self, files: Files, check_time: Callable[[], None]) -> list[str]:
+        """What it finds, shallow entries first."""
         if not self.patterns:
             return [self.root]
         found = []
         folders = [self.root]
         for folder in folders:
-            names = files.names(folder)[:limit]
-            limit -= len(names)
-            for name in names:
+            check_time()
+            for name in files.names(folder):
                 path = join(folder, name)
                 is_folder = files.kind(path) == FOLDER
                 if self._matches(name) and (is_folder or not self.only_folders):
                     found.append(path)
                 elif is_folder and name != ".git" and files.real(path) == path:
                     folders.append(path)
-            if self.shallow or not limit:
+            if self.shallow:
                 break
         return found
 

@@ -1,12 +1,13 @@
 """A word after expansion: a string in which Unicode noncharacters stand for what is not text."""
 
 UNRESOLVED = "\ufdd2"  # a value that only running the command would tell
-WILDCARDS = "\ufdd7\ufdd8"  # an unquoted * and ?. Brackets are mostly a name, as in app/[id]/
+BRACKETS = "\ufdd9\ufdda"  # an unquoted [ and ]
+WILDCARDS = "\ufdd7\ufdd8" + BRACKETS  # an unquoted *, ?, [ and ]
 MAX_WORD = 4 * 1024 * 1024  # characters in one word
 MAX_WORDS = 20_000  # in one command. A heredoc or a quoted text counts as one.
 
-_TO_WILDCARDS = str.maketrans("*?", WILDCARDS)
-_TO_CHARACTERS = str.maketrans(WILDCARDS, "*?")
+_TO_WILDCARDS = str.maketrans("*?", WILDCARDS[:2])
+_TO_CHARACTERS = str.maketrans(WILDCARDS, "*?[]")
 
 
 def is_plain(word: str) -> bool:

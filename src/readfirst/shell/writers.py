@@ -22,7 +22,10 @@ def tee(command: Command) -> Status:
 
 def truncate(command: Command) -> Status:
     grows = command.value("-s", "--size").startswith(("+", ">", "%"))
-    command.change(OTHER_WRITE if grows else REPLACE, command.operands)
+    if grows:
+        command.change(OTHER_WRITE, command.operands)
+    else:
+        command.overwrite(REPLACE, command.operands)
     return None
 
 
@@ -35,7 +38,7 @@ def dd(command: Command) -> Status:
         kind = OTHER_WRITE
     else:
         kind = REPLACE
-    command.change(kind, [settings.get("of", "")])
+    command.overwrite(kind, [settings.get("of", "")])
     return None
 
 
@@ -74,23 +77,23 @@ def _rewrite(command: Command, words: list[str], suffix: str) -> None:
     for path in map(command.path, words):
         if path and suffix:
             command.effects.copy(path, path + suffix, judged=False)
-    command.change(IN_PLACE, words)
+    command.overwrite(IN_PLACE, words, by_rename=True)
 
 
 def awk(command: Command) -> Status:
     operands = command.operands
     if command.value("-i", "--include") == "inplace":
-        command.change(IN_PLACE, operands if command.has("-f") else operands[1:])
+        command.overwrite(IN_PLACE, operands if command.has("-f") else operands[1:])
         return None
     printed_to = re.findall(r'print[^;}]{0,200}> ?"([^"]+)"', "".join(operands[:1]))
-    command.change(OTHER_WRITE, printed_to)
+    command.overwrite(OTHER_WRITE, printed_to)
     return run_program(command)
 
 
 def yq(command: Command) -> Status:
     if not command.has("-i", "--inplace", "--in-place"):
         return run_program(command)
-    command.change(IN_PLACE, command.operands[-1:])
+    command.overwrite(IN_PLACE, command.operands[-1:])
     return None
 
 
@@ -101,4 +104,12 @@ def sort(command: Command) -> Status:
     return run_program(command)
 
 
-HANDLERS = by_name(tee, truncate, dd, sed, perl, awk, yq, sort)
+def uniq(command: Command) -> Status:
+    """`uniq` and `xxd` write to a second operand, which may be a glob's second match."""
+    operands = [match for word in command.operands for match in command.matches(word) or [word]]
+    if len(operands) == 2 and command.operands[-1] != "-":
+        command.write(operands[1], Stream(computed=True))
+    return run_program(command)
+
+
+HANDLERS = by_name(uniq, tee, truncate, dd, sed, perl, awk, yq, sort)

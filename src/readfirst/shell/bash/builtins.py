@@ -7,6 +7,7 @@ from readfirst.shell.bash.expansion import unescape
 from readfirst.shell.command import Command, Status, by_name, negate
 from readfirst.shell.effects import Stream
 from readfirst.shell.indirect_writes import run_program
+from readfirst.shell.programs import ZSH
 from readfirst.shell.words import MAX_WORD, UNRESOLVED, as_typed, is_plain
 
 _FILE_TESTS = {
@@ -94,10 +95,29 @@ def echo(command: Command) -> Status:
     while words and re.fullmatch("-[neE]+", words[0]):
         flags += words.pop(0)
     line = " ".join(words)
-    typed = as_typed(line) if "n" in flags else as_typed(line) + "\n"
-    if "e" in flags:
-        typed = unescape(typed)
-    command.stdout.add(Stream(typed, inexact=not is_plain(line)))
+    escapes = "e" in flags or (command.scope.dialect == ZSH and "E" not in flags)
+    return _print(command, line, escapes, newline="n" not in flags)
+
+
+def zsh_print(command: Command) -> Status:
+    if command.flags.keys() - {"-r", "-n", "-l"}:
+        return run_program(command)
+    line = ("\n" if command.has("-l") else " ").join(command.operands)
+    return _print(command, line, escapes=not command.has("-r"), newline=not command.has("-n"))
+
+
+def _print(command: Command, line: str, escapes: bool, newline: bool) -> Status:
+    typed = unescape(as_typed(line)) if escapes else as_typed(line)
+    command.stdout.add(Stream(typed + "\n" if newline else typed, inexact=not is_plain(line)))
+    return True
+
+
+def shopt(command: Command) -> Status:
+    """`shopt -s` and zsh's `setopt`, as far as they widen a glob."""
+    options = {word.lower().replace("_", "") for word in command.operands}
+    if not command.has("-u"):
+        command.scope.globs_recurse |= "globstar" in options
+        command.scope.globs_hidden |= bool(options & {"dotglob", "globdots"})
     return True
 
 
@@ -160,5 +180,5 @@ def mktemp(command: Command) -> Status:
 
 HANDLERS = by_name(
     *(cd, pushd, popd, jump, succeed, fail, set_options, forget, test),
-    *(echo, printf, cat, ls, pwd, mktemp),
+    *(echo, zsh_print, shopt, printf, cat, ls, pwd, mktemp),
 )

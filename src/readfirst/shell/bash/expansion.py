@@ -2,20 +2,26 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from readfirst.shell.command import text
+from readfirst.shell.command import Context, text
 from readfirst.shell.effects import limit_word
-from readfirst.shell.words import UNRESOLVED, WILDCARDS, as_typed
+from readfirst.shell.programs import ZSH
+from readfirst.shell.words import BRACKETS, UNRESOLVED, WILDCARDS, as_typed
 
 # Noncharacters for an unquoted space, `{`, `,` and `}`, until the word is split at them.
 _BREAK, _OPEN, _COMMA, _CLOSE = "\ufdd3\ufdd4\ufdd5\ufdd6"
-_UNQUOTED = str.maketrans("{,}*?", _OPEN + _COMMA + _CLOSE + WILDCARDS)
-_UNQUOTED_VALUE = str.maketrans(" \t\n*?", _BREAK * 3 + WILDCARDS)
+_UNQUOTED = str.maketrans("{,}*?[]", _OPEN + _COMMA + _CLOSE + WILDCARDS)
+_SPLIT = str.maketrans(" \t\n", _BREAK * 3)
+_SPLIT_AND_GLOBBED = _SPLIT | str.maketrans("*?[]", WILDCARDS)
 _LITERAL_BRACES = str.maketrans(_OPEN + _COMMA + _CLOSE, "{,}")
 _BRACES = re.compile(f"{_OPEN}([^{_OPEN}{_CLOSE}{_COMMA}]*{_COMMA}[^{_OPEN}{_CLOSE}]*){_CLOSE}")
+_RANGE = re.compile(
+    rf"{_OPEN}(?:(-?\d{{1,9}})\.\.(-?\d{{1,9}})|([a-zA-Z])\.\.([a-zA-Z]))(?:\.\.-?(\d{{1,9}}))?{_CLOSE}"
+)
+_MAX_BRACE_WORDS = 100_000
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
 _IN_HEREDOC = re.compile(r"\\([\\$`\n])|\$\{?(\w+)\}?|\$[({]|`")
 
@@ -27,8 +33,12 @@ def unescape(word: str) -> str:
 
 @dataclass
 class Expander:
-    variables: dict[str, str]
-    substitute: Callable[[Node], str] = field(repr=False)  # what `$(...)` prints
+    context: Context
+    substitute: Callable[[Node], str]  # what `$(...)` prints
+
+    @property
+    def variables(self) -> dict[str, str]:
+        return self.context.scope.variables
 
     def words(self, nodes: list[Node]) -> list[str]:
         found = []
@@ -36,7 +46,14 @@ class Expander:
             for word in _expand_braces(self._expand(node, split=True)):
                 pieces = word.split(_BREAK)
                 found += [p for p in pieces if p or node.type in ("string", "raw_string")]
-        return found
+        return [self._name_or_glob(word) for word in found]
+
+    def _name_or_glob(self, word: str) -> str:
+        """Take brackets for part of a name where they match nothing, as in app/[id]/page.tsx."""
+        name = word.translate(str.maketrans(BRACKETS, "[]"))
+        if name == word or (set(BRACKETS) <= set(word) and self.context.matches(word)):
+            return word
+        return name
 
     def value(self, node: Node) -> str:
         """One word, not split and not globbed, as in an assignment."""
@@ -58,7 +75,10 @@ class Expander:
             return text(node)[1:-1]
         if kind == "ansi_c_string":
             return unescape(text(node)[2:-1])
-        if kind in ("word", "number", "test_operator", "extglob_pattern") or not node.is_named:
+        if (
+            kind in ("word", "number", "test_operator", "extglob_pattern", "brace_expression")
+            or not node.is_named
+        ):
             parts = re.split(r"\\(.)", text(node))
             return "".join(p if i % 2 else p.translate(_UNQUOTED) for i, p in enumerate(parts))
         if kind in ("command_substitution", "process_substitution"):
@@ -66,7 +86,11 @@ class Expander:
             value = printed.rstrip("\n") if kind == "command_substitution" else UNRESOLVED
         else:
             value = self._variable(node)
-        return value.translate(_UNQUOTED_VALUE) if split else value
+        if not split:
+            return value
+        if self.context.scope.dialect != ZSH:
+            return value.translate(_SPLIT_AND_GLOBBED)
+        return value.translate(_SPLIT) if kind == "command_substitution" else value
 
     def _variable(self, node: Node) -> str:
         match = re.fullmatch(r"\s*\$(?:(\w+)|\{(\w+)(:?[-=?].*)?\})", text(node))
@@ -102,11 +126,29 @@ def _expand_braces(word: str) -> list[str]:
     pending = [word]
     while pending:
         word = pending.pop()
-        if len(done) + len(pending) > 256:
-            return [UNRESOLVED]
-        if match := _BRACES.search(word):
-            head, tail = word[: match.start()], word[match.end() :]
-            pending += [head + choice + tail for choice in reversed(match[1].split(_COMMA))]
+        if match := _RANGE.search(word):
+            choices = _range(match)
+        elif match := _BRACES.search(word):
+            choices = match[1].split(_COMMA)
         else:
             done.append(word.translate(_LITERAL_BRACES))
+            continue
+        if len(done) + len(pending) + len(choices) > _MAX_BRACE_WORDS:
+            return [UNRESOLVED]
+        limit_word(len(word) * len(choices))
+        head, tail = word[: match.start()], word[match.end() :]
+        pending += [head + choice + tail for choice in reversed(choices)]
     return done
+
+
+def _range(match: re.Match[str]) -> list[str]:
+    """List the words of `{1..3}`, `{01..10..2}` or `{a..c}`."""
+    first, last, first_letter, last_letter, step = match.groups()
+    start, end = (int(first), int(last)) if first else (ord(first_letter), ord(last_letter))
+    direction = 1 if start <= end else -1
+    numbers = range(start, end + direction, direction * (int(step or 1) or 1))
+    if not first:
+        return [chr(number) for number in numbers]
+    is_padded = any(re.match(r"-?0\d", bound) for bound in (first, last))
+    width = max(len(first), len(last)) if is_padded else 0
+    return [str(number).zfill(width) for number in numbers[: _MAX_BRACE_WORDS + 1]]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from readfirst.core.changes import OTHER_WRITE, REPLACE
+from readfirst.core.changes import REPLACE
 from readfirst.core.files import MISSING
 from readfirst.shell.bash.expansion import Expander
 from readfirst.shell.bash.syntax import HEREDOC, HERESTRING, Heredoc
@@ -73,7 +73,7 @@ def write(redirects: list[Redirect], output: Stream, context: Context) -> None:
 def _write_to(target: Redirect, stream: Stream, context: Context) -> None:
     effects, path = context.effects, target.path
     if not path:
-        context.change(OTHER_WRITE, [target.word])
+        context.write(target.word, stream, append=target.operator.endswith(">>"))
     elif target.operator.endswith(">>"):
         effects.append(path, stream)
     elif not context.scope.noclobber or target.operator == ">|" or effects.kind(path) == MISSING:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from readfirst.shell.arguments import identify, split_options, unwrap
+from readfirst.shell.programs import ZSH
 from readfirst.shell.scanner import MAX_DEPTH, NESTED, Scanner, SimpleCommand, Unsure
 
 _KEYWORDS = frozenset(
@@ -11,8 +12,11 @@ _KEYWORDS = frozenset(
 
 
 class BashScanner(Scanner):
-    def __init__(self, text: str, depth: int = 0) -> None:
+    def __init__(self, text: str, dialect: str, depth: int = 0) -> None:
         super().__init__(text + "\n", depth)
+        self.dialect = dialect
+        if dialect == ZSH:
+            self.redirect_suffixes = "&|!"
         self.heredocs: list[tuple[str, bool, bool]] = []  # delimiter, is indented, is quoted
 
     def redirect(self, command: SimpleCommand, closer: str) -> None:
@@ -53,7 +57,7 @@ class BashScanner(Scanner):
 
     def piece(self, command: SimpleCommand) -> str:
         if plain := self.take_until(" \t\n<>;|&()'\"\\$`"):
-            command.expands |= "{" in plain and "," in plain
+            command.expands |= "{" in plain and ("," in plain or ".." in plain)
             return plain
         if self.take("'"):
             return self.take_through("'")
@@ -105,7 +109,7 @@ class BashScanner(Scanner):
         if code := _inline_script(command.words):
             if self.depth >= MAX_DEPTH:
                 raise Unsure
-            command.nested.append(BashScanner(code, self.depth + 1).scan())
+            command.nested.append(BashScanner(code, self.dialect, self.depth + 1).scan())
 
     def heredoc_body(self, delimiter: str, indented: bool) -> str:
         start = self.position

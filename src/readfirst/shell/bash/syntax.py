@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
+from readfirst.shell.programs import ZSH
 from readfirst.shell.words import MAX_WORDS
 
 # Unicode noncharacters, which no real command holds.
@@ -26,6 +27,7 @@ _IN_CODE = re.compile(
       | (?P<home>(?<![^\s;&|(<>])~(?![^/\s;&|)]) | (?<=\w=)~(?=/))
       | (?P<herestring><<<[ \t]*)
       | <<(?P<dash>-?)[ \t]*(?P<delimiter>(?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|<>()'"\\])++)
+      | (?P<forced>>>?!)
       | \|\| | >\| | [|;"()\n]""",
     re.VERBOSE | re.DOTALL,
 )
@@ -54,12 +56,12 @@ class Stage:
     redirects: list[Node] = field(default_factory=list)
 
 
-def parse(command: str, heredocs: list[Heredoc]) -> tuple[Node, bool]:
+def parse(command: str, heredocs: list[Heredoc], dialect: str) -> tuple[Node, bool]:
     """Parse a command. Return its tree, and whether that is of all of it and not just its start.
 
     Each heredoc is added to `heredocs`, and stands in the tree as `<` HEREDOC index.
     """
-    source, complete = _simplify(command, heredocs)
+    source, complete = _simplify(command, heredocs, dialect)
     tree = _PARSER.parse(source.encode("utf-8", "replace")).root_node
     for form, stand_in in _STAND_INS:
         if tree.has_error and (plainer := re.sub(form, stand_in, source)) != source:
@@ -90,7 +92,7 @@ def pipelines(node: Node) -> list[tuple[str, list[Stage]]]:
     return found
 
 
-def _simplify(command: str, heredocs: list[Heredoc]) -> tuple[str, bool]:
+def _simplify(command: str, heredocs: list[Heredoc], dialect: str) -> tuple[str, bool]:
     """Rewrite what the grammar misreads. Past MAX_WORDS, keep only the whole commands so far."""
     parts: list[str] = []
     nesting: list[str] = []
@@ -126,6 +128,8 @@ def _simplify(command: str, heredocs: list[Heredoc]) -> tuple[str, bool]:
                 position = _take_body(command, position, *waiting.pop(0))
         elif match.lastgroup in ("continued", "comment"):
             token = ""
+        elif match.lastgroup == "forced" and dialect == ZSH:
+            token = ">|" if token == ">!" else ">>"
         elif match.lastgroup == "home":
             token = '"$HOME"'
         elif match.lastgroup == "herestring":

@@ -13,15 +13,16 @@ from readfirst.shell.command import Command, Context, Scope, Status, negate, tex
 from readfirst.shell.effects import Effects, Stream, TooComplex
 from readfirst.shell.indirect_writes import run_program
 from readfirst.shell.names import fits
+from readfirst.shell.programs import BASH, ZSH
 from readfirst.shell.words import MAX_WORDS, UNRESOLVED, as_typed
 
 HANDLERS = handlers.HANDLERS | builtins.HANDLERS
 _CLAUSES = ("elif_clause", "else_clause")
 
 
-def run(command: str, cwd: str, effects: Effects) -> None:
+def run(command: str, cwd: str, effects: Effects, dialect: str) -> None:
     variables = {"PWD": cwd, "HOME": effects.files.home or UNRESOLVED}
-    scope = Scope(cwd, variables, exported=set(variables))
+    scope = Scope(cwd, dialect, variables, exported=set(variables))
     _Walk(effects, scope, Stream(), Stream()).script(command)
 
 
@@ -31,10 +32,10 @@ class _Walk(Context):
 
     @property
     def expander(self) -> Expander:
-        return Expander(self.scope.variables, self.substitute)
+        return Expander(self, self.substitute)
 
     def script(self, source: str) -> Status:
-        tree, complete = parse(source, self.heredocs)
+        tree, complete = parse(source, self.heredocs, self.scope.dialect)
         status = self.sequence(tree.children, top=True)
         if not complete:
             raise TooComplex(f"it has more than {MAX_WORDS:,} words")
@@ -123,7 +124,9 @@ class _Walk(Context):
         return self.program(words, environment | more)
 
     def program(self, words: list[str], environment: dict[str, str]) -> Status:
-        command = Command(self.effects, self.scope, self.stdin, self.stdout, identify(words))
+        command = Command(
+            self.effects, self.scope, self.stdin, self.stdout, identify(words, self.scope.dialect)
+        )
         handler = command.called.program.handler
         if handler == "eval":
             return self.script(as_typed(" ".join(command.arguments)))
@@ -142,7 +145,8 @@ class _Walk(Context):
         variables = {n: v for n, v in self.scope.variables.items() if n in self.scope.exported}
         variables |= environment
         numbered = {str(index): word for index, word in enumerate(arguments)}
-        scope = Scope(self.scope.cwd, variables | numbered, exported=set(variables))
+        dialect = ZSH if command.called.name == "zsh" else BASH
+        scope = Scope(self.scope.cwd, dialect, variables | numbered, exported=set(variables))
         return replace(self, scope=scope).script(as_typed(code))
 
     def call(self, function: Node, arguments: list[str]) -> Status:

@@ -28,6 +28,9 @@ class PowerShellScanner(Scanner):
             commands[-1].may_run_anything()
         return commands
 
+    def is_call(self, before: SimpleCommand) -> bool:
+        return not before.words
+
     def redirect(self, command: SimpleCommand, closer: str) -> None:
         if self.take("<#"):
             self.take_through("#>")

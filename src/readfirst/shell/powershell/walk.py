@@ -24,11 +24,11 @@ _LOOPS = ("while_statement", "for_statement", "do_statement")
 _KEEP_THE_PATH = ("fullname", "path", "pspath", "providerpath")
 
 
-def run(command: str, cwd: str, effects: Effects) -> None:
+def run(command: str, cwd: str, effects: Effects, dialect: str) -> None:
     home = values.of_text(effects.files.home or UNRESOLVED)
     known = dict.fromkeys(("home", "env:home", "env:userprofile"), home)
     known |= {"null": Stream(), "true": values.of_truth(True), "false": values.of_truth(False)}
-    _Walk(effects, Scope(cwd, values=known), Stream(), Stream(), cwd).script(command)
+    _Walk(effects, Scope(cwd, dialect, values=known), Stream(), Stream(), cwd).script(command)
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 import pytest
 
-from readfirst.shell.prefilter import brings_foreign_text, could_remove, could_write, is_read_only
+from readfirst.shell.line import CommandLine
 
 COMMIT = "git commit -m \"$(cat <<'EOF'\nDon't rm it > now\n\nBy: A <a@example.com>\nEOF\n)\""
 
@@ -19,7 +19,7 @@ COMMIT = "git commit -m \"$(cat <<'EOF'\nDon't rm it > now\n\nBy: A <a@example.c
     ],
 )
 def test_read_only(command):
-    assert is_read_only(command)
+    assert CommandLine(command).is_read_only
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ def test_read_only(command):
     ids=lambda command: command[:40],
 )
 def test_not_provably_read_only(command):
-    assert not is_read_only(command)
+    assert not CommandLine(command).is_read_only
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ def test_not_provably_read_only(command):
     ],
 )
 def test_the_parser_is_not_loaded_for_what_only_looks_like_a_write(command):
-    assert not could_write(command)
+    assert not CommandLine(command).could_write
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ def test_the_parser_is_not_loaded_for_what_only_looks_like_a_write(command):
     ],
 )
 def test_removals(command, expected):
-    assert could_remove(command) is expected
+    assert CommandLine(command).could_remove is expected
 
 
 @pytest.mark.parametrize(
@@ -78,4 +78,44 @@ def test_removals(command, expected):
     ],
 )
 def test_foreign_text(command, expected):
-    assert brings_foreign_text(command) is expected
+    assert CommandLine(command).brings_foreign_text is expected
+
+
+def test_programs_words_and_folders_include_nested_commands():
+    line = CommandLine(
+        "cd 'a b' && X=1 git -C lib reset $(cat <list); make -Csub >log; sh -c 'rm z'"
+    )
+    assert line.programs == ["cd", "git reset", "cat", "make", "sh", "rm"]
+    assert line.first_writer == "git reset"
+    assert line.folders == ["a b", "lib", "sub"]
+    assert {"a b", "lib", "list", "log", "z"} <= set(line.words)
+    assert line.changes_folder
+    assert not CommandLine("(cd a && make)").changes_folder
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        *((each, True) for each in ("serve &", "a > log 2>&1 & sleep 1", "(a &)", "{ a; } &")),
+        *((each, True) for each in ("nohup a", "X=1 setsid a")),
+        *((each, False) for each in ("a && b", "a &> log", "a |& b", "a 2>&1", "a & b & wait")),
+    ],
+)
+def test_background(command, expected):
+    assert CommandLine(command).in_background is expected
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        *((each, True) for each in ("python3 -c x", "uv run python - a <<E\nx\nE", "node -e x")),
+        *((each, True) for each in ("echo x | ruby", "perl -pi -e x a", "python -Bc x")),
+        *((each, False) for each in ("python a.py -c x", "a | python -m json.tool", "grep -e x")),
+        *(
+            (each, False)
+            for each in ("a || node", "python a.py <<E\nx\nE", "python -m pytest -c x")
+        ),
+    ],
+)
+def test_inline_code(command, expected):
+    assert CommandLine(command).has_inline_code is expected
