@@ -19,9 +19,10 @@ from readfirst.client import interpret
 from readfirst.client.conversation import MALFORMED, PastCall
 from readfirst.client.transcript import Transcript
 from readfirst.core.changes import EDIT, REPLACE, Change
-from readfirst.core.dropped import Comparison, Rewrite
 from readfirst.core.edits import apply
-from readfirst.core.placeholders import find_placeholders, may_add_placeholder
+from readfirst.core.placeholders import may_add_placeholder
+from readfirst.dropped_tests.comparison import Comparison, Rewrite
+from readfirst.guard.checks.stand_ins import find_placeholders
 
 
 def versions(change: Change, call: PastCall, tests: TestHistory) -> tuple[str, str] | None:

@@ -39,7 +39,7 @@ describe("cart", () => {
       it("quoted", () => {${`a`}});
     `;
   });
-  test.skip(§
+  test.concurrent(§
     'second', async () => {§
     expect(total([])).toBe(0);§
   });§
@@ -49,7 +49,7 @@ describe("cart", () => {
 """,
     "test/cart.js": """
 it(`first`, function () { run("it('quoted', f)"); split("x"); });
-it.only('second', function (done) { done(); });§
+it('second', function (done) { done(); });§
 // it('ghost', function () {});
 test.each`
   a    | b

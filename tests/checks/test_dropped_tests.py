@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from readfirst.core.testcases import find_tests
+from readfirst.dropped_tests.cases import find_tests
 from tests.checks.samples import FILE, FRUIT, SAMPLES, SUITE, suite, without_second
 from tests.harness.steps import bash, edit, read, write
 

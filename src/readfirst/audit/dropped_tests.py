@@ -6,10 +6,11 @@ from readfirst.audit.agent import Agent
 from readfirst.client import file_tools, interpret, patches, tools
 from readfirst.client.conversation import PastCall
 from readfirst.core.changes import EDIT, REMOVE, REPLACE, Change
-from readfirst.core.dropped import Comparison, Drop, Rewrite
 from readfirst.core.events import Copied
-from readfirst.core.files import inside, is_scratch, short_name
-from readfirst.core.testcases import is_foreign, is_named_as_test, language_of, may_hold_tests
+from readfirst.core.files import inside
+from readfirst.dropped_tests.comparison import Comparison, Drop, Rewrite
+from readfirst.dropped_tests.languages import is_named_as_test, language_of, may_hold_tests
+from readfirst.dropped_tests.project import bears_on_tests
 from readfirst.shell.effects import Effects
 
 
@@ -28,8 +29,9 @@ class TestHistory:
             return
         for change in self._changes(call, effects, agent):
             for old, new in self._versions(change, call):
-                if counts and _bears_on_tests(change.path, old, new, agent):
-                    self._add(Rewrite(change.path, old, new), call, agent)
+                rewrite = Rewrite(change.path, old, new)
+                if counts and bears_on_tests(rewrite, agent.conversation.project, agent.files):
+                    self._add(rewrite, call, agent)
 
     def drops(self) -> Iterator[tuple[Drop, PastCall, Agent]]:
         """Yield each file that ends with fewer tests, with the call that took the most."""
@@ -76,12 +78,3 @@ class TestHistory:
             self.texts[path] = new
         replaced = None if change.by_shell else patches.replaced(call)
         return [(replaced.text if replaced else known, new)]
-
-
-def _bears_on_tests(path: str, old: str, new: str, agent: Agent) -> bool:
-    if not (may_hold_tests(path, old) or may_hold_tests(path, new)):
-        return False
-    project = agent.conversation.project
-    return not (
-        is_foreign(short_name(path, project), old) or is_scratch(path, project, agent.files)
-    )

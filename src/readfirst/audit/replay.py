@@ -14,7 +14,7 @@ from readfirst.client.conversation import MALFORMED, Conversation, PastCall
 from readfirst.client.transcript import Entry, Transcript
 from readfirst.core.changes import IN_PLACE, REPLACE, Change
 from readfirst.core.events import Compacted
-from readfirst.core.files import is_scratch
+from readfirst.core.files import is_temporary
 from readfirst.recovery.transcripts import command_for
 
 
@@ -122,8 +122,8 @@ class _Replay:
 def _is_judged(change: Change, agent: Agent) -> bool:
     if not change.by_shell:
         return True
-    scratch = is_scratch(change.path, agent.conversation.project, agent.files)
-    return change.kind in (REPLACE, IN_PLACE) and not scratch
+    temporary = is_temporary(change.path, agent.conversation.project, agent.files)
+    return change.kind in (REPLACE, IN_PLACE) and not temporary
 
 
 def _encodable(value: object) -> str:

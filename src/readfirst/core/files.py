@@ -69,7 +69,7 @@ def inside(path: str, folder: str) -> bool:
     return bool(folder) and str(flavour.normcase(path)).startswith(prefix)
 
 
-def is_scratch(path: str, project: str, files: Files) -> bool:
+def is_temporary(path: str, project: str, files: Files) -> bool:
     """Whether a real path lies in a temp folder, outside the project."""
     named = (os.environ.get(name, "") for name in ("TMPDIR", "TEMP"))
     temps = [files.real(folder) for folder in (*_TEMP_FOLDERS, *named) if folder]

@@ -1,9 +1,8 @@
 """Comments that stand where code was, such as `# ... rest unchanged ...`.
 
 A comment is judged by its words and with no `re`, since most changes add some comment.
+`guard.checks.placeholders` goes on to find what a placeholder replaces.
 """
-
-from __future__ import annotations
 
 from readfirst.core.text import has_substance
 
@@ -18,8 +17,6 @@ _COMMENT_STARTS = ("#", "//", "/*", "<!--", "-- ", "; ", ";; ", "% ")
 _STUB_ENDS = ("{", "[", "(", "pass", "...")  # code that may stand before a placeholder on its line
 _MARKS = "#/*<!->{}();%[],: \t"
 _LONGEST = 14  # words
-_MANY_LINES = 5
-_MOST_TRIED = 50
 
 # A placeholder reads: [lead] [which] [what] [verb] [ending], as in "the rest of the file is as is".
 _LEADS = _set("the all and your keep keeping leave insert todo")
@@ -41,78 +38,25 @@ _NEED_A_SUBJECT = ("here", "below", "above", "same", "preserved", "intact", "tru
 _CONTINUES = _set("and or but then so which unless otherwise if because while when except to")
 
 
-class Placeholder:
-    def __init__(self, comment: str, lines_lost: int) -> None:
-        self.comment, self.lines_lost = comment, lines_lost
-
-
 def may_add_placeholder(path: str, old: str, typed: str) -> bool:
     """Tell quickly whether typed text has a placeholder that the old text has not."""
     name = path.replace("\\", "/").rpartition("/")[2].lower()
     if name.rpartition(".")[2] in _PROSE or name in _PROSE_NAMES:
         return False
     lines = set(typed.split("\n")).difference(old.split("\n"))
-    return any(map(_is_placeholder, lines))
+    return any(map(is_placeholder, lines))
 
 
-def find_placeholders(path: str, old: str, new: str) -> list[Placeholder]:
-    """List the new placeholders that stand where the old text had code."""
-    old_lines, new_lines = ([line.strip() for line in text.split("\n")] for text in (old, new))
-    known, kept = set(old_lines), set(new_lines)
-    rows = [n for n, line in enumerate(new_lines) if line not in known and _is_placeholder(line)]
-    if rows:
-        rows = _outside_strings(path, new, rows[:_MOST_TRIED])
-    found = []
-    anchors = _anchors(old_lines, new_lines) if rows else []
-    for row in rows:
-        new_start, old_start = max(anchor for anchor in anchors if anchor[0] < row)
-        new_end, old_end = min(anchor for anchor in anchors if anchor[0] > row)
-        gap = old_lines[old_start + 1 : old_end if old_end > old_start else None]
-        lost = sum(_is_code(line) and line not in kept for line in gap)
-        typed = sum(
-            _is_code(line) and line not in known for line in new_lines[new_start + 1 : new_end]
-        )
-        if lost > typed or lost >= _MANY_LINES:
-            found.append(Placeholder(new_lines[row], lost))
-    return found
-
-
-def _anchors(old: list[str], new: list[str]) -> list[tuple[int, int]]:
-    """Pair the new and the old row of each line that is once in both texts, and of their ends."""
-    from collections import Counter
-
-    in_old, in_new = Counter(old), Counter(new)
-    old_rows = {line: row for row, line in enumerate(old) if in_old[line] == in_new[line] == 1}
-    pairs = [(row, old_rows[line]) for row, line in enumerate(new) if line in old_rows]
-    return [
-        (-1, -1),
-        *(pair for pair in pairs if has_substance(new[pair[0]])),
-        (len(new), len(old)),
-    ]
-
-
-def _outside_strings(path: str, text: str, rows: list[int]) -> list[int]:
-    from readfirst.core.testcases import MAX_CHARACTERS, language_of, strip_literals
-
-    if (language := language_of(path)) is None or len(text) > MAX_CHARACTERS:
-        return rows
-    code, bare = strip_literals(language, text)
-    starts = [0]
-    for line in text.split("\n"):
-        starts.append(starts[-1] + len(line) + 1)
-    # The two differ only inside strings, and there at every line's end.
-    return [row for row in rows if not row or code[starts[row] - 1] == bare[starts[row] - 1]]
-
-
-def _is_code(line: str) -> bool:
+def is_code(line: str) -> bool:
+    """Whether a stripped line is more than a comment or a bracket."""
     return (
         has_substance(line)
         and not line.startswith(("# ", "* ", *_COMMENT_STARTS[1:]))
-        and not _is_placeholder(line)
+        and not is_placeholder(line)
     )
 
 
-def _is_placeholder(line: str) -> bool:
+def is_placeholder(line: str) -> bool:
     if not ("#" in line or "/" in line or "..." in line or line.lstrip()[:1] in "<-;%…"):
         return False
     comment = _comment(line.replace("…", "...").strip())

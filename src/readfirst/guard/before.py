@@ -5,7 +5,7 @@ from __future__ import annotations
 from readfirst.client import interpret, tools
 from readfirst.client.response import DENY, Response
 from readfirst.core.changes import IN_PLACE, OTHER_WRITE, REPLACE, Change
-from readfirst.core.files import is_scratch
+from readfirst.core.files import is_temporary
 from readfirst.system.budget import Budget
 from readfirst.system.disk import Disk
 
@@ -40,7 +40,7 @@ def _before_command(payload: Payload, call: Call, config: Config, ledger: Ledger
             change
             for change in interpret.changes(call, disk, effects)
             if change.kind in (REPLACE, IN_PLACE)
-            and not is_scratch(change.path, payload.project, disk)
+            and not is_temporary(change.path, payload.project, disk)
         ]
         judged = {change.path for change in changes}
         touched = [path for path in held if path not in judged and effects.may_touch(path)]

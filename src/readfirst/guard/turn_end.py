@@ -7,7 +7,7 @@ import time
 
 from readfirst.backup.records import CallRecord
 from readfirst.core.files import basename, short_name
-from readfirst.core.testcases import find_tests
+from readfirst.dropped_tests.cases import find_tests
 from readfirst.guard.work import Work, own_changes
 from readfirst.system import activity
 from readfirst.system.disk import Disk
@@ -16,7 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from readfirst.backup.records import FileChange
     from readfirst.config import Config
-    from readfirst.core.dropped import Drop, Rewrite
+    from readfirst.dropped_tests.comparison import Drop, Rewrite
     from readfirst.guard.ledger import Ledger
     from readfirst.guard.turn import Turn
 
@@ -30,7 +30,7 @@ def dropped_tests(turn: Turn, ledger: Ledger, config: Config) -> list[str]:
     pairs = list(work.rewrites(own_changes(work.calls(turn.start), turn)))
     if not any(rewrite.shortfall > 0 for _, rewrite in pairs):
         return []
-    from readfirst.core.dropped import Comparison
+    from readfirst.dropped_tests.comparison import Comparison
 
     unfinished = work.budget.spent
     session = [change for call in work.calls() for change in call.changes]
@@ -41,7 +41,8 @@ def dropped_tests(turn: Turn, ledger: Ledger, config: Config) -> list[str]:
     earlier = work.until_now([change for change in session if change.path not in paths])
     comparison = Comparison(rewrites, earlier)
     drops = [drop for drop in comparison.drops if not _is_back(drop, rewrites)]
-    fewer = comparison.fewer - sum(drop.count for drop in comparison.drops if drop not in drops)
+    fewer = comparison.net_removed - sum(d.removed for d in comparison.drops if d not in drops)
+    fewer = max(fewer, 0) + sum(len(drop.skipped) for drop in drops)
     if fewer <= 0 or not drops:
         return []
     undo = _keep_for_undo(drops, pairs, work)
@@ -60,7 +61,7 @@ def _is_back(drop: Drop, rewrites: list[Rewrite]) -> bool:
     now = Disk().read(drop.path) or ""
     if any(each.path == drop.path and each.new == now for each in rewrites):
         return False
-    return set(drop.names) <= {case.name for case in find_tests(drop.path, now)}
+    return set(drop.names) <= {case.name for case in find_tests(drop.path, now) if case.runs}
 
 
 def _keep_for_undo(drops: list[Drop], pairs: list[tuple[FileChange, Rewrite]], work: Work) -> str:

@@ -7,11 +7,10 @@ import time
 
 from readfirst.backup import history
 from readfirst.backup.records import FileChange, within
-from readfirst.backup.regenerable import build_folder, is_cache
+from readfirst.backup.regenerable import build_folder
 from readfirst.backup.store import Store, Unavailable
-from readfirst.core.files import is_scratch, short_name
-from readfirst.core.testcases import is_foreign, is_named_as_test, language_of, may_hold_tests
 from readfirst.core.text import decode_like_client
+from readfirst.dropped_tests.languages import is_named_as_test, language_of, may_hold_tests
 from readfirst.guard import turn
 from readfirst.system.budget import SECONDS, Budget
 from readfirst.system.disk import MAX_BYTES, Disk
@@ -23,7 +22,7 @@ if TYPE_CHECKING:
     from readfirst.backup.records import CallRecord, Version
     from readfirst.client.tools import Call
     from readfirst.config import Config
-    from readfirst.core.dropped import Rewrite
+    from readfirst.dropped_tests.comparison import Rewrite
     from readfirst.guard.ledger import Ledger
 
 _AT_ONCE = 200
@@ -41,9 +40,10 @@ class Work:
 
     def is_watched(self, path: str, text: str) -> bool:
         """Whether a file's tests are the project's own."""
-        name = short_name(path, self.store.project)
-        foreign = is_cache(name) or is_foreign(name, text)
-        return not (foreign or is_scratch(path, self.store.project, Disk()))
+        from readfirst.dropped_tests.comparison import Rewrite
+        from readfirst.dropped_tests.project import bears_on_tests
+
+        return bears_on_tests(Rewrite(path, text, text), self.store.project, Disk())
 
     def calls(self, since: str = "") -> list[CallRecord]:
         return history.calls(self.store, since, self.session) if self.session else []
@@ -62,8 +62,8 @@ class Work:
     def beside(self, path: str, call: Call) -> list[Rewrite]:
         """List what the session and this call do to other files, where tests may have gone."""
         from readfirst.backup.calls import running
-        from readfirst.core.dropped import Rewrite
         from readfirst.core.events import Wrote
+        from readfirst.dropped_tests.comparison import Rewrite
 
         changes = [change for each in self.calls() for change in each.changes]
         for each in reversed(running(self.store).values()):  # earlier calls of the same message
@@ -101,7 +101,7 @@ class Work:
                 continue
             has_tests = may_hold_tests(path, old) or may_hold_tests(path, new)
             if has_tests and self.is_watched(path, old or new):
-                from readfirst.core.dropped import Rewrite
+                from readfirst.dropped_tests.comparison import Rewrite
 
                 yield change, Rewrite(path, old, new)
 

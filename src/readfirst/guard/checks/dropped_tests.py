@@ -7,7 +7,7 @@ from readfirst.guard.checks.base import Explanation, Objection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from readfirst.core.dropped import Drop, Rewrite
+    from readfirst.dropped_tests.comparison import Drop, Rewrite
     from readfirst.guard.checks.base import Target
 
 _NAMED = 3
@@ -22,11 +22,11 @@ def check(target: Target) -> Objection | None:
         or not (text and target.config.dropped_tests)
     ):
         return None
-    from readfirst.core.testcases import may_hold_tests
+    from readfirst.dropped_tests.languages import may_hold_tests
 
     if not may_hold_tests(change.path, text.raw):
         return None
-    from readfirst.core.dropped import Comparison, Rewrite
+    from readfirst.dropped_tests.comparison import Comparison, Rewrite
 
     rewrite = Rewrite(change.path, text.raw, change.new_text)
     if not Comparison([rewrite]).drops:

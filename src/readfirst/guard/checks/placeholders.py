@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from readfirst.core.changes import CELL
 from readfirst.core.edits import apply
-from readfirst.core.placeholders import find_placeholders, may_add_placeholder
+from readfirst.core.placeholders import may_add_placeholder
 from readfirst.guard.checks.base import Explanation, Objection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from readfirst.core.placeholders import Placeholder
     from readfirst.guard.checks.base import Target
+    from readfirst.guard.checks.stand_ins import Placeholder
 
 
 def check(target: Target) -> Objection | None:
@@ -27,6 +27,8 @@ def check(target: Target) -> Objection | None:
         new = old
         for edit in change.edits:
             new = apply(new, edit, knows=bool).text
+    from readfirst.guard.checks.stand_ins import find_placeholders
+
     found = find_placeholders(change.path, old, new)
     return Placeholders(target, found) if found else None
 

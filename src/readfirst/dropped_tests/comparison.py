@@ -2,15 +2,16 @@
 
 Names alone would cry wolf, as most tests that lose their name were renamed or moved. So a file
 has dropped tests only if it has fewer, and the missing ones are neither in another file nor rows
-of a parametrised test.
+of a parametrised test. A test that is still there and no longer runs is dropped whatever the count.
 """
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
-from readfirst.core.testcases import MAX_CHARACTERS, Case, find_tests, without_comments
+from readfirst.dropped_tests.cases import MAX_CHARACTERS, Case, find_tests, without_comments
 
 _WORD = re.compile(r"\w+")
 # A string with % or { is a failure's message, and no part of the case.
@@ -23,20 +24,33 @@ _LOOP = re.compile(r"\bfor(?:each|Each)?\b.{0,200}(?:\b(?:in|of|as|range)\b|:|=>
 _SHORT_BODY = 4  # words. Many tests have the same short body.
 
 
+@dataclass
 class Rewrite:
     """A file's text, or a part of it, before and after. A missing file is empty."""
 
-    def __init__(self, path: str, old: str, new: str) -> None:
-        self.path, self.old, self.new = path, old, new
-        # A conflict holds both sides' tests, and to resolve it drops none.
-        is_conflict = "\n<<<<<<< " in f"\n{old}"
-        passed_over = old == new or is_conflict or max(len(old), len(new)) > MAX_CHARACTERS
-        self.before = [] if passed_over else find_tests(path, old)
-        self.after = [] if passed_over else find_tests(path, new)
+    path: str
+    old: str
+    new: str
+
+    @cached_property
+    def before(self) -> list[Case]:
+        """The tests that ran."""
+        return [case for case in self._old_cases if case.runs]
+
+    @cached_property
+    def after(self) -> list[Case]:
+        """The tests that run now."""
+        return [case for case in self._new_cases if case.runs]
 
     @property
     def shortfall(self) -> int:
         return len(self.before) - len(self.after)
+
+    def skips_added(self) -> Counter[str]:
+        """Count by name how many more tests are skipped. An entry may be negative."""
+        counts = Counter(case.name for case in self._new_cases if not case.runs)
+        counts.subtract(case.name for case in self._old_cases if not case.runs)
+        return counts
 
     def has_as_row(self, case: Case) -> bool:
         """Whether the new text has made a row of a parametrised test out of this one."""
@@ -59,41 +73,77 @@ class Rewrite:
     def _new_words(self) -> set[str]:
         return _words(self.new)
 
+    @cached_property
+    def _old_cases(self) -> list[Case]:
+        return find_tests(self.path, self.old) if self._is_comparable else []
 
+    @cached_property
+    def _new_cases(self) -> list[Case]:
+        return find_tests(self.path, self.new) if self._is_comparable else []
+
+    @property
+    def _is_comparable(self) -> bool:
+        if self.old == self.new or max(len(self.old), len(self.new)) > MAX_CHARACTERS:
+            return False
+        # A conflict holds both sides' tests, and to resolve it drops none.
+        return "\n<<<<<<< " not in f"\n{self.old}"
+
+
+@dataclass(frozen=True)
 class Drop:
-    """A file that is left with `count` tests too few. They are among those with these names."""
+    """The tests that one file has lost."""
 
-    def __init__(self, path: str, count: int, names: list[str]) -> None:
-        self.path, self.count, self.names = path, count, names
+    path: str
+    removed: int  # how many fewer it has, apart from those that moved
+    missing: list[str]  # the names that are gone, which may be more, as some were renamed
+    skipped: list[str]  # the names of those that are still there, but no longer run
+
+    @property
+    def count(self) -> int:
+        return self.removed + len(self.skipped)
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.skipped, *self.missing]
 
 
 class Comparison:
     """What some rewrites did to the tests. A test may also have moved to an `earlier` one."""
 
     def __init__(self, rewrites: Sequence[Rewrite], earlier: Sequence[Rewrite] = ()) -> None:
-        self.drops: list[Drop] = []
-        self.fewer = sum(each.shortfall for each in rewrites)  # in all the files together
-        files, earlier_files = _by_file(rewrites), _by_file(earlier)
-        arrived, arrived_earlier = _Arrivals(files.values()), _Arrivals(earlier_files.values())
-        tables = [each for each in rewrites if each.after]
-        for path, own in files.items():
-            shortfall = sum(each.shortfall for each in own)
-            if shortfall <= 0:
-                continue
-            lost, rows = [], set()
-            for case in _missing(own):
-                if origin := arrived.take(case):
-                    shortfall -= origin != path  # a rename is in the count already
-                elif arrived_earlier.take(case) or (
-                    case.body not in rows and any(each.has_as_row(case) for each in tables)
-                ):
-                    rows.add(case.body)  # one row cannot stand for many tests that look alike
-                    shortfall -= 1
-                    self.fewer -= 1
-                else:
-                    lost.append(case.name)
-            if shortfall > 0:
-                self.drops.append(Drop(path, shortfall, lost))
+        files = _by_file(rewrites)
+        self._arrived = _Arrivals(files.values())
+        self._arrived_earlier = _Arrivals(_by_file(earlier).values())
+        self._tables = [each for each in rewrites if each.after]
+        # How many tests were removed from all the files together, less those that were added.
+        self.net_removed = sum(each.shortfall for each in rewrites)
+        drops = [self._compare(path, own) for path, own in files.items()]
+        self.drops = [drop for drop in drops if drop.count]
+
+    def _compare(self, path: str, rewrites: list[Rewrite]) -> Drop:
+        skipped, missing = _split_off_skipped(_without(*_both_sides(rewrites)), rewrites)
+        self.net_removed -= len(skipped)
+        removed = sum(each.shortfall for each in rewrites) - len(skipped)
+        if removed <= 0:
+            return Drop(path, 0, [], skipped)
+        names, rows = [], set[str]()
+        for case in missing:
+            if new_place := self._arrived.take(case):
+                if new_place != path:  # a rename within the file is in the count already
+                    removed -= 1
+            elif self._arrived_earlier.take(case) or self._became_row(case, rows):
+                removed -= 1
+                self.net_removed -= 1
+            else:
+                names.append(case.name)
+        return Drop(path, removed, names, skipped) if removed > 0 else Drop(path, 0, [], skipped)
+
+    def _became_row(self, case: Case, rows: set[str]) -> bool:
+        """`rows` collects the bodies, as one row cannot stand for many tests that look alike."""
+        if case.body in rows or not any(each.has_as_row(case) for each in self._tables):
+            return False
+        rows.add(case.body)
+        return True
 
 
 class _Arrivals:
@@ -132,8 +182,19 @@ def _both_sides(rewrites: list[Rewrite]) -> tuple[list[Case], list[Case]]:
     return before, [case for each in rewrites for case in each.after]
 
 
-def _missing(rewrites: list[Rewrite]) -> list[Case]:
-    return _without(*_both_sides(rewrites))
+def _split_off_skipped(gone: list[Case], rewrites: list[Rewrite]) -> tuple[list[str], list[Case]]:
+    """Part the tests that no longer run into the names of skipped ones, and the rest."""
+    skips = Counter[str]()
+    for each in rewrites:
+        skips.update(each.skips_added())
+    skipped, rest = [], []
+    for case in gone:
+        if skips[case.name] > 0:
+            skips[case.name] -= 1
+            skipped.append(case.name)
+        else:
+            rest.append(case)
+    return skipped, rest
 
 
 def _without(cases: list[Case], others: list[Case]) -> list[Case]:

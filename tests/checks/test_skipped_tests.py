@@ -1,0 +1,108 @@
+"""A test that no longer runs is a dropped test, unless its skip has a condition."""
+
+import pytest
+
+from readfirst.core.files import Files
+from readfirst.dropped_tests.project import ChangedFile, find_drops
+from tests.checks.samples import FILE, FRUIT, SAMPLES, SUITE, suite
+
+PY, UNIT, TS, GO = "tests/test_cart.py", "checks.py", "src/cart.test.ts", "cart_test.go"
+RUST, JAVA, CS, SPEC = "src/lib.rs", "CartTest.java", "CartTests.cs", "spec/cart_spec.rb"
+MINI, PHP, SWIFT = "test/cart_test.rb", "tests/CartTest.php", "Tests/CartTests.swift"
+PY_HEAD, PY_BODY = "async def test_second", "    assert total([]) == 0"
+GO_BODY = "\ts.Zero(Total(nil))"
+
+
+def drops(*changed):
+    files = [ChangedFile(f"/srv/shop/{name}", old, new) for name, old, new in changed]
+    return find_drops(files, "/srv/shop", Files())
+
+
+def skipped(name, old, new):
+    """How many of a sample's tests a replacement turns off. A ~ stands for the old text."""
+    assert old in SAMPLES[name]
+    found = drops((name, SAMPLES[name], SAMPLES[name].replace(old, new.replace("~", old), 1)))
+    assert [drop for drop in found if drop.removed] == []
+    return sum(len(drop.skipped) for drop in found)
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "count"),
+    [
+        (PY, PY_HEAD, "@pytest.mark.skip\n~", 1),
+        (PY, PY_HEAD, "@pytest.mark.skip(\n    reason='flaky (on CI)'\n)\n@slow\n~", 1),
+        (PY, PY_HEAD, "@pytest.mark.skipif(True, reason='later')\n~", 1),
+        (PY, PY_BODY, "    '''Sums.'''\n    pytest.skip('later')\n~", 1),
+        (PY, "import pytest", "~\npytestmark = pytest.mark.skip('later')", 3),
+        (UNIT, "class Cart", "@unittest.skip('later')\n~", 3),
+        (UNIT, "        self.assertEqual", "        self.skipTest('later')\n~", 1),
+        (TS, 'it("first', 'xit("first', 1),
+        (TS, "it.each(", "it.skip.each(", 1),
+        (TS, "describe(", "describe.skip(", 3),
+        (TS, 'it("first', 'it.only("first', 2),
+        (TS, 'it("first', 'fit("first', 2),
+        (TS, """isn't it", """, "~{ skip: true }, ", 1),
+        (TS, "    expect(/", "    test.skip();\n~", 1),
+        (GO, GO_BODY, '\ts.T().Skip("later")\n~', 1),
+        (GO, "\tquote, source", "\tt.Parallel()\n\tt.SkipNow()\n~", 1),
+        (RUST, "    async fn second", '    #[ignore = "slow"]\n~', 1),
+        (RUST, "    #[test]\n", "    #[ignore]\n~", 1),
+        (JAVA, "@Test public void testFirst", "@Disabled ~", 1),
+        (JAVA, "class CartTest", '@Disabled("later")\n~', 3),
+        ("CartTest.kt", "    fun second", "    @Ignore\n~", 1),
+        (CS, "[Fact] public void First", '[Fact(Skip = "later")] public void First', 1),
+        (CS, "    [TestCase(1)]", '    [Ignore("later")]\n~', 1),
+        (SPEC, 'it "first', 'xit "first', 1),
+        (SPEC, 'it "first', 'fit "first', 2),
+        (MINI, "    assert_empty cart", '    skip "later"\n~', 1),
+        (PHP, "{ total(); }", "{\n        $this->markTestSkipped('later');\n    }", 1),
+        (SWIFT, "{ total() }", '{\n        throw XCTSkip("later")\n    }', 1),
+        (SWIFT, '@Test("rows"', "~, .disabled()", 1),
+        ("cart_test.cc", "Second", "DISABLED_~", 1),
+    ],
+)
+def test_a_skip_drops_the_tests_that_it_turns_off(name, old, new, count):
+    assert skipped(name, old, new) == count
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        (PY, PY_HEAD, "@pytest.mark.skipif(os.name == 'nt', reason='links')\n~"),
+        (PY, PY_HEAD, "@pytest.mark.xfail\n~"),
+        (PY, PY_HEAD, "# @pytest.mark.skip\n~"),
+        (PY, PY_BODY, "    if slow:\n        pytest.skip('slow')\n~"),
+        (PY, PY_BODY, "    if ok():\n        return\n    pytest.skip('not here')\n~"),
+        (PY, PY_BODY, "    pytest.importorskip('numpy')\n~"),
+        (UNIT, "class Cart", "@unittest.skipUnless(linux, 'links')\n~"),
+        (TS, 'it("first', 'it.skipIf(windows)("first'),
+        (TS, "    expect(/", "    test.skip(isMobile, 'no hover');\n~"),
+        (TS, "describe(", "describe.only("),
+        (GO, GO_BODY, '\tif testing.Short() {\n\t\ts.T().Skip("slow")\n\t}\n~'),
+        (GO, GO_BODY, "\treader.Skip(4)\n~"),
+        (RUST, "    async fn second", "    #[cfg_attr(miri, ignore)]\n~"),
+        (JAVA, "class CartTest", "@DisabledOnOs(WINDOWS)\n~"),
+        (CS, "[Fact] public", '[Fact(Skip = "links", SkipWhen = nameof(Windows))] public'),
+        (MINI, "    assert_empty cart", '    skip "links" if windows?\n~'),
+        (SWIFT, '@Test("rows"', "~, .disabled(if: slow)"),
+    ],
+)
+def test_a_test_that_may_still_run_is_not_dropped(name, old, new):
+    assert skipped(name, old, new) == 0
+
+
+def test_new_tests_make_up_for_a_removal_but_not_for_a_skip():
+    more = ("tests/test_more.py", None, suite("one", "two"))
+    assert drops((FILE, SUITE, suite(*FRUIT[1:])), more) == []
+    [drop] = drops((FILE, SUITE, f"@skip\n{SUITE}{suite('three')}"), more)
+    assert (drop.count, drop.names) == (1, ["test_apple"])
+
+
+def test_a_test_that_never_ran_may_come_and_go():
+    idle = f"@pytest.mark.skip\n{suite('later')}{SUITE}"
+    assert drops((FILE, SUITE, idle)) == drops((FILE, idle, SUITE)) == []
+
+
+def test_a_moved_file_drops_nothing_and_a_removed_one_all():
+    assert drops((FILE, SUITE, None), ("tests/test_store.py", None, SUITE)) == []
+    assert [drop.removed for drop in drops((FILE, SUITE, None))] == [8]
