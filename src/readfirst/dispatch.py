@@ -6,6 +6,7 @@ import os
 
 from readfirst.client import payload as events
 from readfirst.client.payload import BadPayload, Payload
+from readfirst.context import Context
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ def respond(data: bytes, plugin_root: str = "") -> Answer:
     if len(data) > MAX_PAYLOAD:
         return _too_large(data)
     payload = Payload(data)
+    context = Context(payload)
     if payload.event in (events.SESSION_START, events.SESSION_END):
         from readfirst import session
 
@@ -41,7 +43,7 @@ def respond(data: bytes, plugin_root: str = "") -> Answer:
             return {}
     from readfirst import handlers
 
-    return handlers.answer(payload)
+    return handlers.answer(context)
 
 
 def _too_large(data: bytes) -> Answer:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from readfirst import config as configuration
 from readfirst.client import payload as events
 from readfirst.client import tools
 from readfirst.client.response import ASK, DENY, Response
@@ -17,18 +16,20 @@ if TYPE_CHECKING:
     from readfirst.client.payload import Answer, Payload
     from readfirst.client.tools import Call
     from readfirst.config import Config
+    from readfirst.context import Context
 
 
-def answer(payload: Payload) -> Answer:
-    handler = _HANDLERS.get(payload.event)
+def answer(context: Context) -> Answer:
+    event = context.payload.event
+    handler = _HANDLERS.get(event)
     if handler is None:
         return {}
-    config = configuration.load(payload.project)
-    return {} if config.mode == "off" else handler(payload, config).as_json(payload.event)
+    return {} if context.config.mode == "off" else handler(context).as_json(event)
 
 
-def _before_call(payload: Payload, config: Config) -> Response:
+def _before_call(context: Context) -> Response:
     """Check the call, and keep what it may destroy unless it is denied."""
+    payload, config = context.payload, context.config
     call = payload.call()
     response = _check(payload, call, config)
     if response.decision != DENY and not call.is_read_only:
@@ -52,7 +53,8 @@ def _check(payload: Payload, call: Call, config: Config) -> Response:
     return response
 
 
-def _after_call(payload: Payload, config: Config) -> Response:
+def _after_call(context: Context) -> Response:
+    payload = context.payload
     response, call = Response(), payload.call()
     if call.kind in tools.FILE_CHANGES:
         from readfirst.guard.after import after_change
@@ -64,8 +66,9 @@ def _after_call(payload: Payload, config: Config) -> Response:
     return response
 
 
-def _after_message(payload: Payload, config: Config) -> Response:
+def _after_message(context: Context) -> Response:
     """Tell of losses, record views, and check the notes that commands wrote."""
+    payload = context.payload
     from readfirst.backup import hooks as backups
     from readfirst.backup.store import Store
     from readfirst.guard.after import SHOWING, after_message
@@ -97,8 +100,9 @@ def _after_message(payload: Payload, config: Config) -> Response:
     return response
 
 
-def _turn_end(payload: Payload, config: Config) -> Response:
+def _turn_end(context: Context) -> Response:
     """Tell the user what the turn has lost. A word to the model would start another turn."""
+    payload, config = context.payload, context.config
     from readfirst.backup import hooks as backups
     from readfirst.backup.store import Store
     from readfirst.guard import turn

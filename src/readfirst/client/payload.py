@@ -37,6 +37,7 @@ class Payload:
         self.event = self._text("hook_event_name")
         self.session = self._text("session_id")
         self.agent = self._text("agent_id")
+        self.turn = self._text("prompt_id")  # the same for all that follows one prompt
         self.cwd = self._text("cwd") or os.getcwd()
         self.project = os.environ.get("CLAUDE_PROJECT_DIR") or self.cwd
         self.compacted = self._text("source") == "compact"
