@@ -79,3 +79,15 @@ def test_output_fed_back_in_is_scored_afresh_with_what_it_absorbed(project):
     assert dedup(merged)[0]["verdict_hint"] == "merge"
     project.remember("Logs rotate.", name="logs")
     assert dedup(merged)[0]["verdict_hint"] == "skip"
+
+
+def test_candidates_that_differ_only_in_a_number_keep_their_band_and_name_each_other(project):
+    texts = ["Retry uploads 3 times.", "retry uploads five times", "Retry downloads 4 times."]
+    batch = [{**candidate(text), "candidate_id": f"c{at}"} for at, text in enumerate(texts)]
+    results = dedup(batch)
+    assert [each["overlap_band"] for each in results] == ["Low"] * 3
+    assert [each["overlap_reason"] for each in results] == [
+        "memory is empty; differs from candidate c1 only in a number",
+        "memory is empty; differs from candidate c0 only in a number",
+        "memory is empty",
+    ]

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from readfirst.client.folders import config_dir, project_root, transcripts_dir
-from readfirst.client.memory import likely_memory, memory_dir
+from readfirst.client.memory import likely_memory
+from readfirst.client.memory_files import memory_dir
 from readfirst.memory import dedup
 from tests.harness.sandbox import ROOT
 from tests.memory.helpers import candidate
@@ -179,7 +180,7 @@ def test_a_link_is_no_duplicate_of_its_target(project, readfirst):
     folder = project.put(".claude/rules/other.md", "Use tabs.").parent
     (folder / "same.md").symlink_to(rules)
     (folder / "loop").symlink_to(folder)
-    assert readfirst("memory").out == "2 notes: no duplicates or contradictions.\n"
+    assert readfirst("memory").out == "2 rules in 2 files: no duplicates or contradictions.\n"
 
 
 @posix_only

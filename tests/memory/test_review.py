@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from readfirst.client.memory import memory_dir
+from readfirst.client.memory_files import memory_dir
 from tests.memory.helpers import essay, snapshot
 
 
@@ -55,7 +55,7 @@ def test_a_note_that_repeats_a_forbidden_item_is_a_contradiction(project, readfi
 def test_rules_written_to_one_pattern_are_no_finding(project, readfirst):
     items = (f"- `npm run {name}` runs the {name} step\n" for name in ("build", "lint", "test"))
     project.put("CLAUDE.md", "".join(items))
-    assert readfirst("memory").out == "3 notes: no duplicates or contradictions.\n"
+    assert readfirst("memory").out == "3 rules in 1 file: no duplicates or contradictions.\n"
 
 
 def test_notes_are_shown_side_by_side_and_stay_text(project, readfirst):
@@ -158,7 +158,7 @@ def test_the_ten_strongest_pairs_are_shown_and_the_rest_on_request(project, read
     short, whole = readfirst("memory").out, readfirst("memory", "--all").out
     assert [each["id"] in short for each in findings] == [True] * 10 + [False] * 2
     assert all(each["id"] in whole for each in findings)
-    assert "--all shows 2 more pairs" in short
+    assert "--all shows 28 more findings" in short
     assert len(short.splitlines()) <= 200
 
 
@@ -173,13 +173,13 @@ def test_a_dismissed_pair_stays_away_until_either_note_changes(project, readfirs
     project.remember("The cache holds 20 builds.")
     project.put("CLAUDE.md", "- The cache holds 50 builds.\n")
     [finding] = readfirst("memory", "--json").json["findings"]
-    assert readfirst("memory", "--dismiss", finding["id"]).out == "Dismissed 1 pair.\n"
+    assert readfirst("memory", "--dismiss", finding["id"]).out == "Dismissed 1 finding.\n"
     project.put("CLAUDE.md", "- Use tabs.\n- The cache holds 50 builds.\n")
-    assert readfirst("memory").out == "3 notes: no duplicates or contradictions (1 dismissed).\n"
+    assert readfirst("memory").out.endswith(": no duplicates or contradictions (1 dismissed).\n")
     project.remember("The cache holds 20 builds. Ask first.")
     assert len(readfirst("memory", "--json").json["findings"]) == 1
     refused = readfirst("memory", "--dismiss", finding["id"])
-    assert (refused.status, "no pair has the id" in refused.err) == (1, True)
+    assert (refused.status, "no finding has the id" in refused.err) == (1, True)
 
 
 def problems(readfirst):
@@ -209,3 +209,102 @@ def test_the_index_must_list_every_note_and_no_other(project, readfirst):
 def test_an_index_longer_than_the_client_loads_is_reported(project, readfirst, index, first_lost):
     project.put(".claude/memory/MEMORY.md", index)
     assert problems(readfirst) == ([("too_long", "MEMORY.md", first_lost)] if first_lost else [])
+
+
+def test_the_last_line_counts_notes_rules_and_every_kind_of_problem(project, readfirst):
+    project.put(".claude/memory/logs.md", "Logs rotate daily.")
+    project.put(".claude/memory/MEMORY.md", "- [Gone](gone.md)\n")
+    project.put("CLAUDE.md", "- Logs rotate daily.\n- Use tabs.\n")
+    last = readfirst("memory").out.splitlines()[-1]
+    assert last == "1 note, and 2 rules in 1 file: 1 duplicate, 1 dead link, 1 unindexed note."
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("153 tests green; no behaviour change.", "168 tests green; no behaviour change."),
+        ("Grid is in. Result: 153 tests green.", "Cells are in. Result: 168 tests green."),
+        ("# Step 1\nThe suite has 153 green tests.", "# Step 2\nThe suite has 168 green tests."),
+        ("Merge branches, never rebase or squash.", "Merge branches, not rebase, not squash."),
+        ("Merge branches: never rebase, or squash.", "Merge branches (not rebase, not squash)."),
+        (
+            "`SETUP.md` — tool stack, layout, build steps",
+            "| build steps, layout, tool stack | SETUP.md",
+        ),
+    ],
+)
+def test_counts_of_two_steps_and_rewordings_are_no_contradiction(project, readfirst, one, other):
+    assert "contradiction" not in kinds(project, readfirst, one, other)
+
+
+def test_a_value_with_its_own_subject_contradicts_from_within_a_long_note(project, readfirst):
+    one, other = (f"{essay(n, 3)} The edge proxy rejects file uploads over {n} MB." for n in (5, 9))
+    assert kinds(project, readfirst, one, other) == ["contradiction"]
+
+
+def test_each_subagent_s_memory_stands_apart_from_the_others(project, readfirst):
+    for agent in ("plan-writer", "plan-checker"):
+        text = f"This file is the lasting memory of the `{agent}` agent.\n\nLogs rotate daily.\n"
+        project.put(f".claude/agent-memory/{agent}/MEMORY.md", text)
+    assert readfirst("memory", "--json").json["findings"] == []
+
+
+def test_all_the_copies_of_one_text_are_one_finding(project, readfirst):
+    for name in "abcdefghijklmn":
+        project.put(f".claude/rules/{name}.md", "Follow the steps below:\n\n- Logs rotate daily.\n")
+    project.remember("The logs are rotated daily.")
+    findings = readfirst("memory", "--json").json["findings"]
+    assert sorted(each["kind"] for each in findings) == ["duplicate", "overlap"]
+    [copies] = (each for each in findings if each["others"])
+    assert (
+        len({side["path"] for side in (copies["left"], copies["right"], *copies["others"])}) == 14
+    )
+
+
+def test_pairs_with_a_skill_come_last(project, readfirst):
+    project.put(".claude/skills/ship/SKILL.md", "- The build cache holds 20 recent builds.\n")
+    project.put("CLAUDE.md", "- The build cache holds 50 recent builds.\n- Logs rotate daily.\n")
+    project.remember("Logs rotate daily.")
+    findings = readfirst("memory", "--json").json["findings"]
+    assert [each["kind"] for each in findings] == ["duplicate", "contradiction"]
+
+
+@pytest.mark.parametrize("name", ["CLAUDE.md", ".claude/memory/MEMORY.md"])
+@pytest.mark.parametrize(
+    ("rule", "again"),
+    [
+        ("Always run the full test suite before you push to main.", "Run tests before you push."),
+        ("Database migrations must be reviewed by Kim.", "Kim reviews all database migrations."),
+        ("Use pnpm to install packages, never npm.", "Install dependencies with pnpm, not npm."),
+        ("Never commit secrets or API keys to the repository.", "Don't commit API keys."),
+        ("배포하기 전에 반드시 전체 테스트를 실행한다.", "배포 전 테스트 실행"),
+    ],
+)
+def test_a_rule_that_its_file_has_again_is_an_overlap(project, readfirst, name, rule, again):
+    project.put(name, f"- {rule}\n- Use tabs.\n\n## More\n\n- {again}\n")
+    assert [each["kind"] for each in readfirst("memory", "--json").json["findings"]] == ["overlap"]
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "- Put backend unit tests beside the code.\n- Put frontend unit tests beside the code.",
+        "- Start the API server with `make api`.\n- Start the docs server now with `make docs`.",
+        "- Write commit messages in English.\n- Keep commit messages short.",
+    ],
+)
+def test_rules_of_one_file_on_different_things_are_no_finding(project, readfirst, rules):
+    project.put("CLAUDE.md", rules)
+    assert readfirst("memory", "--json").json["findings"] == []
+
+
+def test_files_are_listed_by_their_findings_and_then_by_age(project, readfirst):
+    texts = {"new": "Use tabs.", "old": "Be brief.", "a": "Logs rotate.", "b": "Logs rotate."}
+    for name, text in texts.items():
+        project.put(f".claude/memory/{name}.md", text)
+    os.utime(".claude/memory/old.md", (1_700_050_000,) * 2)
+    *rows, total = readfirst("memory", "--files").out.splitlines()
+    assert [row.rpartition("/")[2] for row in rows] == [
+        *("a.md  (1 finding)", "b.md  (1 finding)", "old.md", "new.md")
+    ]
+    assert total.startswith("4 files")

@@ -85,6 +85,44 @@ def test_a_command_hears_of_the_overlap_that_it_wrote_and_of_no_older_one(sessio
     assert told(session, bash(reworded)).startswith("readfirst: CLAUDE.md:3 ")
 
 
+@pytest.mark.posix
+@pytest.mark.parametrize("name", ["CLAUDE.md", NEW])
+@pytest.mark.parametrize("append", ["echo '- Use tabs.' >>", "cat extra.txt >>"])
+def test_an_unrelated_append_repeats_no_old_finding(session, sandbox, name, append):
+    sandbox.put(name, f"- {LIMIT.replace('25', '100')}\n")
+    sandbox.put("extra.txt", "- Use tabs.\n")
+    assert told(session, bash(f"{append} {name}")) == ""
+    session.send("SessionEnd")
+    assert session.send("SessionStart") == {}
+
+
+@pytest.mark.posix
+def test_a_note_that_a_command_copies_is_a_copy(session):
+    assert "is a copy of" in told(session, bash(f"cp {OLD} {NEW}"))
+
+
+@pytest.mark.parametrize("name", ["CLAUDE.md", ".claude/memory/MEMORY.md"])
+@pytest.mark.parametrize(
+    ("again", "advice"),
+    [
+        ("Always run the full test suite before you push to main.", "is a copy of"),
+        ("Run the tests before you push.", "may restate or change"),
+    ],
+)
+def test_the_model_hears_of_a_rule_that_its_file_has_already(session, sandbox, name, again, advice):
+    sandbox.put(name, "- Always run the full test suite before you push to main.\n- Use tabs.\n")
+    session.do(read(name))
+    heard = told(session, edit("- Use tabs.", f"- Use tabs.\n- {again}", name))
+    assert heard.startswith(f"readfirst: {name}:3 ('{again}') {advice} {name}:1 ")
+
+
+@pytest.mark.parametrize("text", [LIMIT, LIMIT.replace("25", "100")])
+def test_saving_a_mirror_of_a_note_gets_no_word(session, sandbox, text):
+    sandbox.put(".claude/settings.json", json.dumps({"autoMemoryDirectory": "~/notes"}))
+    assert told(session, write(sandbox.home / "notes/old.md", NOTE.format(text))) == ""
+    assert "old.md" in told(session, write(sandbox.home / "notes/other.md", NOTE.format(text)))
+
+
 def test_a_finding_is_logged_once_and_without_the_notes_text(session, sandbox):
     session.do(write(NEW, NOTE.format(LIMIT)))
     session.send("SessionEnd")

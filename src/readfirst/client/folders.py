@@ -7,24 +7,23 @@ import struct
 import unicodedata
 from pathlib import Path
 
+from readfirst.client.home import config_folder
 from readfirst.system.disk import Disk
 
 _LONGEST_SLUG = 200
 
 
 def config_dir() -> Path:
-    """The user's own folder of settings, skills and sessions."""
-    chosen = os.environ.get("CLAUDE_CONFIG_DIR")
-    return Path(os.path.expanduser(chosen)).absolute() if chosen else Path.home() / ".claude"
+    return Path(config_folder())
 
 
 def start_folder() -> Path:
-    """The folder that the running client started in, or that one would start in now."""
+    """Return the folder that the running client started in, or that one would start in now."""
     return Path(os.environ.get("CLAUDE_PROJECT_DIR", "")).absolute()
 
 
 def project_root() -> Path:
-    """CLAUDE_PROJECT_DIR, else the nearest folder with `.claude/` or `.git`, else the cwd."""
+    """Return CLAUDE_PROJECT_DIR, else the closest folder with `.claude/` or `.git`, or the cwd."""
     if os.environ.get("CLAUDE_PROJECT_DIR"):
         return start_folder()
     cwd = Path.cwd()
@@ -39,7 +38,7 @@ def project_root() -> Path:
 
 
 def repository_root(folder: Path) -> Path:
-    """The main checkout of the git repository around a folder, or else the folder itself.
+    """Return the main checkout of the git repository around a folder, or else the folder itself.
 
     All the worktrees of a repository share that checkout's memory and local settings.
     """
@@ -60,7 +59,7 @@ def _git_pointer(path: Path) -> str:
 
 
 def transcripts_dir(project: Path) -> Path:
-    """The folder of a project's sessions."""
+    """Return the folder of a project's sessions."""
     # The client honours a fixed name only inside a config folder that was chosen too.
     name = os.environ.get("CLAUDE_CONFIG_DIR") and os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME")
     return config_dir() / "projects" / (name or _slug(os.path.realpath(project)))

@@ -1,10 +1,11 @@
-"""Check existing memory against itself and the rules in CLAUDE.md.
+"""Check existing memory against itself, the rules in CLAUDE.md and the project's history.
 
-Shows the strongest contradictions, duplicates and overlaps side by side, and what is wrong with
-MEMORY.md. No memory file is changed.
+Shows the strongest contradictions, duplicates and overlaps side by side, the notes that name a
+deleted or moved file, and what is wrong with MEMORY.md. No memory file is changed.
 """
 
 import argparse
+from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 
@@ -14,12 +15,15 @@ from rich.table import Table
 from rich.text import Text
 
 from readfirst.client.folders import project_root
-from readfirst.client.memory import memory_dir
-from readfirst.memory import history
-from readfirst.memory.notes import parse, places
-from readfirst.memory.review import index_file, pairs
-from readfirst.memory.review.index_file import Problem
-from readfirst.memory.review.pairs import Finding, Side
+from readfirst.client.memory_files import memory_dir
+from readfirst.memory import marks, stale
+from readfirst.memory.marks import Mark
+from readfirst.memory.notes.files import FileKind
+from readfirst.memory.review import pairs
+from readfirst.memory.review.judge import PairKind
+from readfirst.memory.review.pairs import Pair, Side
+from readfirst.memory.review.problems import Problem, ProblemKind
+from readfirst.memory.review.report import Report, review
 from readfirst.system.errors import UserError
 from readfirst.system.terminal import console, count, print_json, printable, say, warn
 
@@ -28,6 +32,13 @@ EXAMPLE = "readfirst memory --memory examples/memory"
 _SHOWN = 10
 _PIPE_WIDTH = 96
 _LONGEST_PASSAGE = 200
+_PROBLEM_NAMES = {
+    ProblemKind.TOO_LONG: "overlong index file",
+    ProblemKind.STALE_PATH: "stale note",
+    ProblemKind.DRIFTED: "drifted mirror",
+    ProblemKind.DEAD_LINK: "dead link",
+    ProblemKind.UNINDEXED: "unindexed note",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,79 +50,138 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="check this folder only; may be repeated (default: the project's memory)",
     )
     parser.add_argument("--all", action="store_true", help=f"show more than the first {_SHOWN}")
+    parser.add_argument(
+        "--files",
+        action="store_true",
+        help="list the files, those with findings and old ones first",
+    )
     parser.add_argument("--json", action="store_true", help="write the whole report as JSON")
     parser.add_argument(
-        "--dismiss", nargs="+", metavar="ID", help="hide these pairs until either note changes"
+        "--dismiss", nargs="+", metavar="ID", help="hide these findings until they change"
     )
 
 
 def run(args: argparse.Namespace) -> int:
     project = project_root()
-    files = places.find(project, args.memory)
-    notes = parse.load(files, warn)
-    every_pair = pairs.find(notes, notes, pairs.WORTH_LISTING)
+    whole = review(project, args.memory, warn)
     if args.dismiss:
-        _dismiss(project, set(args.dismiss), every_pair)
-    hidden = history.marked(project, "dismissed")
-    findings = [finding for finding in every_pair if finding.id not in hidden]
-    dismissed = len(every_pair) - len(findings)
-    problems = list(index_file.check(files))
+        _dismiss(project, set(args.dismiss), whole)
+    hidden = whole.ids() & marks.marked(project, Mark.DISMISSED)
+    report = whole.without(hidden)
     if args.json:
-        report = {"version": 1, "notes": len(notes), "findings": list(map(asdict, findings))}
-        print_json(report | {"dismissed": dismissed, "problems": list(map(asdict, problems))})
+        print_json(_as_json(report, len(hidden)))
     elif args.dismiss:
-        say(f"Dismissed {count(len(set(args.dismiss)), 'pair')}.")
-    elif notes or problems:
-        _show(findings, problems, None if args.all else _SHOWN)
-        found = pairs.summary(findings) or "no duplicates or contradictions"
-        aside = f" ({dismissed} dismissed)" if dismissed else ""
-        say(f"{count(len(notes), 'note')}: {found}{aside}.")
-    else:
+        say(f"Dismissed {count(len(set(args.dismiss)), 'finding')}.")
+    elif not report.notes and not report.problems:
         folders = args.memory or [project, memory_dir(project)]
         say(f"No memory found in {' or '.join(map(str, folders))}.")
+    elif args.files:
+        _show_files(report)
+    else:
+        _show(report, None if args.all else _SHOWN)
+        say(_last_line(report, len(hidden)))
     return 0
 
 
-def _dismiss(project: Path, ids: set[str], findings: list[Finding]) -> None:
-    if unknown := ids - {finding.id for finding in findings}:
-        raise UserError(f"no pair has the id {min(unknown)}; one of its notes may have changed")
+def _dismiss(project: Path, ids: set[str], report: Report) -> None:
+    if unknown := ids - report.ids():
+        raise UserError(f"no finding has the id {min(unknown)}; its note may have changed")
     try:
-        history.add(project, "dismissed", sorted(ids))
+        marks.add(project, Mark.DISMISSED, sorted(ids))
     except OSError as error:
         raise UserError(f"cannot write {error.filename}: {error.strerror}") from None
 
 
-def _show(findings: list[Finding], problems: list[Problem], most: int | None) -> None:
+def _as_json(report: Report, dismissed: int) -> dict[str, object]:
+    return {
+        "version": 1,
+        "notes": len(report.notes),
+        "rules": len(report.rules()),
+        "findings": [asdict(pair) for pair in report.pairs],
+        "dismissed": dismissed,
+        "problems": [asdict(problem) for problem in report.problems],
+        "files": [asdict(entry) for entry in report.reading_list()],
+    }
+
+
+def _show_files(report: Report) -> None:
+    entries = report.reading_list()
+    for entry in entries:
+        findings = f"  ({count(entry.findings, 'finding')})" if entry.findings else ""
+        say(f"{entry.date}  {entry.bytes / 1000:6.1f} KB  {entry.kind:5}  {entry.path}{findings}")
+    size = sum(entry.bytes for entry in entries if entry.kind is not FileKind.SKILL)
+    say(f"{count(len(entries), 'file')}; {size / 1000:,.0f} KB without skills.")
+
+
+def _show(report: Report, most: int | None) -> None:
     out = console()
     if not out.is_terminal:
         out.width = _PIPE_WIDTH
-    for finding in findings[:most]:
-        _show_pair(out, finding)
-    for problem in problems[:most]:
-        place = f"{problem.path}:{problem.line}" if problem.line else problem.path
-        say(f"{place}: {problem.reason}")
-    if problems:
+    for pair in report.pairs[:most]:
+        _show_pair(out, pair)
+    shown = len(report.pairs[:most])
+    for kind in ProblemKind:
+        problems = [problem for problem in report.problems if problem.kind is kind][:most]
+        for problem in problems:
+            _show_problem(problem, in_full=most is None)
+        shown += len(problems)
+    if report.problems:
         say()
-    for items, noun in ((findings, "more pair"), (problems, "more index problem")):
-        if most and len(items) > most:
-            say(f"--all shows {count(len(items) - most, noun)}.")
-    if findings:
-        say("--dismiss ID hides a pair that is fine as it is.")
+    if rest := len(report.pairs) + len(report.problems) - shown:
+        say(f"--all shows {count(rest, 'more finding')}.")
+    if shown:
+        say("--dismiss ID hides one that is fine as it is.")
 
 
-def _show_pair(out: Console, finding: Finding) -> None:
-    say(f"{pairs.NAMES[finding.kind].capitalize()} {finding.id}: {finding.reason}", "bold")
-    for label, side in (("left: ", finding.left), ("right:", finding.right)):
-        say(f"  {label} {side.path}:{side.line} ({side.date})")
+def _last_line(report: Report, dismissed: int) -> str:
+    rules = report.rules()
+    checked = []
+    if notes := len(report.notes) - len(rules):
+        checked.append(count(notes, "note"))
+    if rules:
+        files = {rule.file for rule in rules}
+        checked.append(f"{count(len(rules), 'rule')} in {count(len(files), 'file')}")
+    kinds = Counter(problem.kind for problem in report.problems)
+    found = pairs.summary(report.pairs)
+    found += [count(number, _PROBLEM_NAMES[kind]) for kind, number in kinds.items()]
+    line = ", and ".join(checked) or "0 notes"
+    line += ": " + (", ".join(found) or "no duplicates or contradictions")
+    return f"{line} ({dismissed} dismissed)." if dismissed else f"{line}."
+
+
+def _show_problem(problem: Problem, in_full: bool) -> None:
+    title = f"{_PROBLEM_NAMES[problem.kind].capitalize()} {problem.id}"
+    if not problem.stale_paths:
+        place = f"{problem.path}:{problem.line}" if problem.line else problem.path
+        say(f"{title}: {place}: {problem.reason}")
+        return
+    say(f"{title}: {problem.path}")
+    named = problem.stale_paths if in_full else problem.stale_paths[: stale.MOST_NAMED]
+    for path in named:
+        say(f"  line {path.line}: {path.describe()}")
+    if rest := len(problem.stale_paths) - len(named):
+        say(f"  and {count(rest, 'more path')}")
+
+
+def _show_pair(out: Console, pair: Pair) -> None:
+    say(f"{pairs.NAMES[pair.kind].capitalize()} {pair.id}: {pair.reason}", "bold")
+    say(f"  left:  {_place(pair.left)}")
+    say(f"  right: {_place(pair.right)}")
+    for side in pair.others:
+        say(f"  also:  {_place(side)}")
     table = Table(box=box.SQUARE, show_header=False, expand=True)
     table.add_column(ratio=1, overflow="fold")
     table.add_column(ratio=1, overflow="fold")
     coloured = out.color_system is not None and not out.no_color
-    sides = (finding.left, finding.right)
-    marked = finding.kind == "contradiction" or all(map(_differs_little, sides))
+    sides = (pair.left, pair.right)
+    marked = pair.kind is PairKind.CONTRADICTION or all(map(_differs_little, sides))
     table.add_row(*(_passage(side, side.differs if marked else [], coloured) for side in sides))
     out.print(table)
     say()
+
+
+def _place(side: Side) -> str:
+    return f"{side.path}:{side.line} ({side.date})"
 
 
 def _differs_little(side: Side) -> bool:

@@ -1,4 +1,4 @@
-"""What the hook does about memory. With nothing to check, it stays on the fast path.
+"""What the hook does about memory. It is quick; `notices` and `session_end` are its doors.
 
 Each session has a queue, which names the memory files that it wrote. A queue is removed only once
 it has been checked, so the next session finishes a check that the client cut off.
@@ -9,10 +9,9 @@ from __future__ import annotations
 import os
 
 from readfirst.client.memory import is_attended, likely_memory
-from readfirst.memory import history
-from readfirst.system import state
+from readfirst.memory.storage import notice_log, project_folder
+from readfirst.system import faults, state
 from readfirst.system.disk import Disk, stamp
-from readfirst.system.shims import fingerprint
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +29,8 @@ def after_write(payload: Payload, paths: list[str]) -> list[str]:
         from readfirst.memory.notices import for_model
 
         return for_model(payload, written, _queue(payload))
-    except Exception:  # The model cannot mend this. The check at the end will tell the user.
+    except Exception as error:  # The model cannot mend this. The user hears at the session's end.
+        faults.log(error)
         return []
 
 
@@ -41,7 +41,7 @@ def session_start(payload: Payload) -> list[str]:
         _check(payload.project, os.path.join(folder, name))
     if not is_attended():
         return []
-    records = state.take(_notice_log(payload.project))
+    records = state.take(notice_log(payload.project))
     texts = list(dict.fromkeys(str(record.get("text")) for record in records))
     if len(texts) > _MOST_NOTICES + 1:
         older = len(texts) - _MOST_NOTICES
@@ -66,12 +66,7 @@ def session_end(payload: Payload) -> None:
 
 def _queue(payload: Payload) -> str:
     name = f"{state.file_name(payload.session)}.jsonl"
-    return os.path.join(history.folder(payload.project), "unchecked", name)
-
-
-def _notice_log(project: str) -> str:
-    name = f"{fingerprint(os.path.realpath(project))}.jsonl"
-    return os.path.join(state.state_folder(), "notices", name)
+    return os.path.join(project_folder(payload.project), "unchecked", name)
 
 
 def _enqueue(payload: Payload, paths: list[str]) -> list[str]:
@@ -86,26 +81,15 @@ def _check(project: str, queue: str) -> None:
     if not before:
         return
     try:
-        _run_checks(project, queue)
+        from readfirst.memory.session_end import check
+
+        check(project, queue)
     except ImportError:  # The plugin's libraries are not ready, so leave it to a later session.
         return
     except Exception as error:
+        faults.log(error)
         cause = ascii(str(error))[1:-1]
         text = f"readfirst: new memory was not checked ({cause}). See `readfirst memory`."
-        state.append(_notice_log(project), {"text": text})
+        state.append(notice_log(project), {"text": text})
     if stamp(queue) == before:  # Or else its session is live, and has written more.
         state.take(queue)
-
-
-def _run_checks(project: str, queue: str) -> None:
-    from pathlib import Path
-
-    records = state.records(queue)
-    if written := [str(record["path"]) for record in records if "path" in record]:
-        from readfirst.memory.notices import for_user
-
-        for_user(Path(project), written, queue, _notice_log(project))
-    for session in {str(record["wrap"]) for record in records if "wrap" in record}:
-        from readfirst.memory.candidates.wrap import merge_output
-
-        merge_output(Path(project), session, _notice_log(project))

@@ -1,79 +1,116 @@
 """Checks of what a session writes to memory, and the lines that tell of their findings."""
 
+from collections import Counter
 from pathlib import Path
 
-from readfirst.client.memory import text_before, text_typed
+from readfirst.client.memory_files import text_before, text_typed
 from readfirst.client.payload import Payload
-from readfirst.memory import history
-from readfirst.memory.notes import parse, places
+from readfirst.memory import marks
+from readfirst.memory.marks import Mark
+from readfirst.memory.notes import mirrors, parse, places
 from readfirst.memory.notes.files import ignore
 from readfirst.memory.notes.model import Note
 from readfirst.memory.review import pairs
-from readfirst.memory.review.pairs import Finding, Kind
+from readfirst.memory.review.judge import PairKind
+from readfirst.memory.review.pairs import Pair
+from readfirst.memory.storage import notice_log
 from readfirst.memory.text.diff import quote
-from readfirst.memory.text.words import sentences, tokens
+from readfirst.memory.text.words import tokens
 from readfirst.system import activity, state
 from readfirst.system.shims import fingerprint
 from readfirst.system.terminal import printable
 
 _MOST_LINES = 3
-_ADVICE: dict[Kind, str] = {
-    "contradiction": "{ours} may contradict {theirs}. If both cannot hold, correct the one that "
-    "is wrong, or ask the user which is right.",
-    "duplicate": "{ours} is a copy of {theirs}. Keep only that one, unless you are moving it.",
-    "overlap": "{ours} may restate or change {theirs}. Read that one. If it is the same lesson, "
-    "keep it in one place: update that one and remove the new text.",
+# Only a copy is a fact. The others are guesses from words, so they order no change.
+_ADVICE = {
+    PairKind.CONTRADICTION: "{ours} may contradict {theirs}. This is a guess from their words, and "
+    "both may be right. Read that one, and if they do conflict, tell the user.",
+    PairKind.DUPLICATE: "{ours} is a copy of {theirs}. Keep only that one, unless you are "
+    "moving it.",
+    PairKind.OVERLAP: "{ours} may restate or change {theirs}. Read that one. If it is the same "
+    "lesson, one place is enough for it; if not, leave both.",
 }
 
 
 def for_model(payload: Payload, written: list[str], queue: str) -> list[str]:
-    """Describe the findings that a write brought about. The queue remembers those told."""
-    project, before = Path(payload.project), text_before(payload)
+    """Describe the pairs that a write brought about. The queue remembers those told."""
+    project = Path(payload.project)
     notes, ours = _load(project, written)
+    new_sentences = _new_sentences(payload, ours)
     # Comparing every rule of a long CLAUDE.md would take seconds, here and at the session's end.
-    kept = set()
-    if ours and before:
-        kept = {_key(note) for note in parse.notes_in(before, ours[0].file, ignore)}
-    changed = [note for note in ours if _key(note) not in kept]
-    state.append(queue, {"kept": sorted(kept), "changed": list(map(_key, changed))})
+    changed, kept = [], []
+    for note in ours:
+        if new_sentences is None or not new_sentences.isdisjoint(_sentences(note)):
+            changed.append(note)
+        else:
+            kept.append(note)
+    state.append(queue, {"kept": list(map(_key, kept)), "changed": list(map(_key, changed))})
 
-    untold = _untold(_findings(project, notes, changed), queue)
-    typed = text_typed(payload)
-    new = [finding for finding in untold if _is_new(finding, before, typed)]
+    new, old = [], []
+    for pair in _untold(_pairs(project, notes, changed), queue):
+        if _is_new(pair, new_sentences):
+            new.append(pair)
+        else:
+            old.append(pair)
     # What was there before the write is no news to the user either.
-    history.add(project, "told", (finding.id for finding in untold if finding not in new))
+    marks.add(project, Mark.TOLD, (pair.id for pair in old))
     state.append(queue, {"told": list(map(_subject, new))})
     _record(project, new)
-    return [_advice(finding) for finding in new[:_MOST_LINES]]
+    return [_advice(pair) for pair in new[:_MOST_LINES]]
 
 
-def for_user(project: Path, written: list[str], queue: str, notice_log: str) -> None:
-    """Leave a notice of the findings in these files that the user has not heard of."""
+def for_user(project: Path, written: list[str], queue: str) -> None:
+    """Leave a notice of the pairs that a session's writes made, and the user has not heard of."""
     notes, ours = _load(project, written)
     never_changed = _listed(queue, "kept") - _listed(queue, "changed")
     changed = [note for note in ours if _key(note) not in never_changed]
-    told = history.marked(project, "told")
-    new = [finding for finding in _findings(project, notes, changed) if finding.id not in told]
+    told = marks.marked(project, Mark.TOLD)
+    new = [pair for pair in _pairs(project, notes, changed) if pair.id not in told]
     if new:
-        text = f"readfirst: new memory has {pairs.summary(new)}. See `readfirst memory`."
-        state.append(notice_log, {"text": text})
-    history.add(project, "told", (finding.id for finding in new))
+        text = f"readfirst: new memory has {', '.join(pairs.summary(new))}. See `readfirst memory`."
+        state.append(notice_log(str(project)), {"text": text})
+    marks.add(project, Mark.TOLD, (pair.id for pair in new))
     _record(project, _untold(new, queue))
 
 
 def _load(project: Path, written: list[str]) -> tuple[list[Note], list[Note]]:
-    """All notes, and those in the written files."""
+    """Return all notes, and those in the written files."""
     files = places.find(project)
     identities = set(map(places.identity, written))
     ours = {file for file in files if places.identity(file.path) in identities}
-    notes = parse.load(files, ignore) if ours else []
+    notes = parse.load(mirrors.fold(project, files, prefer=ours), ignore) if ours else []
     return notes, [note for note in notes if note.file in ours]
 
 
-def _findings(project: Path, notes: list[Note], among: list[Note]) -> list[Finding]:
-    found = pairs.find(notes, among, pairs.WORTH_A_NOTICE) if among else []
-    dismissed = history.marked(project, "dismissed")
-    return [finding for finding in found if finding.id not in dismissed]
+def _new_sentences(payload: Payload, ours: list[Note]) -> set[str] | None:
+    """Find the sentences that the write brought, or return None where that cannot be told."""
+    now = Counter(text for note in ours for text in _sentences(note))
+    before = text_before(payload)
+    if ours and before is not None:
+        old_notes = parse.notes_in(before, ours[0].file, ignore)
+        return set(now - Counter(text for note in old_notes for text in _sentences(note)))
+    typed = text_typed(payload)
+    typed_words = tokens(typed) | tokens(typed.replace("\\n", " "))  # As `printf` reads it.
+    found = {text for text in now if tokens(text) <= typed_words}
+    # An append leaves the old text as it was, but `cp` or `sed` may have changed any of it.
+    return found if found or ">>" in typed else None
+
+
+def _is_new(pair: Pair, new_sentences: set[str] | None) -> bool:
+    if new_sentences is None:
+        return pair.kind is not PairKind.OVERLAP  # Most long files have older overlaps.
+    return pair.left.text in new_sentences
+
+
+def _sentences(note: Note) -> list[str]:
+    return [sentence.text for sentence in note.lesson.sentences(note.line)]
+
+
+def _pairs(project: Path, notes: list[Note], among: list[Note]) -> list[Pair]:
+    # Of two rules in one file the later is taken for the new one, which goes on the left.
+    found = pairs.find(notes, reversed(among), pairs.WORTH_A_NOTICE) if among else []
+    dismissed = marks.marked(project, Mark.DISMISSED)
+    return [pair for pair in found if pair.id not in dismissed]
 
 
 def _key(note: Note) -> str:
@@ -84,33 +121,25 @@ def _listed(queue: str, name: str) -> set[str]:
     return {key for record in state.records(queue) for key in record.get(name, ())}
 
 
-def _is_new(finding: Finding, before: str | None, typed: str) -> bool:
-    """Whether the write brought the passage. Most long files have older overlaps."""
-    passage = finding.left.text
-    if before is not None:
-        return passage not in {sentence.text for sentence in sentences(before)}
-    return finding.kind != "overlap" or tokens(passage) <= tokens(typed)
-
-
-def _untold(findings: list[Finding], queue: str) -> list[Finding]:
-    """The findings that this session's model has not heard of."""
+def _untold(found: list[Pair], queue: str) -> list[Pair]:
+    """Keep the pairs that this session's model has not heard of."""
     told = _listed(queue, "told")
-    return [finding for finding in findings if _subject(finding) not in told]
+    return [pair for pair in found if _subject(pair) not in told]
 
 
-def _subject(finding: Finding) -> str:
-    """A key that stays the same while the agent goes on editing its own note."""
-    return fingerprint(f"{finding.kind} {finding.left.path} {finding.right.text}")
+def _subject(pair: Pair) -> str:
+    """Return a key that stays the same while the agent goes on editing its own note."""
+    return fingerprint(f"{pair.kind} {pair.left.path} {pair.right.text}")
 
 
-def _advice(finding: Finding) -> str:
-    left, right = finding.left, finding.right
+def _advice(pair: Pair) -> str:
+    left, right = pair.left, pair.right
     ours = f"{left.path}:{left.line} ({quote(left.text, 160)})"
     theirs = f"{right.path}:{right.line} ({quote(right.text, 160)})"
-    return printable("readfirst: " + _ADVICE[finding.kind].format(ours=ours, theirs=theirs))
+    return printable("readfirst: " + _ADVICE[pair.kind].format(ours=ours, theirs=theirs))
 
 
-def _record(project: Path, findings: list[Finding]) -> None:
-    for each in findings:
-        paths = [each.left.path, each.right.path]
-        activity.record(str(project), "memory", finding=each.kind, paths=paths)
+def _record(project: Path, found: list[Pair]) -> None:
+    for pair in found:
+        paths = [pair.left.path, pair.right.path]
+        activity.record(str(project), "memory", finding=pair.kind.value, paths=paths)

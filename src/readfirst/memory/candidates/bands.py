@@ -3,7 +3,8 @@
 from collections import defaultdict
 
 from readfirst.memory.candidates import fields
-from readfirst.memory.candidates.model import Hint
+from readfirst.memory.candidates.model import Band, Hint
+from readfirst.memory.notes.files import FileKind
 from readfirst.memory.notes.model import TEXT_FIELDS, Lesson, Note
 from readfirst.memory.notes.rules import is_qualified
 from readfirst.memory.search import RELATED, Match, Search
@@ -12,7 +13,7 @@ from readfirst.memory.text.copies import is_copy, letters
 from readfirst.memory.text.diff import quote, small_difference
 from readfirst.memory.text.words import jaccard, tokens
 
-MATCHING = 0.5  # The Jaccard score at which a dimension matches.
+_MATCHING = 0.5  # The Jaccard score at which a dimension matches.
 _MOST_COPIES = 32
 
 
@@ -28,23 +29,18 @@ class Scorer:
     def hint(self, lesson: Lesson) -> Hint:
         matches = self._matches(lesson)
         if not matches:
-            return Hint("Low", "no note is about this" if self._by_letters else "memory is empty")
+            reason = "no note is about this" if self._by_letters else "memory is empty"
+            return Hint(Band.LOW, reason)
         for note in matches:
-            copied = _is_copy(lesson, note)
-            if (copied or _high_by_table(lesson, note)) and not self._doubt(lesson, note):
-                why = (
-                    "same text as"
-                    if copied
-                    else f"{_dimensions(lesson, note)} of 5 dimensions match"
-                )
-                what = "the note" if note.file.kind == "note" else f"the rule on line {note.line}"
-                return Hint("High", f"{why} {what}", note.file.name)
+            may_be_high = _is_copy(lesson, note) or _high_by_table(lesson, note)
+            if may_be_high and self._doubt(lesson, note) is None:
+                return Hint(Band.HIGH, _high_reason(lesson, note), note.file.name)
         best = matches[0]
-        line = "" if best.file.kind == "note" else f"line {best.line}: "
-        return Hint("Moderate", f"{line}{self._doubt(lesson, best)}", best.file.name)
+        line = "" if best.file.kind is FileKind.NOTE else f"line {best.line}: "
+        return Hint(Band.MODERATE, f"{line}{self._doubt(lesson, best)}", best.file.name)
 
     def _matches(self, lesson: Lesson) -> list[Note]:
-        """The notes that are at least Moderate, best first."""
+        """List the notes that are at least Moderate, best first."""
         same_letters = self._by_letters.get(hash(letters(lesson.text)), [])[:_MOST_COPIES]
         ranked = []
         for match in [*(Match(note, 1) for note in same_letters), *self._search.closest(lesson)]:
@@ -75,7 +71,7 @@ class Scorer:
         return None
 
     def _changed(self, lesson: Lesson, note: Note) -> list[tuple[str, str]]:
-        """The lesson's sentences that the note has in other words, each with the note's."""
+        """Pair the lesson's sentences with those that the note has in other words."""
         pairs = self._search.align(lesson.sentences(), note.lesson.sentences())
         texts = ((new.text, old.text) for new, old, similarity in pairs if similarity >= RELATED)
         return [(new, old) for new, old in texts if not is_copy(new, old)]
@@ -95,11 +91,18 @@ class Scorer:
         return "is on the note's subject, and says more"
 
 
+def _high_reason(lesson: Lesson, note: Note) -> str:
+    what = "the note" if note.file.kind is FileKind.NOTE else f"the rule on line {note.line}"
+    if _is_copy(lesson, note):
+        return f"same text as {what}"
+    return f"{_dimensions(lesson, note)} of 5 dimensions match {what}"
+
+
 def _dimensions(ours: Lesson, note: Note) -> int:
     """Count the matching dimensions, of five."""
     theirs = note.lesson
     scores = [jaccard(tokens(ours.dimension(n)), tokens(theirs.dimension(n))) for n in TEXT_FIELDS]
-    return sum(score >= MATCHING for score in (*scores, jaccard(ours.files, theirs.files)))
+    return sum(score >= _MATCHING for score in (*scores, jaccard(ours.files, theirs.files)))
 
 
 def _high_by_table(ours: Lesson, note: Note) -> bool:

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from readfirst.memory.candidates.arrays import Fields, Item
-from readfirst.memory.candidates.model import Candidate, Hint, validate
+from readfirst.memory.candidates.model import Band, Candidate, Hint, validate
 from readfirst.memory.notes.files import Warn
 from readfirst.memory.text.copies import is_copy, letters
 
-_HINT_FIELDS = set(Hint("Low", "").as_fields())
+_HINT_FIELDS = set(Hint(Band.LOW, "").as_fields())
 _MOST_SPELLINGS = 8
 
 Link = tuple[int, int]

@@ -1,31 +1,38 @@
 """The whole check: merge the batch, compare it with memory, and add the hints."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from readfirst.memory.candidates import batch
+from readfirst.memory.candidates import batch, twins
 from readfirst.memory.candidates.arrays import Fields, Item, check_count
-from readfirst.memory.candidates.model import Candidate, Hint
+from readfirst.memory.candidates.model import Band, Candidate, Hint
 from readfirst.memory.notes import parse, places
 from readfirst.memory.notes.files import Warn
 from readfirst.memory.notes.model import Lesson
+from readfirst.system import faults
+
+_NEED_A_PERSON = (Band.MODERATE, Band.UNKNOWN)
 
 
 def check(
     items: list[Item], project: Path, folders: Sequence[Path] | None, warn: Warn
 ) -> list[Fields]:
+    """Return the merged candidates, in input order, each with its hint."""
     check_count(len(items), "input")
     groups = batch.merge(items, warn)
     members = [member for group in groups for member in group.members]
     lessons = [member.lesson() for member in members if isinstance(member, Candidate)]
     scored = iter(_score(lessons, project, folders, warn) if lessons else [])
     results = []
-    for group in groups:
+    for group, twin in zip(groups, twins.remarks(groups), strict=True):
         hints = [
-            next(scored) if isinstance(member, Candidate) else Hint("unknown", member)
+            next(scored) if isinstance(member, Candidate) else Hint(Band.UNKNOWN, member)
             for member in group.members
         ]
         hint = _agreed(hints)
+        if twin:
+            hint = replace(hint, reason=f"{hint.reason}; {twin}")
         results.append(group.fields | hint.as_fields())
     return results
 
@@ -41,18 +48,19 @@ def _score(
     except places.UnscannableError as error:
         reason = str(error)
     except Exception as error:  # Whatever broke, the candidates must still reach the user.
+        faults.log(error)
         reason = f"the scorer cannot run: {type(error).__name__}: {error}"
     warn(reason)
-    return [Hint("unknown", reason)] * len(lessons)
+    return [Hint(Band.UNKNOWN, reason)] * len(lessons)
 
 
 def _agreed(hints: list[Hint]) -> Hint:
     """Give one hint for a survivor and those it absorbed. Where they differ, a person looks."""
     own = hints[0]
-    if own.band in ("Moderate", "unknown") or all(hint.band == own.band for hint in hints):
+    if own.band in _NEED_A_PERSON or all(hint.band == own.band for hint in hints):
         return own
     for hint in hints:
-        if hint.band in ("Moderate", "unknown"):
-            return hint._replace(reason=f"a candidate in merged_from: {hint.reason}")
-    known = next(hint for hint in hints if hint.band == "High")
-    return Hint("Moderate", "only some of the merged candidates are in memory", known.target)
+        if hint.band in _NEED_A_PERSON:
+            return replace(hint, reason=f"a candidate in merged_from: {hint.reason}")
+    known = next(hint for hint in hints if hint.band is Band.HIGH)
+    return Hint(Band.MODERATE, "only some of the merged candidates are in memory", known.target)

@@ -2,31 +2,42 @@
 
 import re
 import unicodedata
-from typing import Annotated, Any, Literal, NamedTuple
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Annotated, Any
 
 from pydantic import AliasPath, BaseModel, Field, PlainValidator, ValidationError
 
 from readfirst.memory.candidates.arrays import VERSION, Fields
-from readfirst.memory.notes.model import TEXT_FIELDS, TRACKS, Lesson, file_set, track_named
+from readfirst.memory.notes.files import Track, track_named
+from readfirst.memory.notes.model import TEXT_FIELDS, Lesson, file_set
 from readfirst.memory.text.words import has_words
 from readfirst.system.terminal import printable
 
 LONGEST_TEXT = 50_000
 
-Band = Literal["High", "Moderate", "Low", "unknown"]
-VERDICTS: dict[Band, str] = {"High": "skip", "Moderate": "merge", "Low": "add", "unknown": "manual"}
-
 _TURNS = re.compile(r"(?:turns?\s*)?(\d{1,18})(?:\s*(?:[-‐-―−~〜]+|\.\.+|to)\s*(\d{1,18}))?")
 
 
-class Hint(NamedTuple):
+class Band(StrEnum):
+    HIGH = "High"
+    MODERATE = "Moderate"
+    LOW = "Low"
+    UNKNOWN = "unknown"
+
+
+VERDICTS = {Band.HIGH: "skip", Band.MODERATE: "merge", Band.LOW: "add", Band.UNKNOWN: "manual"}
+
+
+@dataclass(frozen=True)
+class Hint:
     band: Band
     reason: str
     target: str | None = None
 
     def as_fields(self) -> Fields:
         return {
-            "overlap_band": self.band,
+            "overlap_band": self.band.value,
             "overlap_target": self.target,
             "overlap_reason": printable(self.reason),
             "verdict_hint": VERDICTS[self.band],
@@ -40,10 +51,10 @@ def _identifier(value: object) -> str:
     raise ValueError("must be a name or a whole number")
 
 
-def _track(value: object) -> str:
+def _track(value: object) -> Track:
     if isinstance(value, str) and (track := track_named(value)):
         return track
-    raise ValueError(f"must be one of {', '.join(TRACKS)}")
+    raise ValueError(f"must be one of {', '.join(Track)}")
 
 
 def _strings(value: object) -> list[str]:
@@ -95,7 +106,7 @@ class Candidate(BaseModel):
     """The fields in their normal form. Output is built from the input, which is never respelled."""
 
     candidate_id: Annotated[str, PlainValidator(_identifier)]
-    track_hint: Annotated[str, PlainValidator(_track)]
+    track_hint: Annotated[Track, PlainValidator(_track)]
     content: Annotated[str, PlainValidator(_content)]
     turn_range: Annotated[tuple[int, int] | None, PlainValidator(_turns)] = None
     rationale: Any = None

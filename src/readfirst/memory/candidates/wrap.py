@@ -11,6 +11,7 @@ from readfirst.memory.candidates.check import check
 from readfirst.memory.candidates.model import VERDICTS
 from readfirst.memory.notes.files import ignore
 from readfirst.memory.notes.places import shown_path
+from readfirst.memory.storage import notice_log
 from readfirst.system import state
 from readfirst.system.atomic import write_atomically
 from readfirst.system.terminal import count, json_bytes, printable
@@ -20,7 +21,7 @@ ANALYSERS = ("tacit-extractor", "correction-recorder", "pattern-detector", "pref
 _SESSION_ID = re.compile(r"\w[\w.-]{0,199}", re.ASCII)
 
 
-def merge_output(project: Path, session: str, notice_log: str) -> None:
+def merge_output(project: Path, session: str) -> None:
     """Write the session's `candidates.merged.json`, and leave a notice of what it holds."""
     folder = project / ".claude" / "state" / "sessions" / session
     names = ["candidates.raw.json", *(f"{analyser}.json" for analyser in ANALYSERS)]
@@ -31,7 +32,8 @@ def merge_output(project: Path, session: str, notice_log: str) -> None:
 
     def tell(news: str, paths: list[Path]) -> None:
         command = shlex.join(["readfirst", "dedup", *(shown_path(p, project) for p in paths)])
-        state.append(notice_log, {"text": printable(f"readfirst: {news}. See `{command}`.")})
+        text = printable(f"readfirst: {news}. See `{command}`.")
+        state.append(notice_log(str(project)), {"text": text})
 
     merged = folder / "candidates.merged.json"
     try:

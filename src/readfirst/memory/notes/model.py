@@ -5,24 +5,21 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Literal, NamedTuple
+from enum import Enum, auto
 
+from readfirst.memory.notes.files import MemoryFile, Track
 from readfirst.memory.text.words import Sentence, sentences
 
-TRACKS = ("tacit", "correction", "preference")
 TEXT_FIELDS = ("problem", "cause", "solution", "prevention")
 TITLE = re.compile(r"\A#{1,6}[ \t]+(.*)\n?")
 
-# A "note" file is one note. In the others, each list item or paragraph is one.
-FileKind = Literal["note", "index", "rules", "skill"]
 
+class Form(Enum):
+    """What kind of Markdown block a rule is."""
 
-class MemoryFile(NamedTuple):
-    path: Path
-    name: str  # As the user is shown it: relative to the project when it lies inside.
-    kind: FileKind
-    track: str | None = None
+    PROSE = auto()
+    TABLE_ROW = auto()
+    CODE = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +27,7 @@ class Lesson:
     """A candidate's content or a note's body, with those of the five dimensions that it has."""
 
     text: str
-    track: str | None = None  # None matches any track.
+    track: Track | None = None  # None matches any track.
     fields: Mapping[str, str] = field(default_factory=dict)
     files: frozenset[str] = frozenset()
     summary: str = ""
@@ -46,24 +43,22 @@ class Lesson:
         return TITLE.sub("", self.text)
 
     def sentences(self, line: int = 1) -> list[Sentence]:
-        """Those of the text, which starts on `line`, then those of the front matter."""
+        """List those of the text, which starts on `line`, then those of the front matter."""
         header = "\n\n".join([self.summary, *self.fields.values()])
         return [*sentences(self.text, line), *(Sentence(text, 1) for text, _ in sentences(header))]
 
 
 @dataclass(frozen=True, slots=True)
 class Note:
+    """A whole note file, or one rule of a file that is read item by item."""
+
     lesson: Lesson
     file: MemoryFile
     line: int  # Where the lesson's text starts.
     heading: str = ""  # The headings and lead-ins above the text.
     date: str = ""  # From the front matter.
-
-
-def track_named(name: str) -> str | None:
-    """The track that a name stands for. `Tacit` and `corrections` name tracks too."""
-    track = unicodedata.normalize("NFKC", name).strip().casefold().removesuffix("s")
-    return track if track in TRACKS else None
+    form: Form = Form.PROSE
+    is_scoped: bool = False  # Its rule file is loaded only for the paths that it names.
 
 
 def file_set(paths: Iterable[str]) -> frozenset[str]:

@@ -4,24 +4,22 @@ from collections.abc import Iterable
 from typing import Any
 
 from readfirst.memory.notes import front_matter, rules
-from readfirst.memory.notes.files import Warn, read_file
-from readfirst.memory.notes.model import (
-    TEXT_FIELDS,
-    TITLE,
-    Lesson,
+from readfirst.memory.notes.files import (
+    LARGEST_FILE,
+    FileKind,
     MemoryFile,
-    Note,
-    file_set,
+    Warn,
+    read_file,
     track_named,
 )
-from readfirst.memory.notes.places import LARGEST_FILE
+from readfirst.memory.notes.model import TEXT_FIELDS, TITLE, Lesson, Note, file_set
 from readfirst.memory.text.words import has_words
 
 _NULLS = {"", "~", "null", "Null", "NULL"}
 
 
 def load(files: Iterable[MemoryFile], warn: Warn) -> list[Note]:
-    """The notes in these files. A file that cannot be read is left out, with a warning."""
+    """Read the notes in these files. A file that cannot be read is left out, with a warning."""
     notes = []
     for file in files:
         try:
@@ -37,7 +35,7 @@ def load(files: Iterable[MemoryFile], warn: Warn) -> list[Note]:
 
 def notes_in(text: str, file: MemoryFile, warn: Warn) -> list[Note]:
     document = front_matter.split(text)
-    if file.kind != "note":
+    if file.kind is not FileKind.NOTE:
         return rules.parse(document, file)
     note = _note(document, file, warn)
     return [note] if note else []
@@ -67,7 +65,7 @@ def _note(document: front_matter.Document, file: MemoryFile, warn: Warn) -> Note
 
 
 def _text(header: dict[str, Any], key: str) -> str:
-    """The value of a key, at the top level or in a section, with a list's items one a line."""
+    """Return a key's value, from the top level or a section, with a list's items one a line."""
     sections = (header, header.get("metadata"), header.get("context"))
     value = next((each[key] for each in sections if isinstance(each, dict) and each.get(key)), "")
     values = value if isinstance(value, list) else [value]

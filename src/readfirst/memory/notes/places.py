@@ -4,16 +4,15 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from readfirst.client import memory as client
-from readfirst.memory.notes.files import MEGABYTE
-from readfirst.memory.notes.model import FileKind, MemoryFile, track_named
+from readfirst.client.memory import INDEX_NAME, RULE_NAMES, markdown_under
+from readfirst.client.memory_files import SKILL_NAME, loaded_rule_files, note_folders, skill_files
+from readfirst.memory.notes.files import LARGEST_FILE, MEGABYTE, FileKind, MemoryFile, track_named
 from readfirst.system.errors import UserError
 
-LARGEST_FILE = MEGABYTE
 LARGEST_MEMORY = 64 * MEGABYTE
 MOST_FILES = 50_000
 
-_RULE_NAMES = {name.casefold() for name in client.RULE_NAMES}
+_RULE_NAMES = {name.casefold() for name in RULE_NAMES}
 
 
 class UnscannableError(UserError):
@@ -22,7 +21,7 @@ class UnscannableError(UserError):
 
 
 def find(project: Path, folders: Sequence[Path] | None = None) -> list[MemoryFile]:
-    """The files in `folders`, or else in every place where this project has memory."""
+    """List the files in `folders`, or else in every place where this project has memory."""
     try:
         if folders is None:
             files = list(_everywhere(project))
@@ -42,7 +41,7 @@ def find(project: Path, folders: Sequence[Path] | None = None) -> list[MemoryFil
 
 
 def identity(path: Path | str) -> object:
-    """A key that is the same for every name of one file, so that a link is no duplicate."""
+    """Return a key that is the same for every name of one file, so that a link is no duplicate."""
     try:
         status = os.stat(path)
     except OSError:
@@ -61,18 +60,18 @@ def shown_path(path: Path, project: Path) -> str:
 
 
 def _everywhere(project: Path) -> Iterator[MemoryFile]:
-    for folder in filter(os.path.lexists, client.note_folders(project)):
+    for folder in filter(os.path.lexists, note_folders(project)):
         yield from _in_folder(folder, project)
-    for path in map(Path, client.loaded_rule_files(str(project))):
-        yield MemoryFile(path, shown_path(path, project), "rules")
-    for path in client.skill_files(project):
-        yield MemoryFile(path, shown_path(path, project), "skill")
+    for path in loaded_rule_files(project):
+        yield MemoryFile(path, shown_path(path, project), FileKind.RULES)
+    for path in skill_files(project):
+        yield MemoryFile(path, shown_path(path, project), FileKind.SKILL)
 
 
 def _in_folder(folder: Path, project: Path) -> Iterator[MemoryFile]:
     os.scandir(folder).close()  # A walk would take a missing folder for an empty one.
     shown = shown_path(folder / "_", project).removesuffix("_")
-    for path in map(Path, client.markdown_under(str(folder))):
+    for path in map(Path, markdown_under(str(folder))):
         inner = path.parts[len(folder.parts) :]
         parts = [part.casefold() for part in (folder.name, *inner)]
         if not any(map(_is_left_out, parts[1:])):
@@ -86,8 +85,10 @@ def _is_left_out(name: str) -> bool:
 
 
 def _kind(parts: list[str]) -> FileKind:
-    if parts[-1] == client.INDEX_NAME.casefold():
-        return "index"
-    if parts[-1] == client.SKILL_NAME.casefold():
-        return "skill"
-    return "rules" if parts[-1] in _RULE_NAMES or "rules" in parts else "note"
+    if parts[-1] == INDEX_NAME.casefold():
+        return FileKind.INDEX
+    if parts[-1] == SKILL_NAME.casefold():
+        return FileKind.SKILL
+    if parts[-1] in _RULE_NAMES or "rules" in parts:
+        return FileKind.RULES
+    return FileKind.NOTE

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 
+from readfirst.memory.notes.files import FileKind, MemoryFile
 from readfirst.memory.notes.front_matter import Document
-from readfirst.memory.notes.model import Lesson, MemoryFile, Note
+from readfirst.memory.notes.model import Form, Lesson, Note
 from readfirst.memory.text.lexicon import CONDITION, FILLER, NEGATION, PROHIBITION, WARNING
 from readfirst.memory.text.words import CJK, caseless, has_words, tokens
 
@@ -16,17 +18,26 @@ _CHECKBOX = re.compile(r"\A\[[ xX]\] ")
 _POINTS_AHEAD = re.compile(r"\b(?:following|below|these(?=\W*$))\b|다음|아래|以下|下記|如下")
 _IMPORT = re.compile(r"\A(?:@\S+\s*)+\Z")
 _INDEX_ENTRY = re.compile(r"\.md\b|\[\[", re.IGNORECASE)
+_SCOPE = re.compile(r"^paths:", re.MULTILINE)
 _LONGEST_LEAD_IN = 200
 
 
+class _Item(NamedTuple):
+    line: int  # Counted from 0.
+    text: str
+    heading: str  # The headings and lead-ins above it.
+    form: Form
+
+
 def parse(document: Document, file: MemoryFile) -> list[Note]:
-    """One note for each list item, paragraph, table row or code block."""
-    if file.kind == "skill" and "Bash(readfirst " in (document.header or ""):
+    """Make one note of each list item, paragraph, table row or code block."""
+    if file.kind is FileKind.SKILL and "Bash(readfirst " in (document.header or ""):
         return []  # Our own skills are no part of the project's memory.
-    pointer = _INDEX_ENTRY if file.kind == "index" else _IMPORT
+    pointer = _INDEX_ENTRY if file.kind is FileKind.INDEX else _IMPORT
+    is_scoped = bool(_SCOPE.search(document.header or ""))
     return [
-        Note(Lesson(text), file, document.line + line, heading)
-        for line, text, heading in _items(document.body)
+        Note(Lesson(text), file, document.line + line, heading, form=form, is_scoped=is_scoped)
+        for line, text, heading, form in _items(document.body)
         if has_words(text) and not pointer.search(text)
     ]
 
@@ -44,7 +55,7 @@ def is_forbidden(note: Note) -> bool:
     heading = caseless(note.heading.rpartition(" / ")[2]).replace("don'ts", "never")
     rest, negations = NEGATION.subn(" ", heading)
     bare = tokens(rest) <= FILLER | {"below", "following", "things"}
-    return note.file.kind != "note" and negations > 0 and bare and _is_warned_of(note)
+    return note.file.kind is not FileKind.NOTE and negations > 0 and bare and _is_warned_of(note)
 
 
 def _is_warned_of(note: Note) -> bool:
@@ -54,8 +65,7 @@ def _is_warned_of(note: Note) -> bool:
     return bool(WARNING.search(caseless(note.heading))) and not negated
 
 
-def _items(body: str) -> Iterator[tuple[int, str, str]]:
-    """Yield each item's line, its text, and the headings and lead-ins above it."""
+def _items(body: str) -> Iterator[_Item]:
     lines = body.split("\n")
     headings: dict[str, str] = {}
     lead_ins: dict[int, str] = {}
@@ -69,17 +79,18 @@ def _items(body: str) -> Iterator[tuple[int, str, str]]:
             lead_ins.clear()
             continue
         if token.type == "paragraph_open":
-            text = _CHECKBOX.sub("", blocks[at + 1].content)
+            form, text = Form.PROSE, _CHECKBOX.sub("", blocks[at + 1].content)
         elif token.type == "tr_open" and blocks[at + 1].type == "td_open":
-            text = lines[token.map[0]].strip().strip("|")
+            form, text = Form.TABLE_ROW, lines[token.map[0]].strip().strip("|")
         elif token.type in ("fence", "code_block", "html_block"):
-            text = _COMMENT.sub("", token.content)
+            form, text = Form.CODE, _COMMENT.sub("", token.content)
         else:
             continue
-        level = token.level if token.type == "paragraph_open" else token.level + 1
+        level = token.level if form is Form.PROSE else token.level + 1
         lead_ins = {above: lead_in for above, lead_in in lead_ins.items() if above < level}
-        yield token.map[0], text.strip(), " / ".join([*headings.values(), *lead_ins.values()])
-        if token.type == "paragraph_open" and (level or _leads_in(text)):
+        heading = " / ".join([*headings.values(), *lead_ins.values()])
+        yield _Item(token.map[0], text.strip(), heading, form)
+        if form is Form.PROSE and (level or _leads_in(text)):
             lead_ins[level] = text[-_LONGEST_LEAD_IN:]
 
 

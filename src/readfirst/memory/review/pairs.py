@@ -1,31 +1,26 @@
-"""Pairs of notes that contradict, copy or restate each other."""
+"""Pairs of notes that contradict, copy or restate each other, in the order worth reading."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from readfirst.memory.notes.model import Note
-from readfirst.memory.notes.rules import is_forbidden, is_qualified
-from readfirst.memory.search import RELATED, Match, Search, SentencePair
-from readfirst.memory.text.conflicts import contradiction
-from readfirst.memory.text.copies import is_copy
-from readfirst.memory.text.diff import content_keys, edits, small_difference, words
-from readfirst.memory.text.words import Sentence
+from readfirst.memory.notes.files import FileKind
+from readfirst.memory.notes.model import Form, Note
+from readfirst.memory.review.judge import PairKind, Verdict, judge, says_something
+from readfirst.memory.search import RELATED, Match, Search
+from readfirst.memory.text.copies import letters
+from readfirst.memory.text.diff import edits, words
+from readfirst.memory.text.words import Sentence, caseless
 from readfirst.system.shims import fingerprint
 from readfirst.system.terminal import count
 
-_ALIKE = 0.4  # Sentences this close are compared word by word.
-_SHORTEST_RULE = 2  # One word is a label, such as "Example:".
-_SHORTEST_STATEMENT = 6
-
-Kind = Literal["contradiction", "duplicate", "overlap"]
-NAMES: dict[Kind, str] = {
-    "contradiction": "likely contradiction",
-    "duplicate": "duplicate",
-    "overlap": "overlap",
+NAMES = {
+    PairKind.CONTRADICTION: "likely contradiction",
+    PairKind.DUPLICATE: "duplicate",
+    PairKind.OVERLAP: "overlap",
 }
 
 
@@ -50,111 +45,115 @@ class Side:
 
 
 @dataclass(frozen=True)
-class Finding:
-    id: str  # It changes when either note does.
-    kind: Kind
+class Pair:
+    id: str  # It changes when one of its notes does.
+    kind: PairKind
     reason: str
-    strength: float  # From 0 to 1. It orders the findings of one kind.
+    strength: float  # From 0 to 1.
     left: Side
     right: Side
+    others: list[Side]  # A duplicate's further copies.
 
 
-def find(notes: list[Note], among: Iterable[Note], cutoff: Cutoff) -> list[Finding]:
-    """The pairs that have one of `among` on the left, strongest first."""
+class _Rank(NamedTuple):
+    """The least comes first. Skills and reference text often repeat things on purpose."""
+
+    has_skill: bool
+    is_no_contradiction: bool
+    is_reference: bool  # A code block, or two rules that are loaded only for some paths.
+    weakness: float
+
+
+@dataclass(frozen=True)
+class _Lead:
+    """A note, its match and the verdict on them. One or more leads make a pair."""
+
+    note: Note
+    match: Match
+    verdict: Verdict
+
+    @property
+    def notes(self) -> tuple[Note, Note]:
+        return self.note, self.match.note
+
+    @property
+    def strength(self) -> float:
+        # A few words in common say less than many.
+        return round(self.match.similarity * self.match.shared / (self.match.shared + 30), 3)
+
+    def rank(self) -> _Rank:
+        has_code = any(note.form is Form.CODE for note in self.notes)
+        return _Rank(
+            has_skill=any(note.file.kind is FileKind.SKILL for note in self.notes),
+            is_no_contradiction=self.verdict.kind is not PairKind.CONTRADICTION,
+            is_reference=has_code or all(note.is_scoped for note in self.notes),
+            weakness=-self.strength,
+        )
+
+    def texts(self) -> object:
+        """Return a key that is the same for any copies of the two notes."""
+        # `letters` would take 1.5 for 15, which is all that a contradiction may be about.
+        spelling = caseless if self.verdict.kind is PairKind.CONTRADICTION else letters
+        texts = frozenset(spelling(note.lesson.without_title()) for note in self.notes)
+        return self.verdict.kind, texts
+
+    def files(self) -> object | None:
+        """Return a key for a note's overlaps with the rules of one file, which are one pair."""
+        whole_notes = [note for note in self.notes if note.file.kind is FileKind.NOTE]
+        if self.verdict.kind is PairKind.OVERLAP and len(whole_notes) == 1:
+            return frozenset(note.file for note in self.notes)
+        return None
+
+
+def find(notes: list[Note], among: Iterable[Note], cutoff: Cutoff) -> list[Pair]:
+    """Find the pairs that have one of `among` on the left, best first."""
     search = Search(notes)
-    found: dict[object, Finding] = {}
-    for note in filter(_says_something, among):
+    leads: dict[frozenset[int], _Lead] = {}
+    for note in filter(says_something, among):
         for match in search.closest(note.lesson):
             least = cutoff.both_long if match.both_long else cutoff.usual
-            if _is_comparable(note, match) and (finding := _compare(search, note, match, least)):
-                key = _pair_key(finding, note, match.note)
-                earlier = found.setdefault(key, finding)
-                if earlier.kind == "overlap" and _rank(finding) < _rank(earlier):
-                    found[key] = finding
-    return sorted(found.values(), key=_rank)
+            both = frozenset((id(note), id(match.note)))
+            earlier = leads.get(both)
+            if earlier and earlier.verdict.kind is not PairKind.OVERLAP:
+                continue
+            if verdict := judge(search, note, match, least):
+                lead = _Lead(note, match, verdict)
+                if earlier is None or lead.rank() < earlier.rank():
+                    leads[both] = lead
+    groups = defaultdict(list)
+    for lead in sorted(leads.values(), key=_Lead.rank):
+        groups[lead.texts()].append(lead)
+    best: dict[object, list[_Lead]] = {}
+    for texts, group in groups.items():
+        best.setdefault(group[0].files() or texts, group)
+    return [_pair(group) for group in best.values()]
 
 
-def summary(findings: list[Finding]) -> str:
-    """Count the findings, as in "1 likely contradiction, 2 duplicates"."""
-    counts = Counter(finding.kind for finding in findings)
-    return ", ".join(count(counts[kind], name) for kind, name in NAMES.items() if counts[kind])
+def summary(pairs: list[Pair]) -> list[str]:
+    """Count the pairs, as in ["1 likely contradiction", "2 duplicates"]."""
+    counts = Counter(pair.kind for pair in pairs)
+    return [count(counts[kind], name) for kind, name in NAMES.items() if counts[kind]]
 
 
-def _rank(finding: Finding) -> tuple[int, float]:
-    return list(NAMES).index(finding.kind), -finding.strength
-
-
-def _pair_key(finding: Finding, note: Note, other: Note) -> object:
-    """A note that overlaps several rules of one file is one finding."""
-    note_and_rule = (note.file.kind == "note") != (other.file.kind == "note")
-    if finding.kind == "overlap" and note_and_rule:
-        return frozenset((note.file, other.file))
-    return finding.id
-
-
-def _says_something(note: Note) -> bool:
-    return note.file.kind == "note" or len(content_keys(note.lesson.text)) >= _SHORTEST_RULE
-
-
-def _is_comparable(note: Note, match: Match) -> bool:
-    """Skills are loaded one at a time, so each may repeat another or do things its own way."""
-    two_skills = note.file.kind == match.note.file.kind == "skill"
-    return not two_skills and _says_something(match.note)
-
-
-def _compare(search: Search, note: Note, match: Match, least: float) -> Finding | None:
-    other = match.note
-    pairs = search.align(note.lesson.sentences(note.line), other.lesson.sentences(other.line))
-    if not pairs:
-        return None
-    for pair in pairs:
-        if pair.similarity >= _ALIKE and (found := _contradiction(note, match, pair)):
-            return _finding("contradiction", f"the left {found}", note, match, pair)
-    if _same_text(note, other):
-        if is_qualified(note, other.lesson) == is_qualified(other, note.lesson):
-            return _finding("duplicate", "the same text", note, match, pairs[0])
-        return _finding("overlap", "the same text under other headings", note, match, pairs[0])
-    # The items of one file are written to be alike.
-    if match.similarity < least or note.file == other.file:
-        return None
-    return _finding("overlap", _overlap_reason(pairs), note, match, pairs[0])
-
-
-def _overlap_reason(pairs: list[SentencePair]) -> str:
-    alike = sum(pair.similarity >= _ALIKE for pair in pairs)
-    if alike == 1 and (found := small_difference(pairs[0].ours.text, pairs[0].theirs.text)):
-        return f"the left {found}"
-    return count(alike, "similar sentence") if alike else "the same subject"
-
-
-def _contradiction(note: Note, match: Match, pair: SentencePair) -> str | None:
-    # A few words, such as "Severity: low", mean nothing without the note around them.
-    stands_alone = len(content_keys(pair.ours.text)) >= _SHORTEST_STATEMENT
-    if not stands_alone and match.similarity < RELATED:
-        return None
-    ours = f"not {pair.ours.text}" if is_forbidden(note) else pair.ours.text
-    theirs = f"not {pair.theirs.text}" if is_forbidden(match.note) else pair.theirs.text
-    return contradiction(ours, theirs, parallel=note.file == match.note.file)
-
-
-def _same_text(note: Note, other: Note) -> bool:
-    ours, theirs = note.lesson, other.lesson
-    if ours.fields.keys() != theirs.fields.keys():
-        return False
-    same_fields = all(is_copy(text, theirs.fields[name]) for name, text in ours.fields.items())
-    return same_fields and is_copy(ours.without_title(), theirs.without_title())
-
-
-def _finding(kind: Kind, reason: str, note: Note, match: Match, pair: SentencePair) -> Finding:
-    changed = edits(words(pair.ours.text), words(pair.theirs.text))
+def _pair(leads: list[_Lead]) -> Pair:
+    """Tell of the best lead, and of every copy if it is a duplicate."""
+    best = leads[0]
+    kind, reason, passages = best.verdict
+    changed = edits(words(passages.ours.text), words(passages.theirs.text))
     our_spans = [(new[0].start, new[-1].end) for new, _ in changed if new]
     their_spans = [(old[0].start, old[-1].end) for _, old in changed if old]
-    left, right = _side(note, pair.ours, our_spans), _side(match.note, pair.theirs, their_spans)
-    texts = sorted(f"{each.file.name}\n{each.lesson.full_text()}" for each in (note, match.note))
-    name = fingerprint("\0".join(texts))[:8]
-    # A few words in common say less than many.
-    strength = match.similarity * match.shared / (match.shared + 30)
-    return Finding(name, kind, reason, round(strength, 3), left, right)
+    left = _side(best.note, passages.ours, our_spans)
+    right = _side(best.match.note, passages.theirs, their_spans)
+
+    notes = {(note.file, note.line): note for note in best.notes}
+    if kind is PairKind.DUPLICATE:
+        notes |= {(note.file, note.line): note for lead in leads for note in lead.notes}
+    copies = [note for note in notes.values() if note not in best.notes]
+    others = [_side(note, Sentence(passages.theirs.text, note.line), []) for note in copies]
+    if others:
+        reason = f"{reason}, in {len(notes)} places"
+    texts = sorted(f"{note.file.name}\n{note.lesson.full_text()}" for note in notes.values())
+    return Pair(fingerprint("\0".join(texts))[:8], kind, reason, best.strength, left, right, others)
 
 
 def _side(note: Note, passage: Sentence, differs: list[tuple[int, int]]) -> Side:

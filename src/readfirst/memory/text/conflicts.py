@@ -64,32 +64,38 @@ def contradiction(ours: str, theirs: str, *, parallel: bool = False) -> str | No
     ours, theirs = normalize(WIKI_LINK.sub("", ours)), normalize(WIKI_LINK.sub("", theirs))
     if set(_INCIDENT.findall(ours)) != set(_INCIDENT.findall(theirs)):
         return None
-    these, those = _subject(ours), _subject(theirs)
-    our_numbers, their_numbers = Counter(numbers(ours)), Counter(numbers(theirs))
-    changed_numbers = (our_numbers - their_numbers) + (their_numbers - our_numbers)
-    negation = _negation(ours, theirs)
+    these, those = subject(ours), subject(theirs)
     if len(set(these) & set(those)) < 2:
         return None
-    if negation:
-        alike = LCSseq.normalized_similarity(these, those) >= _SAME_BUT_FOR_A_NEGATION
-        same_words = alike or Counter(these) == Counter(those)
-        denied = denies(ours, theirs) or denies(theirs, ours)
-        return negation if same_words and denied and not changed_numbers else None
-    if changed_numbers:
-        same_words = jaccard(frozenset(these), frozenset(those)) >= _SAME_BUT_FOR_A_NUMBER
-        lone = changed_numbers.total() <= 2 and not _name(ours, theirs)
-        return _number(ours, theirs) if same_words and lone else None
+    same_numbers = Counter(numbers(ours)) == Counter(numbers(theirs))
+    if negation := _negation(ours, theirs):
+        return negation if same_numbers and _is_denial(ours, theirs) else None
+    if not same_numbers:
+        return _number(ours, theirs) if _is_other_value(ours, theirs) else None
     if Counter(these) == Counter(those):
-        return _order(ours, theirs)
+        # A list and a table row give the same words in any order.
+        return _order(ours, theirs) if _frame(ours) == _frame(theirs) else None
     if parallel or len(these) != len(those) or Hamming.distance(these, those) > 1:
         return None
+    if opposite := _opposite(ours, theirs):
+        return opposite
     # Another name at the start is another subject, and not another value.
-    return _opposite(ours, theirs) or (_name(ours, theirs) if these[:2] == those[:2] else None)
+    return _name(ours, theirs) if these[:2] == those[:2] else None
+
+
+def words_before_number(text: str, other: str) -> list[Word] | None:
+    """List the words ahead of the first number that `other` lacks, which say whose value it is."""
+    known = set(numbers(other))
+    found = words(text)
+    for at, word in enumerate(found):
+        if word.key[0].isdigit() and word.key not in known:
+            return found[:at]
+    return None
 
 
 def denies(ours: str, theirs: str) -> bool:
     """Whether the first text negates a word that the second affirms."""
-    return bool(_negated(ours) & (content_keys(theirs) - _negated(theirs)))
+    return bool(content_keys(theirs).difference(_negated(theirs)).intersection(_negated(ours)))
 
 
 def are_synonyms(one: Word, other: Word) -> bool:
@@ -107,12 +113,20 @@ def added_or_dropped(marks: re.Pattern[str], what: str, ours: str, theirs: str) 
 
 
 def numbers(text: str) -> list[str]:
-    """The numbers in a text, and their signs and comparisons."""
+    """List the numbers in a text, and their signs and comparisons."""
     return [word.key for word in words(text) if word.key[0].isdigit()] + _SIGN.findall(text)
 
 
+def subject(text: str) -> list[str]:
+    """List the keys of a text's meaningful words, without its numbers and negations."""
+    text = caseless(text)
+    in_negation = {at for match in NEGATION.finditer(text) for at in range(*match.span())}
+    affirmed = (word for word in content_words(text) if word.start not in in_negation)
+    return [word.key for word in affirmed if word.key[0].isalpha()]
+
+
 def new_names(text: str, other: str) -> list[str]:
-    """The paths, flags, identifiers and capitalised words that `other` lacks.
+    """List the paths, flags, identifiers and capitalised words that `other` lacks.
 
     Among Korean, Japanese or Chinese words, every Latin word is a name.
     """
@@ -135,12 +149,35 @@ def _name_key(name: str) -> str:
     return name.casefold().removesuffix("s") if name.isalpha() else name.casefold()
 
 
-def _subject(text: str) -> list[str]:
-    """The keys of a text's meaningful words, without its numbers and negations."""
-    text = caseless(text)
-    in_negation = {at for match in NEGATION.finditer(text) for at in range(*match.span())}
-    affirmed = (word for word in content_words(text) if word.start not in in_negation)
-    return [word.key for word in affirmed if word.key[0].isalpha()]
+def _is_denial(ours: str, theirs: str) -> bool:
+    """Whether two sentences say the same, but one denies it."""
+    these, those = subject(ours), subject(theirs)
+    alike = LCSseq.normalized_similarity(these, those) >= _SAME_BUT_FOR_A_NEGATION
+    if not alike and Counter(these) != Counter(those):
+        return False
+    # How far a "never" reaches is a guess, so two that start at the same word are taken to agree.
+    our_start, their_start = _negated(ours)[:1], _negated(theirs)[:1]
+    if our_start and our_start == their_start:
+        return False
+    return denies(ours, theirs) or denies(theirs, ours)
+
+
+def _is_other_value(ours: str, theirs: str) -> bool:
+    """Whether two sentences differ in one number, and hardly otherwise."""
+    these, those = Counter(numbers(ours)), Counter(numbers(theirs))
+    if ((these - those) + (those - these)).total() > 2 or _name(ours, theirs):
+        return False
+    shared = jaccard(frozenset(subject(ours)), frozenset(subject(theirs)))
+    return shared >= _SAME_BUT_FOR_A_NUMBER
+
+
+def _frame(text: str) -> list[str]:
+    """List the small words and the punctuation that hold a sentence's meaningful words."""
+    gaps, end = [], 0
+    for word in content_words(text):
+        gaps.append(text[end : word.start])
+        end = word.end
+    return sorted(" ".join(gaps).casefold().split())
 
 
 def _replaced(new: list[str], old: list[str]) -> str | None:
@@ -182,21 +219,21 @@ def _used_once(text: str) -> dict[str, Word]:
 def _negation(ours: str, theirs: str) -> str | None:
     if found := added_or_dropped(NEGATION, "negation", ours, theirs):
         return found
-    these, those = _negated(ours), _negated(theirs)
+    these, those = set(_negated(ours)), set(_negated(theirs))
     moved = these and those and these.isdisjoint(those)
     if moved and (denies(ours, theirs) or denies(theirs, ours)):
         return "negates something else"
     return None
 
 
-def _negated(text: str) -> set[str]:
-    """The words under a negation: before it in Korean and Japanese, and elsewhere after it."""
+def _negated(text: str) -> list[str]:
+    """List the words under a negation: before it in Korean and Japanese, elsewhere after it."""
     verb_last = _VERB_LAST.search(text)
     negated = []
     for clause in CLAUSE_END.split(caseless(text).replace(") ", ", ")):
         parts = NEGATION.split(clause)
         negated += parts[:-1] if verb_last else parts[1:]
-    return content_keys(" ".join(negated))
+    return [word.key for word in content_words(" ".join(negated))]
 
 
 def _opposite(ours: str, theirs: str) -> str | None:

@@ -3,31 +3,21 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 from urllib.parse import unquote
 
-from readfirst.client.memory import INDEX_BYTES, INDEX_LINES, prose_lines
-from readfirst.memory.notes.files import read_file
-from readfirst.memory.notes.model import MemoryFile
-from readfirst.memory.notes.places import LARGEST_FILE
+from readfirst.client.memory import prose_lines
+from readfirst.client.memory_files import INDEX_BYTES, INDEX_LINES
+from readfirst.memory.notes.files import LARGEST_FILE, FileKind, MemoryFile, read_file
+from readfirst.memory.review.problems import Problem, ProblemKind, problem_id
 
 _LINK = re.compile(r"\]\(<?(?![\w+.-]+:)([^()<>#\n]+\.md)\b", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Problem:
-    kind: Literal["too_long", "dead_link", "unindexed"]
-    path: str
-    line: int | None
-    reason: str
 
 
 def check(files: list[MemoryFile]) -> Iterator[Problem]:
     """Yield the problems of each index. A folder that has no index is not held to one."""
     indexes = {}
-    for index in (file for file in files if file.kind == "index"):
+    for index in (file for file in files if file.kind is FileKind.INDEX):
         try:
             text = read_file(index.path, LARGEST_FILE)
         except ValueError:
@@ -35,29 +25,33 @@ def check(files: list[MemoryFile]) -> Iterator[Problem]:
         yield from _check_length(index, text)
         yield from _check_links(index, text)
         indexes[index.path.parent] = unquote(text)
-    for note in (file for file in files if file.kind == "note"):
+    for note in (file for file in files if file.kind is FileKind.NOTE):
         above = [indexes[folder] for folder in note.path.parents if folder in indexes]
         if above and not any(_is_listed(note.path, text) for text in above):
-            yield Problem("unindexed", note.name, None, "MEMORY.md does not list this note")
+            yield _problem(ProblemKind.UNINDEXED, note, None, "MEMORY.md does not list this note")
+
+
+def _problem(kind: ProblemKind, file: MemoryFile, line: int | None, reason: str) -> Problem:
+    return Problem(problem_id(kind, file, reason), kind, file.name, line, reason)
 
 
 def _check_length(index: MemoryFile, text: str) -> Iterator[Problem]:
     lines = text.rstrip().count("\n") + 1
     data = text.rstrip().encode()
-    loaded = min(
-        INDEX_LINES, lines if len(data) <= INDEX_BYTES else data[:INDEX_BYTES].count(b"\n")
-    )
+    loaded = min(INDEX_LINES, lines)
+    if len(data) > INDEX_BYTES:
+        loaded = min(loaded, data[:INDEX_BYTES].count(b"\n"))
     if loaded < lines:
         limit = f"{INDEX_LINES} lines or {INDEX_BYTES // 1000} KB"
         reason = f"the client loads only {limit}, so the agent never sees the rest"
-        yield Problem("too_long", index.name, loaded + 1, reason)
+        yield _problem(ProblemKind.TOO_LONG, index, loaded + 1, reason)
 
 
 def _check_links(index: MemoryFile, text: str) -> Iterator[Problem]:
     for number, line in prose_lines(text):
         for target in _LINK.findall(line):
             if not os.path.exists(index.path.parent / os.path.expanduser(unquote(target))):
-                yield Problem("dead_link", index.name, number, f"{target} does not exist")
+                yield _problem(ProblemKind.DEAD_LINK, index, number, f"{target} does not exist")
 
 
 def _is_listed(note: Path, index: str) -> bool:

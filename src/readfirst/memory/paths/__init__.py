@@ -1,0 +1,1 @@
+"""The files that memory names, and what has become of them."""

@@ -1,0 +1,151 @@
+"""What two similar notes are to each other: a contradiction, a duplicate, an overlap or nothing."""
+
+import re
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+from readfirst.client.memory_files import subagent_of
+from readfirst.memory.notes.files import FileKind
+from readfirst.memory.notes.model import Form, Note
+from readfirst.memory.notes.rules import is_forbidden, is_qualified
+from readfirst.memory.search import RELATED, Match, Search, SentencePair
+from readfirst.memory.text import conflicts
+from readfirst.memory.text.copies import is_copy
+from readfirst.memory.text.diff import content_keys, content_words, edits, small_difference
+from readfirst.memory.text.words import caseless, sentences
+from readfirst.system.terminal import count
+
+_ALIKE = 0.4  # Sentences this close are compared word by word.
+_SHORTEST_RULE = 2  # One word is a label.
+_SHORTEST_REPEAT = 3
+_SHORTEST_STATEMENT = 6
+_REPEATED_SHARE = 0.75  # Of a rule's words, which another rule of its file must hold.
+_NUMBERED = re.compile(r"(\w+)[ #-]+(\d+)")  # "Step 2"
+
+
+class PairKind(StrEnum):
+    CONTRADICTION = auto()
+    DUPLICATE = auto()
+    OVERLAP = auto()
+
+
+class Verdict(NamedTuple):
+    kind: PairKind
+    reason: str
+    passages: SentencePair
+
+
+def says_something(note: Note) -> bool:
+    """Whether a note is more than a label, or a lead-in such as "Run these steps:"."""
+    if note.file.kind is FileKind.NOTE:
+        return True
+    if note.lesson.text.rstrip("*_ ").endswith((":", "：")):
+        return False
+    return len(content_keys(note.lesson.text)) >= _SHORTEST_RULE
+
+
+def judge(search: Search, note: Note, match: Match, least: float) -> Verdict | None:
+    """Compare a note with its match. An overlap needs a similarity of `least`."""
+    other = match.note
+    if _never_meet(note, other) or not says_something(other):
+        return None
+    pairs = search.align(note.lesson.sentences(note.line), other.lesson.sentences(other.line))
+    if not pairs:
+        return None
+    for pair in pairs:
+        if pair.similarity >= _ALIKE and (found := _contradiction(note, match, pair)):
+            return Verdict(PairKind.CONTRADICTION, f"the left {found}", pair)
+    if _same_text(note, other):
+        if is_qualified(note, other.lesson) == is_qualified(other, note.lesson):
+            return Verdict(PairKind.DUPLICATE, "the same text", pairs[0])
+        return Verdict(PairKind.OVERLAP, "the same text under other headings", pairs[0])
+    if match.similarity < least:
+        return None
+    if note.file == other.file and not _is_repeat(note, other):
+        return None
+    return Verdict(PairKind.OVERLAP, _overlap_reason(pairs), pairs[0])
+
+
+def _never_meet(note: Note, other: Note) -> bool:
+    """Skills are loaded one at a time, and so are subagents' memories. Each may go its own way."""
+    if note.file.kind is FileKind.SKILL and other.file.kind is FileKind.SKILL:
+        return True
+    ours, theirs = subagent_of(note.file.path), subagent_of(other.file.path)
+    return bool(ours and theirs and ours != theirs)
+
+
+def _contradiction(note: Note, match: Match, pair: SentencePair) -> str | None:
+    ours, theirs = pair.ours.text, pair.theirs.text
+    # A few words, such as "Severity: low", mean nothing without the note around them.
+    if len(content_keys(ours)) < _SHORTEST_STATEMENT and match.similarity < RELATED:
+        return None
+    if _counts_other_things(note, match.note, ours, theirs):
+        return None
+    if is_forbidden(note):
+        ours = f"not {ours}"
+    if is_forbidden(match.note):
+        theirs = f"not {theirs}"
+    return conflicts.contradiction(ours, theirs, parallel=note.file == match.note.file)
+
+
+def _counts_other_things(note: Note, other: Note, ours: str, theirs: str) -> bool:
+    """Whether two numbers may differ because each sentence takes its subject from its own note.
+
+    "The pool holds 20 connections" says whose value it gives, and "153 tests green" does not.
+    """
+    our_lead = conflicts.words_before_number(ours, theirs)
+    their_lead = conflicts.words_before_number(theirs, ours)
+    if our_lead is None or their_lead is None:
+        return False
+    if _on_other_steps(note, other, set(conflicts.numbers(ours))):
+        return True
+    our_subject = {word.key for word in our_lead if not word.filler}
+    if our_subject.isdisjoint(word.key for word in their_lead):
+        return True
+    # One word, as in "Keep 3 backups" or "Result: 9 passed", is a subject only with no note around.
+    is_alone = any(len(sentences(each.lesson.without_title())) == 1 for each in (note, other))
+    return min(len(our_lead), len(their_lead)) == 1 and not is_alone
+
+
+def _on_other_steps(note: Note, other: Note, stated: set[str]) -> bool:
+    """Whether the headings number one thing differently, as "Step 1" and "Step 2" do."""
+    ours, theirs = (dict(_NUMBERED.findall(caseless(each.heading))) for each in (note, other))
+    return any(
+        number != theirs.get(word, number) and number not in stated for word, number in ours.items()
+    )
+
+
+def _is_repeat(note: Note, other: Note) -> bool:
+    """Whether one rule says another of its file again, shorter or in other words.
+
+    The items of a file are often written to one pattern, but then each has a word of its own in
+    the same place, or a name or a number that the other lacks.
+    """
+    if note.form is not Form.PROSE or other.form is not Form.PROSE:
+        return False
+    short, long = sorted((note.lesson.text, other.lesson.text), key=lambda t: len(content_keys(t)))
+    these, those = set(conflicts.subject(short)), set(conflicts.subject(long))
+    held = len(these & those)
+    if held < _SHORTEST_REPEAT or held < _REPEATED_SHARE * len(these):
+        return False
+    new_numbers = set(conflicts.numbers(short)) - set(conflicts.numbers(long))
+    if new_numbers or conflicts.new_names(short, long):
+        return False
+    changes = edits(content_words(short), content_words(long))
+    is_pattern = all(len(edit.ours) == len(edit.theirs) for edit in changes)
+    return these <= those or not is_pattern
+
+
+def _same_text(note: Note, other: Note) -> bool:
+    ours, theirs = note.lesson, other.lesson
+    if ours.fields.keys() != theirs.fields.keys():
+        return False
+    same_fields = all(is_copy(text, theirs.fields[name]) for name, text in ours.fields.items())
+    return same_fields and is_copy(ours.without_title(), theirs.without_title())
+
+
+def _overlap_reason(pairs: list[SentencePair]) -> str:
+    alike = sum(pair.similarity >= _ALIKE for pair in pairs)
+    if alike == 1 and (found := small_difference(pairs[0].ours.text, pairs[0].theirs.text)):
+        return f"the left {found}"
+    return count(alike, "similar sentence") if alike else "the same subject"
