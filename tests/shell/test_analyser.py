@@ -72,7 +72,7 @@ def listed(changes, sandbox):
         ("f=a sh -c ': > $f'; sh -c ': > $1' _ b", "replace a, replace b"),
         ("f=b; f=a : > $f", "replace b"),
         ("bash <<EOF\necho x > a\nEOF", "replace a"),
-        ("save() { echo x > $1; }; save a", "replace a"),
+        ("go() { cd sub; }; go; echo x > a", ""),
         ("for f in a b; do sed -i s/x/y/ $f; done", "in place a, in place b"),
         ("for f in *; do : > $f; done", ""),
         ("echo $(echo x > a)", "replace a"),
@@ -87,23 +87,29 @@ def listed(changes, sandbox):
         ("ls a || cp b a; cat a 2>/dev/null || cp b a", ""),
         ("ls nothing || cp b a", "replace a"),
         ("if [[ ! -f a && -f b ]]; then cp b a; fi; [ ! -f a -a -f b ] && cp b a", ""),
-        ("[[ ! -f a || -f b ]] && cp b a", "replace a"),
-        ("set -euo pipefail; cd nowhere; echo x > a", ""),
+        ("[ -d sub ] || mkdir sub; test -f b && : > b; cp b a", "replace a"),
+        ("if [ -f a ]; then exit; fi; cp b a", ""),
+        ("make || exit 1; cp b a", "replace a"),
+        ("case $x in y) cp b a;; esac; : > b", "replace b"),
+        ("cd nowhere || exit; echo x > a", ""),
         ("set -e; cd nowhere || true; if false; then :; fi; echo x > a", "replace a"),
         ("echo == a ==; echo x > a", "replace a"),
         ("echo x > a && echo ${x%% #*}", "replace a"),
         ('[ \\( x = x \\) ]; [[ $x =~ "a"(.*) ]]; echo x > a', "replace a"),
         ("make > t && mv t a; exec > >(tee b) 2>&1", "replace a"),
-        ("set -e; have() { test -f $1; }; if ! have nothing; then : > a; fi", "replace a"),
         ("set -e; cp -r sub lib; cp lib/c z; : > a", "replace a"),
-        ("set -- --verbose; cd nowhere; : > a", "replace a"),
         ("if [[ ! -f a ]]; then cp b a; fi; echo == done ==", ""),
         ("cat > [id]/page <<EOF\nx\nEOF", "replace [id]/page"),
         ("sed -i s/x/y/ [id]/page", "in place [id]/page"),
         ("cp a a.bak; make; cp a.bak a; cp b t; make; mv t b", ""),
-        ("sed -i.bak s/x/y/ a; make; mv a.bak a", "in place a"),
-        ("sed --in-place=.bak s/x/y/ a; make; cp a.bak a", "in place a"),
-        ("perl -pi~ -e s/x/y/ a; make; mv a~ a", "in place a"),
+        ("sed -i.bak s/x/y/ a; make; mv a.bak a", ""),
+        ("sed --in-place=.bak s/x/y/ a; make; cp a.bak a", ""),
+        ("perl -pi~ -e s/x/y/ a; make; mv a~ a", ""),
+        ("cp a t && cp b a && make; cp t a", ""),
+        ("mv a t; echo x > a; make; mv t a", ""),
+        ("cat a > t; cp b a; make; cat t > a", ""),
+        ("cp b a; cp a t; make; cp t a", "replace a"),
+        ("cp a t; cp b a; make", "replace a"),
         ("sed -i.bak s/x/y/ b; mv b.bak a", "in place b, replace a"),
         ("cp a t; sed -i s/x/y/ t; mv t a", "in place a"),
         ("cp a t; echo x > t; mv t a", "replace a"),
@@ -125,15 +131,14 @@ def test_what_is_judged(effects, sandbox, command, expected):
         ("mv a nowhere; mv b nowhere", "remove a, replace a, remove b"),
         ('mv a "$unknown"', "remove a"),
         ("git -C sub worktree remove --force ../new", "remove new"),
-        ("git clean -fd sub; git clean -n new", "remove sub"),
         ("git checkout main -- a; git restore --staged b", "other write a"),
         ("git show HEAD:a > a; make > nothing", "other write a"),
         ("echo x >> a; curl -so b example.com", "other write a, other write b"),
         ("for f in sub/*; do : > $f; done", "other write sub/a, other write sub/c"),
         ("cp sub/* .", "other write a"),
         ("find . -name c -delete", "remove sub/c"),
-        ("find new -type f -delete", "remove new"),
-        ("find . -type d -name sub -exec rm -r {} +", "remove sub, remove new/sub"),
+        ("find new -type f -delete", "remove new/sub/a"),
+        ("find new -type d -name sub -exec rm -r {} +", "remove new/sub"),
         ("find sub -name a | xargs sed -i s/x/y/", "other write sub/a"),
         ("rsync -a --delete new/sub/ sub", "remove sub/c, replace sub/a"),
     ],
@@ -156,7 +161,7 @@ def test_every_effect_is_reported(effects, sandbox, command, expected):
         ("echo * > a", None),
         ('cat "$unknown" > a', None),
         ("cp b a", None),
-        ('{ echo one; [ -n "$x" ] && echo two; } > a', None),
+        ("{ echo one; cd $x && echo two; } > a", None),
     ],
 )
 def test_the_new_text_is_given_only_where_all_of_it_is_known(effects, command, expected):
@@ -166,58 +171,6 @@ def test_the_new_text_is_given_only_where_all_of_it_is_known(effects, command, e
 def test_each_handler_in_the_registry_exists():
     wanted = {program.handler for program in PROGRAMS[ZSH].values()}
     assert wanted - {"", "eval", "shell"} == HANDLERS.keys()
-
-
-@pytest.mark.parametrize(
-    "command",
-    [
-        *(
-            "rm -r sub",
-            "cd sub && rm *",
-            "unlink sub/c",
-            "git rm sub/c",
-            "git -C sub checkout -- c",
-        ),
-        *("echo x >> sub/c", "mv sub old", "echo sub/c | xargs rm", "find . -name 'c*' | xargs rm"),
-        *("find sub -exec rm {} +", "curl -o sub/c example.com", "sed -i s/x/y/ sub/*"),
-        "node -e \"require('fs').writeFileSync('sub/c', '')\"",
-        "uv run python - <<EOF\nfrom pathlib import Path\nPath('sub', 'c').write_text('')\nEOF",
-        "perl -e 'unlink \"sub/c\"'",
-        "awk 'BEGIN { print 1 > \"sub/c\" }'",
-        "patch -p1 <<EOF\n--- a/sub/c\n+++ b/sub/c\nEOF",
-        "git apply <<EOF\n--- a/sub/c\n+++ b/sub/c\nEOF",
-        r"find . -type f \( -name a -o -name c \) -not -path './new/*' -delete",
-        "find . -name c -ls -delete",
-        "find . -name c -exec env rm {} +",
-        "echo sub/c | xargs --max-args 1 nice rm",
-        "rm sub/[bc]",
-        "python -c 'import os; os.system(\"rm sub/c && true\")'",
-        "find . -name c -print0 | xargs -0 -n 1 rm",
-    ],
-)
-def test_ways_around_a_denial(effects, sandbox, command):
-    assert effects(command).may_touch(str(sandbox / "sub/c"))
-
-
-@pytest.mark.parametrize(
-    "command",
-    [
-        *("cat sub/c", "rm sub/a", "cp sub/c copy", "git add sub/c", "git rm --cached sub/c"),
-        *("find . -name a -delete", "python sub/c", "python -c \"print(open('sub/c').read())\""),
-        "python -c \"open('sub/c.out', 'w')\"",
-        "python -c \"open('notes', 'w').write('sub/c is fine')\"",
-        "awk '{print NR \"> \" $0}' sub/c; rm sub/[ab]",
-        r"find . -regex '.*\.pyc' -delete",
-        "python -m pytest sub/c -k rename",
-        "find . -name '*.pyc' -not -path './.venv/*' -delete",
-        "find . -path '*/__pycache__/*' -delete; find . -type d -empty -delete",
-        "find . -name c -prune -o -name '*.pyc' -delete; find . ! -name c -delete",
-        "git clean -fdx",
-        "find . -name c | xargs grep -n truncate",
-    ],
-)
-def test_what_a_denial_leaves_alone(effects, sandbox, command):
-    assert not effects(command).may_touch(str(sandbox / "sub/c"))
 
 
 @pytest.mark.parametrize(
@@ -240,12 +193,11 @@ def test_a_huge_command_is_still_judged(session, command):
     [
         "( " * 1000 + ": > b" + " )" * 1000,
         "echo " + "$(echo " * 1000 + "> b" + ")" * 1000,
-        "f() { f; }; f > b",
         "echo 'unclosed > b",
         "x=ab; " + "x=$x$x; " * 60 + ": > b",
         "for a in {1,2}{1,2}{1,2}{1,2}{1,2}{1,2}; do " * 4 + ": > b; " + "done; " * 4,
     ],
-    ids=range(6),
+    ids=range(5),
 )
 def test_a_command_past_the_limits_passes_with_a_note(session, command):
     assert session.do(bash(command), output="not run") == "passes"

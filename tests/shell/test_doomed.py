@@ -53,6 +53,14 @@ def describe(doomed):
         ("mv sub old; rm old/c", "sub -> old, rm sub/c"),
         ("rsync -a --delete new/sub/ sub", "rm sub/c, rm sub/a"),
         ("find . -name c -delete; echo a.txt | xargs rm", "rm sub/c, rm a.txt"),
+        ("find . -path './sub/*' ! -name a -exec rm {} ';'", "rm sub/c"),
+        ("find . -name new -prune -o -name a -print0 | xargs -0 rm", "rm sub/a"),
+        ("find . -type f -mtime +1 -delete; find . -type d -empty -delete", ""),
+        ("find sub -name a -exec sed -i s/a/b/ {} +", "write sub/a"),
+        ("ls *.txt | xargs rm", "rm a.txt, rm b.txt"),
+        ("[ -f a.txt ] && rm a.txt; case $x in y) rm b.txt;; esac", "rm a.txt, rm b.txt"),
+        ("clean() { rm -r sub; }; clean", "rm sub"),
+        ("shopt -s globstar; rm **/c", "rm sub/c"),
         ("git rm -r sub; git rm --cached a.txt", "rm sub"),
         ("git checkout a.txt; git -C sub restore c .", "rm a.txt, rm sub/c"),
         ("git worktree remove --force new", "rm new"),
@@ -62,6 +70,13 @@ def test_what_is_doomed(project, command, expected):
     doomed = analyse(command, project, Disk()).doomed
     assert ", ".join(map(describe, doomed)).replace(f"{project}/", "") == expected
     assert CommandLine(command).could_write or CommandLine(command).could_remove
+
+
+@pytest.mark.parametrize("action", ["-exec touch ran ';'", "-fprint ran", "-fprintf ran %p"])
+def test_find_is_only_asked_to_list(project, action):
+    before = tree(project)
+    analyse(f"find . -name c {action} -delete", project, Disk())
+    assert tree(project) == before
 
 
 def test_what_powershell_dooms(project):

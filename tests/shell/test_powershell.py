@@ -28,6 +28,7 @@ class WindowsFiles(Files):
         (r"sc $env:USERPROFILE\a x; sc ~\b x", r"replace C:\Users\me\a, replace C:\Users\me\b"),
         (r"cp src\a.py lib\ -Force", r"replace C:\work\lib\a.py"),
         ("mv a b", ""),
+        ("$has = Test-Path a; if (-not $has) { sc a x }", r"other write C:\work\a"),
         ("rm -Recurse -ErrorAction Ignore build", r"remove C:\work\build"),
         ("'x' | tee -a log", r"other write C:\work\log"),
         ("rm a -wi; Remove-Item Env:TOKEN; sc $unknown x; sc @options", ""),
@@ -42,7 +43,7 @@ def test_on_windows(command, expected):
 
 
 @pytest.mark.parametrize(
-    ("command", "touched"),
+    ("command", "doomed"),
     [
         ("Remove-Item sub -Recurse", True),
         ("Remove-Item 'sub/*.py'", True),
@@ -50,18 +51,18 @@ def test_on_windows(command, expected):
         ("Remove-Item * -Include *.py -Recurse", True),
         ("foreach ($f in gci sub) { Clear-Content $f.FullName }", True),
         ("python -c \"open('sub/a.py', 'w')\"", True),
+        ("function Clean { Remove-Item sub/a.py }; Clean", True),
         ("gci *.py | Remove-Item", False),
         ("gci -Recurse -Include *.pyc, *.tmp | Remove-Item", False),
         ("gci -Recurse | ? { $_.Name -like '*.tmp' } | Remove-Item", False),
         ("Remove-Item * -Include *.tmp -Recurse", False),
         ("Set-Content list.txt (gci -Recurse)", False),
-        ("$ErrorActionPreference = 'Stop'; cd nowhere; Remove-Item sub/a.py", False),
     ],
 )
-def test_what_may_touch_a_file(sandbox, command, touched):
+def test_what_dooms_a_file(sandbox, command, doomed):
     path = sandbox.put("sub/a.py", "text\n")
     effects = analyse(command, str(sandbox.project), Disk(), POWERSHELL)
-    assert effects.may_touch(str(path)) is touched
+    assert any(path.is_relative_to(each.path) for each in effects.doomed) is doomed
 
 
 @pytest.mark.parametrize(
@@ -137,13 +138,12 @@ def test_a_huge_or_broken_command_is_judged_as_far_as_it_goes(command):
     "command",
     [
         "(" * 2000 + "1 > b" + ")" * 2000,
-        "function f { f }; f > b",
         "$x = 'ab'; " + "$x = $x + $x; " * 60 + "1 > b",
         "$x = gc a; " + "$x = $x, $x; " * 60 + "1 > b",
         "foreach ($a in 1, 2, 3, 4, 5, 6, 7, 8, 9) { " * 6 + "1 > b" + " }" * 6,
         "if (1 > b",
     ],
-    ids=range(6),
+    ids=range(5),
 )
 def test_a_command_past_the_limits_says_so(command):
     assert analyse(command, "/p", Files(), POWERSHELL).gave_up

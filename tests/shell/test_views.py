@@ -3,7 +3,7 @@
 import pytest
 
 from readfirst.shell.line import CommandLine
-from readfirst.shell.names import fits, named
+from readfirst.shell.names import named
 from readfirst.shell.views import views
 from readfirst.system.disk import Disk
 
@@ -58,12 +58,3 @@ def test_credit(sandbox, command, expected):
     output, disk = sandbox.shell(command).out.rstrip(), Disk()
     found = views(output, *named(CommandLine(command), str(sandbox.project), disk), disk)
     assert {view.path.rpartition("/")[2]: set(view.lines) for view in found} == expected
-
-
-def test_globs_match_as_in_fnmatch():
-    from fnmatch import fnmatchcase
-    from itertools import product
-
-    names = ["".join(letters) for size in range(5) for letters in product("ab", repeat=size)]
-    for pattern in map("".join, product("ab*?", repeat=4)):
-        assert [fits(name, pattern) for name in names] == [fnmatchcase(n, pattern) for n in names]

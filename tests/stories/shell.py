@@ -1,5 +1,7 @@
 """The shell's table, and views from Bash and Grep."""
 
+import shutil
+
 from tests.harness.steps import (
     FOLLOW,
     Outside,
@@ -19,7 +21,25 @@ from tests.harness.steps import (
 FILES = {"a.py": lines(40), "b.py": lines(9, "b"), "sub/a.py": lines(12, "sub")}
 GIT = "git init -q && git add -A && git -c user.name=t -c user.email=t@example.com commit -qm start"
 
+ZSH = {"SHELL": shutil.which("zsh") or "zsh"}
+SUITE = "".join(f"def test_{number}():\n    assert {number}\n" for number in range(1, 9))
+BROKEN = "first = 1\nif first:\n    total = first +\nlast = 3\n"
+FIX = "perl -pi -e 's/t [+]$/t/' broken.py"
+COMPILERS = {
+    "Python": "python3 -m py_compile broken.py",
+    "gcc": "printf 'broken.py:3:5: error\\n    3 |     total = first +\\n'; exit 1",
+    "esbuild": "printf '  broken.py:3:5:\\n    3 │     total = first +\\n'; exit 1",
+    "tsc": "printf '\\033[96mbroken.py\\033[0m\\n\\033[7m3\\033[0m     total = first +'; exit 1",
+}
+
+
+def python(code):
+    return f"python3 - <<'PY'\nfrom pathlib import Path\n{code}\nPY"
+
+
 REPLACES = [
+    python("Path('a.py').write_text('total = 0\\n')"),
+    "python3 -c \"open('a.py', 'w').write('new')\"",
     "cat > a.py <<EOF\nnew\nEOF",
     "echo new > a.py",
     "printf '%s\\n' new > a.py",
@@ -35,6 +55,7 @@ REPLACES = [
     "echo new > ~/../project/a.py",
 ]
 IN_PLACE = [
+    python("p = Path('a.py')\np.write_text(p.read_text().replace('line', 'row'))"),
     "sed -i.bak s/line/row/ a.py",
     "perl -pi -e s/line/row/ a.py",
     "sort a.py > tmp && mv tmp a.py",
@@ -42,7 +63,13 @@ IN_PLACE = [
 PASSES = {
     "appends": "echo more >> a.py; echo more | tee -a b.py",
     "a program's output": "seq 3 > a.py; seq 3 | tee b.py",
-    "formatters and generators": "python3 -c \"open('a.py', 'w').write('new')\"",
+    "Python's computed output and appends": python(
+        "Path('a.py').write_text(str(2**9)); open('b.py', 'a').write('more')"
+    ),
+    "Python's new files and unknown paths": python(
+        "Path('new.py').write_text('x'); Path('A.PY'.lower()).write_text('x')"
+    ),
+    "scripts that do not parse": python("Path('a.py').write_text('x'") + "\ntrue",
     "git": "git checkout -- a.py && git show HEAD:b.py > a.py",
     "globs and xargs": "sed -i.bak s/line/row/ *.py; echo b.py | xargs truncate -s 0",
     "no-clobber copies": "cp -n b.py a.py; [ -f a.py ] || cp b.py a.py",
@@ -74,7 +101,6 @@ DETOURS = [
     "rm -f *.py",
     "mv a.py old.py",
     "seq 3 > a.py",
-    "python3 -c \"open('a.py', 'w').close()\"",
     "find . -maxdepth 1 -name a.py -delete",
 ]
 
@@ -179,6 +205,85 @@ STORIES = [
         ],
         FILES,
     ),
+    Story(
+        "one command may swap a file for a while, which does not make it the agent's own",
+        [
+            bash("seq 3 > ../old"),
+            bash("cp a.py ../new && cp ../old a.py && python3 -V; cp ../new a.py"),
+            denied(bash("cp a.py ../new && cp ../old a.py")),
+        ],
+        FILES,
+    ),
+    Story(
+        "the head of a file may be kept once the part that goes was read",
+        [
+            *(read(offset=35), bash("head -n 30 a.py > ../keep"), denied(bash("cp ../keep a.py"))),
+            *(read(offset=31), bash("cp ../keep a.py"), denied(bash(": > a.py"))),
+            *(read("b.py", offset=6), bash("head -n 5 b.py > ../keep; echo end > ../end")),
+            bash("cat ../keep ../end > b.py"),
+        ],
+        FILES,
+        beyond_audit="no record tells what a copy held",
+    ),
+    *(
+        Story(
+            f"the head of a file may be kept by `{command}`",
+            [denied(bash(command)), read(offset=31), bash(command), denied(bash(": > a.py"))],
+            FILES,
+        )
+        for command in (
+            "head -n 30 a.py > t && mv t a.py",
+            "head -n 30 a.py > t && cat >> t <<EOF\nnew\nEOF\nmv t a.py",
+            "head -n 30 a.py > t; echo new > u; cat t u > a.py",
+            "{ head -n 30 a.py; echo new; } > t && cp t a.py",
+        )
+    ),
+    *(
+        Story(
+            f"a line that an error of {name} quotes may be changed in place",
+            [denied(bash(FIX)), fails(bash("sh build")), bash(FIX)],
+            {"broken.py": BROKEN, "build": command},
+        )
+        for name, command in COMPILERS.items()
+    ),
+    Story(
+        "typed Python that drops tests or leaves a placeholder is a Write",
+        [
+            *(read("test_a.py"), read("lib.py")),
+            denied(bash(python("Path('test_a.py').write_text('x = 1')")), "has 8 tests"),
+            denied(
+                bash(python("open('lib.py', 'w').write('# ... rest unchanged ...')")), "placeholder"
+            ),
+            bash(python(f"Path('test_a.py').write_text({SUITE + 'x = 1'!r})")),
+        ],
+        {"test_a.py": SUITE, "lib.py": "".join(f"value_{n} = {n}\n" for n in range(40))},
+        setup=GIT,
+        beyond_audit="these denials are not about unseen lines",
+    ),
+    Story(
+        "text typed in Python is seen",
+        [bash(python("open('new.py', 'w').write('one = 1')")), edit("one", path="new.py")],
+    ),
+    *(
+        Story(
+            f"in zsh, `{command}` needs a full view",
+            [read(limit=5), denied(bash(command)), FOLLOW, bash(command), edit("new")],
+            FILES,
+            env=ZSH,
+            beyond_audit="a transcript does not name the shell",
+        )
+        for command in ("echo new >! a.py", "print new > a.py")
+    ),
+    Story(
+        "in zsh, `>>!` appends and `echo` types several lines",
+        [
+            *(bash('echo "one = 1\\ntwo = 2" >>! a.py'), edit("two = 2"), denied(write())),
+            *(bash('echo "one = 1\\ntwo = 2" > new.py'), write("new.py")),
+        ],
+        FILES,
+        env=ZSH,
+    ),
+    Story("in bash, `>!` names a file", [bash("echo new >! a.py; test -f '!'")], FILES),
     *(
         Story(
             f"`{command}` is no way around a denial",

@@ -16,9 +16,10 @@ if TYPE_CHECKING:
     from readfirst.core.events import FileEvent, Shown
     from readfirst.core.files import Files
     from readfirst.shell.effects import Effects
+    from readfirst.system.deadline import Deadline
 
 
-def effects(call: Call, files: Files) -> Effects | None:
+def effects(call: Call, files: Files, deadline: Deadline | None = None) -> Effects | None:
     """Analyse a shell call that may write or remove a file. A call is parsed at most once."""
     if call.kind != tools.SHELL or call.effects:
         return call.effects
@@ -27,7 +28,7 @@ def effects(call: Call, files: Files) -> Effects | None:
         try:
             from readfirst.shell.analyser import analyse
 
-            call.effects = analyse(line.text, call.cwd, files, line.dialect)
+            call.effects = analyse(line.text, call.cwd, files, line.dialect, deadline)
         except ModuleNotFoundError:  # a plugin without its packages said so at the session's start
             return None
     return call.effects

@@ -35,4 +35,5 @@ class Change:
         self.cell = cell
         self.new_text = new_text  # all that the file or cell would hold, where the agent typed it
         self.source = ""  # the file that would be copied or moved over it
+        self.parts: Sequence[str] = ()  # the files whose whole text it would then hold
         self.by_shell = by_shell

@@ -18,7 +18,8 @@ from readfirst.core.text import LONG_LINE, Text, blur, lines_at, normalize_text
 _TELLING = 5  # characters, under which a command may hold a line by chance
 _MAX_PREFIXES = 12
 # What ends a prefix: a line number with its separator, or the colon after a file's name.
-_PREFIX_END = re.compile(r"\d(?: ?\||[-→) ])|:")
+_PREFIX_END = re.compile(r"\d(?: ?[|│]|[-→) ])|:")
+_COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
 _GLOB = re.compile(r"""(?<![^\s/\\"'])[^\s/\\"';|&()<>]*[*?[{$][^\s/\\"';|&()<>]*(?![^\s"';|&)])""")
 _CHOICE = re.compile(r"\$\w+|\$?\{[^}]*}")
 
@@ -50,7 +51,8 @@ def naming(quotes: Iterable[Quoted], path: str) -> Iterator[Quoted]:
     name = basename(path)
     as_word = re.compile(rf"(?<![\w.-]){re.escape(name)}(?![\w-]|\.\w)")
     for quote in quotes:
-        spelled = any(name in text and as_word.search(text) for text in (quote.about, quote.text))
+        texts = [_COLOUR.sub("", text) for text in (quote.about, quote.text) if name in text]
+        spelled = any(as_word.search(text) for text in texts)
         if spelled or quote.relayed or (quote.printed and _has_glob_for(quote.about, name)):
             yield quote
 
@@ -62,7 +64,7 @@ def quoted_lines(quotes: Iterable[Quoted], lines: Iterable[str]) -> set[str]:
         wanted.setdefault(blur(line).strip(), []).append(line)
     found: set[str] = set()
     for quote in quotes:
-        text = blur(normalize_text(quote.text))
+        text = blur(normalize_text(_COLOUR.sub("", quote.text)))
         if len(wanted) < 20 and not any(key in text for key in wanted):
             continue  # much quicker than taking the text apart
         for key in wanted.keys() & _without_prefixes(text):

@@ -39,6 +39,20 @@ def held_rows(change: Change, text: Text, seen: Seen) -> list[int]:
     return [row for row in unseen if seen.mark(text.lines[row]) in seen.wanted]
 
 
+def kept_rows(text: Text, part: Text) -> set[int]:
+    """Find the rows at a file's start and end that stay as they are if it is given this part."""
+    kept = set()
+    for row, (old, new) in enumerate(zip(text.lines, part.lines, strict=False)):
+        if old != new:
+            break
+        kept.add(row)
+    for row, new in zip(reversed(range(len(text.lines))), reversed(part.lines), strict=False):
+        if text.lines[row] != new:
+            break
+        kept.add(row)
+    return kept
+
+
 def _before_command(change: Change, text: Text, seen: Seen) -> list[int]:
     if seen.made or change.kind not in (REPLACE, IN_PLACE):
         return []

@@ -43,7 +43,8 @@ def _before_command(payload: Payload, call: Call, config: Config, ledger: Ledger
             and not is_temporary(change.path, payload.project, disk)
         ]
         judged = {change.path for change in changes}
-        touched = [path for path in held if path not in judged and effects.may_touch(path)]
+        named = {change.path for change in effects.changes} - judged
+        touched = [path for path in held if path in named]
         changes += [Change(OTHER_WRITE, path, by_shell=True) for path in touched]
         response = _judge(payload, call, changes, config, ledger)
         if effects.gave_up and not response.decision:

@@ -97,6 +97,14 @@ def _watches(effects: Effects, ledger: Ledger) -> dict[str, Watch]:
                 gains = _gains_of_copy(source, watches.get(source), ledger)
                 watches.setdefault(path, Watch(stamp(path), [])).gains += gains
         learn(event.unconfirmed(), ledger)
+    for change in effects.changes:  # lines that a copy keeps unseen do not become the agent's
+        seen = ledger[change.path]
+        if (
+            change.parts
+            and not (seen.made or seen.own)
+            and seen.unseen_rows(_lines(change.path) or [])
+        ):
+            watches.pop(change.path, None)
     return watches
 
 

@@ -1,22 +1,24 @@
-"""The analyser's entry. It loads a parser, so callers ask `CommandLine` first."""
+"""The analyser's entry, and the one door from the quick reading of a command to its parser."""
+
+from importlib import import_module
 
 from readfirst.core.files import Files
-from readfirst.shell.effects import Effects, TooComplex
+from readfirst.shell.effects import Effects
 from readfirst.shell.programs import BASH, POWERSHELL
+from readfirst.shell.sketch import Sketch, TooComplex
+from readfirst.system.deadline import Deadline
 
 
-def analyse(command: str, cwd: str, files: Files, dialect: str = BASH) -> Effects:
-    """Tell what the command would do to files. Whatever cannot be resolved is left out."""
-    if dialect != POWERSHELL:
-        from readfirst.shell.bash.walk import run
-    else:
-        from readfirst.shell.powershell.walk import run
-    effects = Effects(files)
+def analyse(
+    command: str, cwd: str, files: Files, dialect: str = BASH, deadline: Deadline | None = None
+) -> Effects:
+    """Tell what the command would do to files."""
+    grammar = "powershell" if dialect == POWERSHELL else "bash"  # each is slow to load
+    sketch = Sketch(files, deadline or Deadline())
     try:
-        run(command, cwd, effects, dialect)
+        import_module(f"readfirst.shell.{grammar}.walk").run(command, cwd, sketch, dialect)
     except TooComplex as error:
-        effects.gave_up = str(error)
+        sketch.effects.gave_up = str(error)
     except RecursionError:
-        effects.gave_up = "it is nested too deeply"
-    effects.finish()
-    return effects
+        sketch.effects.gave_up = "it is nested too deeply"
+    return sketch.finish()

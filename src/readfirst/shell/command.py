@@ -8,12 +8,10 @@ from typing import Self, TypeVar
 
 from tree_sitter import Node
 
-from readfirst.core.changes import OTHER_WRITE
+from readfirst.core.changes import OTHER_WRITE, REMOVE
 from readfirst.core.files import (
     FILE,
     FOLDER,
-    MISSING,
-    UNKNOWN,
     basename,
     join,
     normalize_path,
@@ -21,10 +19,10 @@ from readfirst.core.files import (
 )
 from readfirst.shell import globs
 from readfirst.shell.arguments import Invocation, split_options
-from readfirst.shell.effects import Effects, Stream
 from readfirst.shell.programs import ZSH
+from readfirst.shell.sketch import Sketch
+from readfirst.shell.stream import Stream
 from readfirst.shell.words import UNRESOLVED, is_plain
-from readfirst.system.disk import Disk
 
 # True for success and False for failure. None where only running the command would tell.
 Status = bool | None
@@ -39,13 +37,10 @@ class Scope:
     variables: dict[str, str] = field(default_factory=dict)
     values: dict[str, Stream] = field(default_factory=dict)  # PowerShell's variables
     exported: set[str] = field(default_factory=set)
-    functions: dict[str, Node] = field(default_factory=dict)
     pushed: tuple[str | None, ...] = ()
-    noclobber: bool = False
-    errexit: bool = False
     globs_recurse: bool = False  # `**/` matches any depth, as it always does in zsh
     globs_hidden: bool = False  # `*` matches dot files
-    jump: str = ""  # exit, return, break or continue, until something catches it
+    exited: bool = False
 
     def fork(self) -> "Scope":
         return replace(
@@ -53,18 +48,17 @@ class Scope:
             variables=dict(self.variables),
             values=dict(self.values),
             exported=set(self.exported),
-            functions=dict(self.functions),
         )
 
     def merge(self, branches: list["Scope"]) -> None:
         """Go on after one of the branches was taken. What they disagree on is no longer known."""
-        first, *rest = [branch for branch in branches if not branch.jump] or branches[:1]
+        first, *rest = [branch for branch in branches if not branch.exited] or branches[:1]
         agreed = _agreed(first.variables, [other.variables for other in rest])
         self.values = _agreed(first.values, [other.values for other in rest])
         self.cwd = first.cwd if all(other.cwd == first.cwd for other in rest) else None
         self.variables.clear()
         self.variables.update(agreed)
-        self.jump = first.jump
+        self.exited = first.exited
 
     def enter(self, folder: str | None) -> None:
         self.variables["OLDPWD"] = self.cwd or UNRESOLVED
@@ -83,7 +77,7 @@ class Scope:
 class Context:
     """Where a piece of a command runs, and what its words mean as paths there."""
 
-    effects: Effects
+    sketch: Sketch
     scope: Scope
     stdin: Stream
     stdout: Stream
@@ -106,24 +100,24 @@ class Context:
     def path(self, word: str) -> str | None:
         """The real path that a plain word names."""
         path = self.absolute(word) if is_plain(word) else None
-        return path and self.effects.files.real(path)
+        return path and self.sketch.files.real(path)
 
     def matches(self, word: str) -> list[str]:
         """The absolute paths that a word or a glob names, without following links."""
-        self.effects.check_time()
+        self.sketch.check_time()
         path = self.absolute(word)
         if path is None:
             return []
         if is_plain(word):
             return [path]
-        if not isinstance(self.effects.files, Disk):  # a transcript lists no folder
+        if not self.sketch.is_on_disk:
             return []
         recursive = self.scope.globs_recurse or self.scope.dialect == ZSH
         return globs.expand(path, recursive, self.scope.globs_hidden)
 
     def paths(self, word: str) -> list[str]:
         """The real paths that a word or a glob names."""
-        return [self.effects.files.real(path) for path in self.matches(word)]
+        return [self.sketch.files.real(path) for path in self.matches(word)]
 
     def entries(self, word: str) -> list[str]:
         """The same, but of a link the link itself, which is what `rm` and `mv` act on."""
@@ -131,37 +125,27 @@ class Context:
 
     def entry(self, path: str) -> str:
         """Follow an absolute path's links, but for its last part."""
-        files = self.effects.files
+        files = self.sketch.files
         if path.endswith(("/", "/.", "/..")):
             return files.real(path)
         return join(files.real(parent(path)), basename(path))
 
     def is_link(self, word: str) -> bool:
         path = normalize_path(self.absolute(word) or "/")
-        return self.effects.files.real(path) != self.entry(path)
-
-    def exists(self, word: str, kinds: tuple[str, ...] = (FILE, FOLDER)) -> Status:
-        path = self.path(word)
-        if not path:
-            return None
-        kind = self.effects.kind(path)
-        if kind == MISSING and self.effects.ran_program:
-            return None
-        # Only a file that exists can be overwritten, so in doubt that is the case to follow.
-        return kind == UNKNOWN or kind in kinds
+        return self.sketch.files.real(path) != self.entry(path)
 
     def change_folder(self, word: str, push: bool = False) -> Status:
         if word == "-":
             word = self.scope.variables.get("OLDPWD", UNRESOLVED)
         folder = self.absolute(word) if is_plain(word) else None
         folder = folder and normalize_path(folder)
-        real = folder and self.effects.files.real(folder)
-        if real and (self.effects.is_absent(real) or self.effects.kind(real) == FILE):
+        real = folder and self.sketch.files.real(folder)
+        if real and (self.sketch.is_absent(real) or self.sketch.kind(real) == FILE):
             return False
         if push:
             self.scope.pushed += (self.scope.cwd,)
         self.scope.enter(folder)
-        return True if real and self.effects.kind(real) == FOLDER else None
+        return True if real and self.sketch.kind(real) == FOLDER else None
 
     def write(self, word: str, stream: Stream, append: bool = False) -> None:
         """Write a stream to the file that a word names, or to the matches of a glob."""
@@ -171,23 +155,36 @@ class Context:
         elif not path:
             self.overwrite(OTHER_WRITE, [word])
         elif append:
-            self.effects.append(path, stream)
+            self.sketch.append(path, stream)
         else:
-            self.effects.write(path, stream)
+            self.sketch.write(path, stream)
 
     def change(self, kind: str, words: Iterable[str]) -> None:
         """Report a change to what the words name. The rule judges no match of a glob."""
         for word in words:
             for path in self.paths(word):
-                self.effects.change(kind if is_plain(word) else OTHER_WRITE, path)
+                self.sketch.change(kind if is_plain(word) else OTHER_WRITE, path)
 
     def overwrite(self, kind: str, words: list[str], by_rename: bool = False) -> None:
         """Report a change after which the old text of what the words name may be gone."""
         for word in words:
             for path in self.paths(word):
-                if self.effects.kind(path) != FOLDER:
-                    self.effects.doom(path, removed=by_rename)
+                if self.sketch.kind(path) == FOLDER:
+                    continue
+                if by_rename:
+                    self.sketch.doomed.unlink(path)
+                else:
+                    self.sketch.doomed.overwrite(path)
         self.change(kind, words)
+
+    def change_listed(self, kind: str, paths: list[str]) -> None:
+        """Report that absolute paths from a list are removed, or else written to."""
+        for path in paths:
+            self.sketch.check_time()
+            if kind == REMOVE:
+                self.sketch.remove(self.entry(path))
+            else:
+                self.overwrite(OTHER_WRITE, [path])
 
 
 @dataclass
@@ -215,13 +212,27 @@ class Command(Context):
         """The value of a flag, or "" if it was not given."""
         return next((self.flags[flag] for flag in spellings if flag in self.flags), "")
 
+    def run_unknown(self) -> Status:
+        """Run it as a program of which nothing is known. It may read any file that it is given."""
+        inputs = set(self.stdin.inputs)
+        for word in self.arguments[-50:]:
+            if path := self.path(word):
+                inputs |= self.sketch.inputs(path)
+        listings = [listing for listing in self.stdin.listings if listing.by_name]
+        self.stdout.add(Stream(inputs=inputs, listings=listings, computed=True))
+        self.sketch.ran_program |= not self.called.only_reads()
+        return None
+
 
 def text(node: Node) -> str:
     return (node.text or b"").decode("utf-8", "replace")
 
 
-def negate(status: Status) -> Status:
-    return None if status is None else not status
+def is_skipped(operator: str, status: Status) -> bool:
+    """Whether the command after `&&` or `||` is sure not to run."""
+    if operator == "||":
+        return status is True
+    return status is False
 
 
 def by_name(*handlers: Callable[[_T], Status]) -> dict[str, Callable[[_T], Status]]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from readfirst.core.changes import OTHER_WRITE, REPLACE
 from readfirst.core.files import FILE, FOLDER, MISSING, UNKNOWN, basename, join
 from readfirst.shell.command import Command, Context, Status, by_name
+from readfirst.shell.sketch import Sketch
 from readfirst.shell.words import is_plain
 
 _FORCE = ("-f", "--force")
@@ -22,12 +23,12 @@ class Transfer:
     recursive: bool = True
     clobbers: bool = True  # it replaces a file that is there
     judged: bool = True  # no backup or newer file is spared
-    follows_links: bool = False  # it writes through a link, and does not replace it
+    in_place: bool = False  # it writes into a file, and does not replace it or a link to it
 
 
 def cp(command: Command) -> Status:
     recursive, clobbers = command.has(*_RECURSIVE), not command.has(*_KEEP)
-    how = Transfer(recursive=recursive, clobbers=clobbers, follows_links=True)
+    how = Transfer(recursive=recursive, clobbers=clobbers, in_place=True)
     return _transfer_operands(command, how)
 
 
@@ -56,23 +57,23 @@ def rsync(command: Command) -> Status:
             _delete_extraneous(command, word, f"{target}/{basename(word)}")
     if command.has("--remove-source-files"):
         for path in [path for word in sources for path in command.entries(word)]:
-            command.effects.doom(path, removed=True)
+            command.sketch.doomed.unlink(path)
     how = Transfer(recursive=command.has(*_RECURSIVE), judged=not command.has(*_SPARES_OLD_TEXT))
-    how.follows_links = command.has("--inplace")
+    how.in_place = command.has("--inplace")
     return transfer(command, sources, target, how)
 
 
 def _delete_extraneous(command: Command, source: str, target: str) -> None:
     """Remove what a target folder has and the source lacks. A remote source may lack it all."""
-    effects, files = command.effects, command.effects.files
+    sketch, files = command.sketch, command.sketch.files
     pending = [(command.path(source), folder) for folder in command.paths(target)]
     for original, folder in pending:
-        effects.check_time()
+        sketch.check_time()
         kept = set(files.names(original)) if original else set()
         for name in files.names(folder):
             path = join(folder, name)
             if name not in kept:
-                effects.remove(path)
+                sketch.remove(path)
             elif files.real(path) == path:
                 pending.append((f"{original}/{name}", path))
 
@@ -101,7 +102,7 @@ def transfer(context: Context, sources: list[str], target: str, how: Transfer) -
         for word in sources if how.move else ():
             remove(context, word)
         return None
-    kind = context.effects.kind(destination)
+    kind = context.sketch.kind(destination)
     into = len(sources) > 1 or target.endswith(("/", "/.")) or kind == FOLDER
     if into and kind == FILE:
         return False
@@ -128,24 +129,38 @@ def _pairs(
 def _transfer_one(
     context: Context, source: str | None, target: str, how: Transfer, judged: bool
 ) -> Status:
-    effects, path = context.effects, context.path(target)
-    if path is None or path == source or (source and not how.link and effects.is_absent(source)):
+    sketch, path = context.sketch, context.path(target)
+    if path is None or path == source or (source and not how.link and sketch.is_absent(source)):
         return False
-    is_folder = source and effects.kind(source) == FOLDER
-    if is_folder and (not how.recursive or effects.kind(path) == FILE):
+    is_folder = source and sketch.kind(source) == FOLDER
+    if is_folder and (not how.recursive or sketch.kind(path) == FILE):
         return False
-    if not how.follows_links and context.is_link(target):  # the link goes, and its file stays
+    if not how.in_place and context.is_link(target):  # the link goes, and its file stays
         if how.clobbers:
-            effects.doom(context.entries(target)[0], removed=True)
+            sketch.doomed.unlink(context.entries(target)[0])
         return None
-    if not how.clobbers and effects.kind(path) != MISSING:
+    if not how.clobbers and sketch.kind(path) != MISSING:
         return None
     if how.link:
-        effects.doom(path, removed=True)
-        effects.change(REPLACE if judged else OTHER_WRITE, path)
+        sketch.doomed.unlink(path)
+        sketch.change(REPLACE if judged else OTHER_WRITE, path)
     else:
-        effects.copy(source, path, judged, how.move, unlinks=not how.follows_links)
+        _copy(sketch, source, path, how, judged)
     return True
+
+
+def _copy(sketch: Sketch, source: str | None, path: str, how: Transfer, judged: bool) -> None:
+    """Copy or move a file or folder. Two folders are merged."""
+    sketch.check_time()
+    if source and sketch.kind(source) == FOLDER and sketch.kind(path) == FOLDER:
+        for name in sketch.files.names(source):
+            _copy(sketch, join(source, name), join(path, name), how, judged)
+        return
+    if how.in_place:
+        sketch.doomed.overwrite(path)
+    else:
+        sketch.doomed.unlink(path)
+    sketch.copy(source, path, judged, how.move)
 
 
 def rm(command: Command) -> Status:
@@ -163,14 +178,14 @@ def shred(command: Command) -> Status:
 def remove(context: Context, word: str, takes_folders: bool = True) -> None:
     """Remove what a word or a glob names. Of a link, only the link goes."""
     for path in context.entries(word):
-        if takes_folders or context.effects.kind(path) != FOLDER or context.is_link(path):
-            context.effects.remove(path)
+        if takes_folders or context.sketch.kind(path) != FOLDER or context.is_link(path):
+            context.sketch.remove(path)
 
 
 def mkdir(command: Command) -> Status:
     for word in command.operands:
         if path := command.path(word):
-            command.effects.make_folder(path)
+            command.sketch.make_folder(path)
     return None
 
 

@@ -1,5 +1,7 @@
 """The handlers of the programs that any shell can run."""
 
-from readfirst.shell import file_commands, git, indirect_writes, writers
+from readfirst.shell import file_commands, git, lists, python, writers
 
-HANDLERS = file_commands.HANDLERS | git.HANDLERS | indirect_writes.HANDLERS | writers.HANDLERS
+HANDLERS = (
+    file_commands.HANDLERS | git.HANDLERS | lists.HANDLERS | python.HANDLERS | writers.HANDLERS
+)

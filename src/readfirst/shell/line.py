@@ -6,7 +6,7 @@ Each answer comes from the scanner and the registry, and errs on the side of a c
 from __future__ import annotations
 
 from readfirst.shell.arguments import Invocation, identify, is_assignment, unwrap
-from readfirst.shell.bash.scanner import BashScanner
+from readfirst.shell.bash_scanner import BashScanner
 from readfirst.shell.programs import BASH, POWERSHELL
 from readfirst.shell.scanner import NESTED, Scanner, SimpleCommand, flatten
 
@@ -129,7 +129,7 @@ class CommandLine:
 
 def _scanner(text: str, dialect: str) -> Scanner:
     if dialect == POWERSHELL:
-        from readfirst.shell.powershell.scanner import PowerShellScanner
+        from readfirst.shell.powershell_scanner import PowerShellScanner
 
         return PowerShellScanner(text)
     return BashScanner(text, dialect)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from readfirst.core.files import FOLDER, MISSING, Files, expand_home, join, normalize_path
+from readfirst.core.files import MISSING, Files, expand_home, join, normalize_path
 from readfirst.shell.arguments import identify, is_assignment, unwrap
 from readfirst.shell.line import CommandLine
 from readfirst.shell.programs import POWERSHELL
@@ -81,43 +81,35 @@ class _Names:
             before = word
 
 
-def expand(pattern: str, files: Files, limit: int = MAX_NAMES) -> list[str]:
-    """List the paths that an absolute glob matches. A class or a brace list matches like `*`."""
+def likely_matches(pattern: str, files: Files) -> list[str]:
+    """List the paths that an absolute glob may match.
+
+    A name need only hold the glob's plain parts. To import `glob` would double the call's time.
+    """
     for opening, closing in ("[]", "{}"):
         while 0 <= (start := pattern.find(opening)) < (end := pattern.find(closing, start)):
             pattern = f"{pattern[:start]}*{pattern[end + 1 :]}"
-    wild = min((pattern.find(mark) for mark in "*?" if mark in pattern), default=-1)
-    if wild < 0:
+    pattern = pattern.replace("?", "*")
+    if "*" not in pattern:
         return []
-    cut = max(pattern.rfind("/", 0, wild), pattern.rfind("\\", 0, wild)) + 1
+    plain_start = pattern.partition("*")[0]
+    cut = max(plain_start.rfind("/"), plain_start.rfind("\\")) + 1
     found = [pattern[:cut]]
     for part in pattern[cut:].split("/"):
-        found = [
-            join(folder, name)
-            for folder in found
-            if files.kind(folder) == FOLDER
-            for name in ([part] if part in (".", "..") else files.names(folder))
-            if fits(name, part) and (name[0] != "." or part[0] == ".")
-        ][:limit]
+        found = [path for folder in found for path in _in_folder(folder, part, files)][:MAX_NAMES]
     return found
 
 
-def fits(name: str, pattern: str) -> bool:
-    """Match `*` and `?`. Importing `fnmatch` would double the time of a hook call."""
-    at = position = 0
-    star = retry = -1
-    while at < len(name):
-        wanted = pattern[position : position + 1]
-        if wanted == "*":
-            star, retry, position = position, at, position + 1
-        elif wanted in ("?", name[at]):
-            at, position = at + 1, position + 1
-        elif star >= 0:
-            at = retry = retry + 1
-            position = star + 1
-        else:
-            return False
-    return not pattern[position:].strip("*")
+def _in_folder(folder: str, part: str, files: Files) -> list[str]:
+    if "*" not in part:
+        return [join(folder, part)] if files.kind(join(folder, part)) != MISSING else []
+    first, *middle, last = part.split("*")
+    names = [name for name in files.names(folder) if name.startswith(first) and name.endswith(last)]
+    return [
+        join(folder, name)
+        for name in names
+        if (first or not name.startswith(".")) and all(piece in name for piece in middle)
+    ]
 
 
 def _substitute(word: str, variables: dict[str, str]) -> str:

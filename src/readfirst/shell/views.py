@@ -7,15 +7,9 @@ and the command or the output names the file.
 from __future__ import annotations
 
 from readfirst.core.events import Shown
-from readfirst.core.files import FILE, join
+from readfirst.core.files import FILE, Files, join
 from readfirst.core.text import Text, as_shown, normalize_text, split_lines
-from readfirst.shell.names import expand
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from readfirst.core.files import Files
+from readfirst.shell.names import likely_matches
 
 # The files compared with one output may hold this much, plus a multiple of the output's size.
 # A view of any other file is looked up in the transcript if a change ever needs it.
@@ -61,15 +55,13 @@ class _Contents(dict[str, _Content]):
         return self[path]
 
 
-def views(output: str, names: Iterable[str], folders: list[str], files: Files) -> list[Shown]:
+def views(output: str, names: list[str], folders: list[str], files: Files) -> list[Shown]:
     """Find the views in an output.
 
     `names` are absolute paths or globs. Paths in the output start from one of `folders`.
     """
     if "\x1b[" in output:
-        import re
-
-        output += "\n" + re.sub(r"\x1b\[[\d;]*[mK]", "", output)  # the colours may be the file's
+        output += "\n" + _without_colours(output)  # they may be the file's own
     lines = split_lines(output)
     contents = _Contents(files, _BASE_BYTES + _BYTES_PER_CHARACTER * len(output))
     found = _in_named_files(normalize_text(output), lines, _existing(names, files), contents)
@@ -83,13 +75,18 @@ def views(output: str, names: Iterable[str], folders: list[str], files: Files) -
     return [_view(path, shown, contents[path]) for path, shown in found.items() if shown]
 
 
+def _without_colours(output: str) -> str:
+    start, *coloured = output.split("\x1b[")
+    return start + "".join(part.lstrip("0123456789;")[1:] for part in coloured)
+
+
 def _view(path: str, shown: list[str], content: _Content) -> Shown:
     return Shown(path, content.text.with_real_bytes(shown), whole=shown == content.ordered)
 
 
-def _existing(names: Iterable[str], files: Files) -> list[str]:
+def _existing(names: list[str], files: Files) -> list[str]:
     """List the real files behind paths and globs, the smallest first."""
-    paths = (path for name in names for path in (name, *expand(name, files)))
+    paths = (path for name in names for path in (name, *likely_matches(name, files)))
     return sorted({files.real(path) for path in paths if files.kind(path) == FILE}, key=files.size)
 
 

@@ -6,8 +6,7 @@ from dataclasses import replace
 from readfirst.core.changes import IN_PLACE, OTHER_WRITE, REPLACE
 from readfirst.shell.arguments import identify
 from readfirst.shell.command import Command, Status, by_name
-from readfirst.shell.effects import Stream
-from readfirst.shell.indirect_writes import interpreter, run_program
+from readfirst.shell.stream import Stream
 
 _PERL_FLAG = re.compile(r"-[\dalnpstTuUwWX]*(?:i(?P<suffix>.*)|[eE](?P<code>.*))", re.DOTALL)
 _SED_SUFFIX = re.compile(r"^(-[nErsuz]*i|--in-place)=?(.+)")
@@ -48,7 +47,7 @@ def sed(command: Command) -> Status:
     words = [_SED_SUFFIX.sub(r"\1", word) for word in command.arguments if word]
     command = replace(command, called=identify(["sed", *words]))
     if not command.has("-i", "--in-place"):
-        return run_program(command)
+        return command.run_unknown()
     has_script = command.has("-e", "-f", "--expression", "--file")
     _rewrite(command, command.operands if has_script else command.operands[1:], suffix)
     return None
@@ -67,7 +66,7 @@ def perl(command: Command) -> Status:
             if not flag["code"]:
                 words = words[1:]
     if suffix is None:
-        return interpreter(command)
+        return command.run_unknown()
     _rewrite(command, words if has_script else words[1:], suffix)
     return None
 
@@ -76,7 +75,8 @@ def _rewrite(command: Command, words: list[str], suffix: str) -> None:
     """Change files in place. With a suffix, a copy of each is left beside it first."""
     for path in map(command.path, words):
         if path and suffix:
-            command.effects.copy(path, path + suffix, judged=False)
+            command.sketch.doomed.unlink(path + suffix)
+            command.sketch.copy(path, path + suffix, judged=False)
     command.overwrite(IN_PLACE, words, by_rename=True)
 
 
@@ -85,14 +85,12 @@ def awk(command: Command) -> Status:
     if command.value("-i", "--include") == "inplace":
         command.overwrite(IN_PLACE, operands if command.has("-f") else operands[1:])
         return None
-    printed_to = re.findall(r'print[^;}]{0,200}> ?"([^"]+)"', "".join(operands[:1]))
-    command.overwrite(OTHER_WRITE, printed_to)
-    return run_program(command)
+    return command.run_unknown()
 
 
 def yq(command: Command) -> Status:
     if not command.has("-i", "--inplace", "--in-place"):
-        return run_program(command)
+        return command.run_unknown()
     command.overwrite(IN_PLACE, command.operands[-1:])
     return None
 
@@ -100,8 +98,13 @@ def yq(command: Command) -> Status:
 def sort(command: Command) -> Status:
     if path := command.path(command.value("-o", "--output")):
         from_itself = path in map(command.path, command.operands)
-        command.effects.write(path, Stream(computed=True), IN_PLACE if from_itself else OTHER_WRITE)
-    return run_program(command)
+        command.sketch.write(path, Stream(computed=True), IN_PLACE if from_itself else OTHER_WRITE)
+    return command.run_unknown()
+
+
+def download(command: Command) -> Status:
+    command.overwrite(OTHER_WRITE, [command.value(*command.called.program.valued.split())])
+    return command.run_unknown()
 
 
 def uniq(command: Command) -> Status:
@@ -109,7 +112,7 @@ def uniq(command: Command) -> Status:
     operands = [match for word in command.operands for match in command.matches(word) or [word]]
     if len(operands) == 2 and command.operands[-1] != "-":
         command.write(operands[1], Stream(computed=True))
-    return run_program(command)
+    return command.run_unknown()
 
 
-HANDLERS = by_name(uniq, tee, truncate, dd, sed, perl, awk, yq, sort)
+HANDLERS = by_name(download, uniq, tee, truncate, dd, sed, perl, awk, yq, sort)

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from readfirst.core.changes import OTHER_WRITE, REMOVE
-from readfirst.core.rule import held_rows, lines_to_read
-from readfirst.core.text import split_lines
+from readfirst.core.rule import held_rows, kept_rows, lines_to_read
+from readfirst.core.text import Text, split_lines
 from readfirst.guard.checks.base import Objection
 from readfirst.system.disk import BINARY, Disk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from readfirst.core.text import Text
     from readfirst.guard.checks.base import Explanation, Target
     from readfirst.system.state import Record
 
@@ -26,6 +25,8 @@ def check(target: Target) -> Objection | None:
         harmless = target.unreadable == BINARY or seen.made or change.kind in (REMOVE, OTHER_WRITE)
         return None if change.by_shell and harmless else Uncomparable(target)
     rows = lines_to_read(change, text, seen, strict_edit=target.config.edit == "full")
+    for part in change.parts if rows else ():
+        rows = sorted(set(rows) - kept_rows(text, Text(Disk().read(part) or "")))
     if rows:
         return None if _restores_own_backup(target, text) else UnseenLines(target, text, rows)
     rows = held_rows(change, text, seen)

@@ -4,17 +4,10 @@ import re
 
 from readfirst.core.files import FILE, FOLDER
 from readfirst.shell.bash.expansion import unescape
-from readfirst.shell.command import Command, Status, by_name, negate
-from readfirst.shell.effects import Stream
-from readfirst.shell.indirect_writes import run_program
+from readfirst.shell.command import Command, Status, by_name
 from readfirst.shell.programs import ZSH
+from readfirst.shell.stream import Listing, Stream
 from readfirst.shell.words import MAX_WORD, UNRESOLVED, as_typed, is_plain
-
-_FILE_TESTS = {
-    "-d": (FOLDER,),
-    "-f": (FILE,),
-    **dict.fromkeys(("-e", "-r", "-s", "-w"), (FILE, FOLDER)),
-}
 
 
 def cd(command: Command) -> Status:
@@ -30,8 +23,10 @@ def popd(command: Command) -> Status:
     return command.scope.pop_folder()
 
 
-def jump(command: Command) -> Status:
-    command.scope.jump = command.called.name
+def leave(command: Command) -> Status:
+    """End the script. If that hangs on a test, nothing that follows is sure to run."""
+    command.scope.exited = True
+    command.sketch.rest_is_unsure |= command.sketch.statement_is_unsure
     return None
 
 
@@ -43,15 +38,6 @@ def fail(command: Command) -> Status:
     return False
 
 
-def set_options(command: Command) -> Status:
-    line = " ".join(command.arguments)
-    for switch in re.findall(r"([-+])(?:\w*C|\w*o noclobber)", line):
-        command.scope.noclobber = switch == "-"
-    for switch in re.findall(r"(?<!\S)([-+])(?:[a-z]*e|\w*o errexit)", line):
-        command.scope.errexit = switch == "-"
-    return True
-
-
 def forget(command: Command) -> Status:
     """`read`, `unset` and their kin leave variables with values that are not known."""
     for name in list(command.scope.variables):
@@ -61,32 +47,8 @@ def forget(command: Command) -> Status:
 
 
 def test(command: Command) -> Status:
-    """Evaluate enough of a test for `[ -f .env ] || cp .env.example .env` to pass."""
-    words = [as_typed(word) for word in command.arguments if word not in ("]", "]]")]
-    return _condition(words, command)
-
-
-def _condition(words: list[str], command: Command) -> Status:
-    for operators, decisive in ((("||", "-o"), True), (("&&", "-a"), False)):
-        for at, word in enumerate(words[1:], 1):
-            if word in operators:
-                sides = {_condition(words[:at], command), _condition(words[at + 1 :], command)}
-                if decisive in sides:
-                    return decisive
-                return None if None in sides else not decisive
-    if words[:1] == ["!"]:
-        return negate(_condition(words[1:], command))
-    return None if UNRESOLVED in "".join(words) else _comparison(words, command)
-
-
-def _comparison(words: list[str], command: Command) -> Status:
-    match words:
-        case [flag, word] if flag in _FILE_TESTS:
-            return command.exists(word, _FILE_TESTS[flag])
-        case ["-n" | "-z" as flag, word]:
-            return bool(word) == (flag == "-n")
-        case [left, "=" | "==" | "!=" as operator, right] if "*" not in right:
-            return (left == right) == (operator != "!=")
+    """A test is not followed, so `[ -f .env ] || cp .env.example .env` passes."""
+    command.sketch.statement_is_unsure = True
     return None
 
 
@@ -101,7 +63,7 @@ def echo(command: Command) -> Status:
 
 def zsh_print(command: Command) -> Status:
     if command.flags.keys() - {"-r", "-n", "-l"}:
-        return run_program(command)
+        return command.run_unknown()
     line = ("\n" if command.has("-l") else " ").join(command.operands)
     return _print(command, line, escapes=not command.has("-r"), newline=not command.has("-n"))
 
@@ -149,20 +111,27 @@ def cat(command: Command) -> Status:
             continue
         command.stdout.inexact |= word != "/dev/null"
         for path in command.paths(word):
-            command.stdout.add(command.effects.read(path))
+            command.stdout.add(command.sketch.read(path))
     command.stdout.inexact |= bool(command.flags)
     return _all_exist(command)
 
 
 def ls(command: Command) -> Status:
-    run_program(command)
+    command.run_unknown()
+    here, operands = command.fork(), command.operands
+
+    def files() -> list[str]:
+        paths = [path for word in operands for path in here.matches(word)]
+        return [path for path in paths if command.has("-d") or here.sketch.kind(path) == FILE]
+
+    command.stdout.listings.append(Listing(files, by_name=True))
     return _all_exist(command)
 
 
 def _all_exist(command: Command) -> Status:
     """Succeed where every operand is there, for `ls .env || cp .env.example .env`."""
     paths = [command.path(word) for word in command.operands]
-    if paths and all(path and command.effects.kind(path) in (FILE, FOLDER) for path in paths):
+    if paths and all(path and command.sketch.kind(path) in (FILE, FOLDER) for path in paths):
         return True
     return None
 
@@ -174,11 +143,11 @@ def pwd(command: Command) -> Status:
 
 def mktemp(command: Command) -> Status:
     kind = FOLDER if command.has("-d", "--directory") else FILE
-    command.stdout.add(Stream(command.effects.make_temporary(kind) + "\n", inexact=True))
+    command.stdout.add(Stream(command.sketch.make_temporary(kind) + "\n", inexact=True))
     return True
 
 
 HANDLERS = by_name(
-    *(cd, pushd, popd, jump, succeed, fail, set_options, forget, test),
+    *(cd, pushd, popd, leave, succeed, fail, forget, test),
     *(echo, zsh_print, shopt, printf, cat, ls, pwd, mktemp),
 )

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from tree_sitter import Node
 
 from readfirst.shell.command import Context, text
-from readfirst.shell.effects import limit_word
 from readfirst.shell.programs import ZSH
+from readfirst.shell.sketch import limit_word
 from readfirst.shell.words import BRACKETS, UNRESOLVED, WILDCARDS, as_typed
 
 # Noncharacters for an unquoted space, `{`, `,` and `}`, until the word is split at them.

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from tree_sitter import Node
 
 from readfirst.core.changes import REPLACE
-from readfirst.core.files import MISSING
 from readfirst.shell.bash.expansion import Expander
 from readfirst.shell.bash.syntax import HEREDOC, HERESTRING, Heredoc
 from readfirst.shell.command import Context, text
-from readfirst.shell.effects import Effects, Stream
+from readfirst.shell.sketch import Sketch
+from readfirst.shell.stream import Stream
 from readfirst.shell.words import UNRESOLVED
 
 
@@ -46,14 +46,14 @@ def parse(node: Node, context: Context, expander: Expander) -> Redirect:
     return Redirect(text(descriptor) if descriptor else "", operator, word, path, targets[1:])
 
 
-def read(source: Redirect, effects: Effects, heredocs: list[Heredoc], expander: Expander) -> Stream:
+def read(source: Redirect, sketch: Sketch, heredocs: list[Heredoc], expander: Expander) -> Stream:
     if source.word.startswith(HEREDOC):
         heredoc = heredocs[int(source.word[1:])]
         return Stream(expander.heredoc(heredoc.body) if heredoc.expands else heredoc.body)
     if source.word.startswith(HERESTRING):
         return Stream(source.word[1:] + "\n")
     if source.path:
-        return effects.read(source.path)
+        return sketch.read(source.path)
     return Stream(computed=source.word != "/dev/null")
 
 
@@ -71,18 +71,18 @@ def write(redirects: list[Redirect], output: Stream, context: Context) -> None:
 
 
 def _write_to(target: Redirect, stream: Stream, context: Context) -> None:
-    effects, path = context.effects, target.path
+    sketch, path = context.sketch, target.path
     if not path:
         context.write(target.word, stream, append=target.operator.endswith(">>"))
     elif target.operator.endswith(">>"):
-        effects.append(path, stream)
-    elif not context.scope.noclobber or target.operator == ">|" or effects.kind(path) == MISSING:
-        effects.write(path, stream, REPLACE if _reads_too_late(path, stream, effects) else None)
+        sketch.append(path, stream)
+    else:
+        sketch.write(path, stream, REPLACE if _reads_too_late(path, stream, sketch) else None)
 
 
-def _reads_too_late(path: str, stream: Stream, effects: Effects) -> bool:
+def _reads_too_late(path: str, stream: Stream, sketch: Sketch) -> bool:
     """In `sort f > f` the file is emptied before it can be read. Through a copy, it is not."""
     if path not in stream.inputs:
         return False
-    copied_first = any(path in effects.inputs(other) for other in stream.inputs - {path})
+    copied_first = any(path in sketch.inputs(other) for other in stream.inputs - {path})
     return path in stream.copied or (stream.computed and not copied_first)

@@ -9,21 +9,20 @@ from readfirst.shell.arguments import identify, unwrap
 from readfirst.shell.bash import builtins, redirects
 from readfirst.shell.bash.expansion import Expander
 from readfirst.shell.bash.syntax import Heredoc, Stage, parse, pipelines
-from readfirst.shell.command import Command, Context, Scope, Status, negate, text
-from readfirst.shell.effects import Effects, Stream, TooComplex
-from readfirst.shell.indirect_writes import run_program
-from readfirst.shell.names import fits
+from readfirst.shell.command import Command, Context, Scope, Status, is_skipped, text
 from readfirst.shell.programs import BASH, ZSH
+from readfirst.shell.sketch import Sketch, TooComplex
+from readfirst.shell.stream import Stream
 from readfirst.shell.words import MAX_WORDS, UNRESOLVED, as_typed
 
 HANDLERS = handlers.HANDLERS | builtins.HANDLERS
 _CLAUSES = ("elif_clause", "else_clause")
 
 
-def run(command: str, cwd: str, effects: Effects, dialect: str) -> None:
-    variables = {"PWD": cwd, "HOME": effects.files.home or UNRESOLVED}
+def run(command: str, cwd: str, sketch: Sketch, dialect: str) -> None:
+    variables = {"PWD": cwd, "HOME": sketch.files.home or UNRESOLVED}
     scope = Scope(cwd, dialect, variables, exported=set(variables))
-    _Walk(effects, scope, Stream(), Stream()).script(command)
+    _Walk(sketch, scope, Stream(), Stream()).script(command)
 
 
 @dataclass
@@ -51,26 +50,26 @@ class _Walk(Context):
         return UNRESOLVED if inner.stdout.computed or inner.stdout.copied else inner.stdout.typed
 
     def sequence(self, nodes: list[Node], top: bool = False) -> Status:
-        """Run commands in turn. `set -e` is followed only for a `cd` at a script's `top`."""
+        """Run commands in turn. At a script's `top`, each is free of the tests in the last."""
         status: Status = True
+        was_unsure = self.sketch.statement_is_unsure
         for node, following in zip(nodes, [*nodes[1:], None], strict=False):
-            if node.has_error:  # past this point, text could be taken for code
-                self.scope.jump, self.effects.gave_up = "exit", "it cannot be parsed"
-            if self.scope.jump:
+            if self.scope.exited:
                 break
+            if node.has_error:  # past this point, text could be taken for code
+                raise TooComplex("it cannot be parsed")
             if node.is_named and node.type != "comment":
                 in_background = following and following.type == "&"
                 status = self.fork().chain(node) if in_background else self.chain(node)
-                lost = status is False and node.type == "command" and text(node).startswith("cd ")
-                if lost and top and self.scope.errexit:
-                    self.scope.jump = "exit"
+            if top:
+                self.sketch.statement_is_unsure = was_unsure
         return status
 
     def chain(self, node: Node) -> Status:
         """Run a list of `&&` and `||`. Where a status is not known, go on as after a success."""
         status: Status = True
         for operator, stages in pipelines(node):
-            if self.scope.jump or status is (operator == "||"):
+            if self.scope.exited or is_skipped(operator, status):
                 continue
             if status is not None:
                 status = self.pipeline(stages)
@@ -79,7 +78,7 @@ class _Walk(Context):
             else:
                 self.stdout.inexact = True
                 status = False if self.pipeline(stages) is False else None
-                self.scope.jump = ""
+                self.scope.exited = False
         return status
 
     def pipeline(self, stages: list[Stage]) -> Status:
@@ -95,17 +94,18 @@ class _Walk(Context):
 
     def stage(self, stage: Stage) -> Status:
         """Run one command of a pipeline, between its redirects."""
-        self.effects.step()
+        self.sketch.step()
         body = stage.body
         if body and body.type == "negated_command":
-            return negate(self.stage(Stage(body.named_children[0], stage.redirects)))
+            status = self.stage(Stage(body.named_children[0], stage.redirects))
+            return None if status is None else not status
         parts = body.named_children if body and body.type == "command" else []
         nodes = [part for part in parts if part.type == "file_redirect"] + stage.redirects
         found = [redirects.parse(node, self, self.expander) for node in nodes]
         inner = replace(self, stdout=Stream())
         for redirect in found:
             if redirect.gives_stdin:
-                inner.stdin = redirects.read(redirect, self.effects, self.heredocs, self.expander)
+                inner.stdin = redirects.read(redirect, self.sketch, self.heredocs, self.expander)
         if parts:
             status = inner.simple(parts + [word for each in found for word in each.arguments])
         else:
@@ -119,20 +119,18 @@ class _Walk(Context):
         words, more = unwrap(self.expander.words([p for p in parts if p.type not in others]))
         if not words:
             return None
-        if function := self.scope.functions.get(words[0]):
-            return self.call(function, words[1:])
         return self.program(words, environment | more)
 
     def program(self, words: list[str], environment: dict[str, str]) -> Status:
         command = Command(
-            self.effects, self.scope, self.stdin, self.stdout, identify(words, self.scope.dialect)
+            self.sketch, self.scope, self.stdin, self.stdout, identify(words, self.scope.dialect)
         )
         handler = command.called.program.handler
         if handler == "eval":
             return self.script(as_typed(" ".join(command.arguments)))
         if handler == "shell":
             return self.shell(command, environment)
-        return HANDLERS.get(handler, run_program)(command)
+        return HANDLERS.get(handler, Command.run_unknown)(command)
 
     def shell(self, command: Command, environment: dict[str, str]) -> Status:
         """Run the code of `bash -c` or `bash <<EOF`, with its `$0`, `$1` and so on."""
@@ -141,24 +139,13 @@ class _Walk(Context):
         else:
             code, arguments = "" if command.operands else self.stdin.typed, []
         if not code or command.has("-n"):
-            return run_program(command)
+            return command.run_unknown()
         variables = {n: v for n, v in self.scope.variables.items() if n in self.scope.exported}
         variables |= environment
         numbered = {str(index): word for index, word in enumerate(arguments)}
         dialect = ZSH if command.called.name == "zsh" else BASH
         scope = Scope(self.scope.cwd, dialect, variables | numbered, exported=set(variables))
         return replace(self, scope=scope).script(as_typed(code))
-
-    def call(self, function: Node, arguments: list[str]) -> Status:
-        variables = self.scope.variables
-        outer = {name: variables.pop(name) for name in list(variables) if name.isdigit()}
-        variables.update({str(index): word for index, word in enumerate(arguments, 1)})
-        status = self.chain(function)
-        for index in range(len(arguments)):
-            variables.pop(str(index + 1), None)
-        variables.update(outer)
-        self.scope.jump = self.scope.jump.replace("return", "")
-        return status
 
     def assignment(self, node: Node) -> tuple[str, str]:
         name, operator, *value = node.children
@@ -180,14 +167,16 @@ class _Walk(Context):
                     if children[0].type == "export":
                         scope.exported.add(text(child).partition("=")[0])
             case "function_definition":
-                body = node.child_by_field_name("body")
-                scope.functions[text(node.named_children[0])] = body or node
-            case "test_command" | "unset_command":
-                return self.program([self.expander.value(leaf) for leaf in _leaves(node)], {})
+                self.sketch.rest_is_unsure = True  # any later word may call it
+                self.unfollowed(node.children_by_field_name("body"))
+            case "test_command":
+                self.sketch.statement_is_unsure = True
+            case "unset_command":
+                return self.program([text(child) for child in children], {})
             case "if_statement":
                 self.branch([node, *(child for child in children if child.type in _CLAUSES)])
             case "case_statement":
-                self.case(node)
+                self.unfollowed([child for child in children if child.type == "case_item"])
             case "for_statement" | "c_style_for_statement" | "while_statement":
                 self.loop(node)
         return True if node.type.startswith(("variable", "declaration")) else None
@@ -205,42 +194,24 @@ class _Walk(Context):
             skipped.branch(clauses[1:])
         self.scope.merge([taken.scope, skipped.scope])
 
-    def case(self, node: Node) -> None:
-        subject, *items = node.named_children
-        value, scopes = self.expander.value(subject), [self.scope.fork()]
-        for item in items:
-            patterns = item.children_by_field_name("value")
-            body = [child for child in item.children if child not in patterns]
-            if UNRESOLVED in value:
-                inner = self.maybe()
-                scopes.append(inner.scope)
-                inner.sequence(body)
-            elif any(fits(value, self.expander.value(pattern)) for pattern in patterns):
-                self.sequence(body)
-                return
+    def unfollowed(self, bodies: list[Node]) -> None:
+        """Go through code that may or may not run, only to learn what it could destroy."""
+        self.sketch.statement_is_unsure = True
+        scopes = [self.scope.fork()]
+        for body in bodies:
+            inner = self.maybe()
+            inner.sequence(body.children)
+            scopes.append(inner.scope)
         self.scope.merge(scopes)
 
     def loop(self, node: Node) -> None:
         """Go through a list of words. Any other loop may run once, or never."""
         body, variable = node.children[-1], node.child_by_field_name("variable")
-        condition = self.sequence(node.children_by_field_name("condition"))
-        if node.type == "while_statement" and condition is (node.children[0].type == "until"):
-            return
+        self.sequence(node.children_by_field_name("condition"))
         values = self.expander.words(node.children_by_field_name("value"))
         inner = self if values and UNRESOLVED not in "".join(values) else self.maybe()
         for value in values or [UNRESOLVED]:
             if variable:  # a glob stays a glob, which passes
                 inner.scope.variables[text(variable)] = value
             inner.chain(body)
-            jump = inner.scope.jump
-            if jump in ("break", "continue"):
-                inner.scope.jump = ""
-            if jump not in ("", "continue"):
-                break
         self.scope.merge([self.scope, inner.scope])
-
-
-def _leaves(node: Node) -> list[Node]:
-    if node.type.endswith(("_expression", "_command")):
-        return [leaf for child in node.children for leaf in _leaves(child)]
-    return [node]

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from readfirst.core.files import expand_home
 from readfirst.shell.command import Context
-from readfirst.shell.effects import Stream
-from readfirst.shell.powershell.values import as_items, as_text, as_truth, of_truth
+from readfirst.shell.powershell.values import as_items, as_text, of_text
 from readfirst.shell.programs import Program
+from readfirst.shell.stream import Stream
 from readfirst.shell.words import UNRESOLVED, as_glob
 
 # Parameters that several cmdlets have. A cmdlet's own win where a short form could mean either.
@@ -34,7 +34,7 @@ class Cmdlet(Context):
     bound: dict[str, Stream]  # by each parameter's full name, in lower case
 
     def has(self, switch: str) -> bool:
-        return switch in self.bound and as_truth(self.bound[switch]) is not False
+        return switch in self.bound and self.text(switch) not in ("False", "")
 
     def text(self, parameter: str) -> str:
         return as_text(self.bound.get(parameter, Stream()))
@@ -69,7 +69,7 @@ def to_path(word: str, context: Context) -> str:
         return UNRESOLVED
     share = "\\\\" if word.startswith("\\\\") else ""
     path = share + word.removeprefix(share).replace("\\", "/")
-    return expand_home(path, context.effects.files.home or UNRESOLVED)
+    return expand_home(path, context.sketch.files.home or UNRESOLVED)
 
 
 def bind(arguments: list[Argument], program: Program) -> dict[str, Stream]:
@@ -86,7 +86,7 @@ def bind(arguments: list[Argument], program: Program) -> dict[str, Stream]:
         if (name in (*own, *_VALUED) and name not in _SWITCHES) or argument.bare.endswith(":"):
             value = next(rest, Argument(Stream())).value
         else:
-            value = of_truth(True)
+            value = of_text("True")
         bound[_ALIASES.get(name, name)] = value
     taken = {*bound, "path"} if "literalpath" in bound else {*bound}
     positional = (_ALIASES.get(name, name) for name in program.positional.split())

@@ -1,15 +1,17 @@
 """Handlers for PowerShell's cmdlets, and for the .NET methods that work on files."""
 
+import os
 from dataclasses import replace
+from fnmatch import fnmatchcase
+from functools import partial
 
 from readfirst.core.changes import OTHER_WRITE, REMOVE
 from readfirst.core.files import FILE, FOLDER, MISSING, basename, parent
 from readfirst.shell.command import Status, by_name
-from readfirst.shell.effects import Stream
 from readfirst.shell.file_commands import Transfer, remove, transfer
 from readfirst.shell.powershell.binding import Cmdlet
-from readfirst.shell.powershell.values import as_items, of_text, of_truth
-from readfirst.shell.search import Search
+from readfirst.shell.powershell.values import as_items, of_text
+from readfirst.shell.stream import Listing, Stream
 from readfirst.shell.words import UNRESOLVED, as_typed, is_plain
 
 
@@ -26,8 +28,7 @@ def clear_content(cmdlet: Cmdlet) -> Status:
 
 
 def out_file(cmdlet: Cmdlet) -> Status:
-    spared = cmdlet.has("noclobber") and not cmdlet.has("append")
-    if spared and any(cmdlet.exists(word) is not False for word in cmdlet.words):
+    if cmdlet.has("noclobber") and not cmdlet.has("append"):
         return None
     return _write(cmdlet, cmdlet.content("inputobject"), append=cmdlet.has("append"))
 
@@ -44,14 +45,14 @@ def export(cmdlet: Cmdlet) -> Status:
 
 def web_request(cmdlet: Cmdlet) -> Status:
     if path := cmdlet.path(cmdlet.location("outfile")):
-        cmdlet.effects.write(path, Stream(computed=True))
+        cmdlet.sketch.write(path, Stream(computed=True))
     cmdlet.stdout.computed = True
     return None
 
 
 def write_all_text(cmdlet: Cmdlet) -> Status:
     """`[IO.File]::WriteAllText` adds no line ending."""
-    return set_content(replace(cmdlet, bound={**cmdlet.bound, "nonewline": of_truth(True)}))
+    return set_content(replace(cmdlet, bound={**cmdlet.bound, "nonewline": of_text("True")}))
 
 
 def _write(cmdlet: Cmdlet, stream: Stream, append: bool = False) -> Status:
@@ -69,16 +70,16 @@ def new_item(cmdlet: Cmdlet) -> Status:
         if not path:
             continue
         if kind and "directory".startswith(kind):
-            cmdlet.effects.make_folder(path)
-        elif "file".startswith(kind) and (forced or cmdlet.effects.kind(path) == MISSING):
+            cmdlet.sketch.make_folder(path)
+        elif "file".startswith(kind) and (forced or cmdlet.sketch.kind(path) == MISSING):
             stream = cmdlet.content("value")
-            cmdlet.effects.write(path, replace(stream, typed=stream.typed.removesuffix("\n")))
+            cmdlet.sketch.write(path, replace(stream, typed=stream.typed.removesuffix("\n")))
     cmdlet.stdout.computed = True
     return None
 
 
 def copy_item(cmdlet: Cmdlet) -> Status:
-    how = Transfer(recursive=cmdlet.has("recurse"), follows_links=True)
+    how = Transfer(recursive=cmdlet.has("recurse"), in_place=True)
     how.judged = not cmdlet.bound.keys() & {"filter", "include", "exclude"}
     return transfer(cmdlet, cmdlet.words, cmdlet.location("destination") or ".", how)
 
@@ -91,7 +92,7 @@ def move_item(cmdlet: Cmdlet) -> Status:
 
 def copy_file(cmdlet: Cmdlet) -> Status:
     """`[IO.File]::Copy` replaces a file only if it is told to."""
-    how = Transfer(recursive=False, clobbers=cmdlet.has("force"), follows_links=True)
+    how = Transfer(recursive=False, clobbers=cmdlet.has("force"), in_place=True)
     return transfer(cmdlet, cmdlet.words, cmdlet.location("destination"), how)
 
 
@@ -102,7 +103,7 @@ def rename_item(cmdlet: Cmdlet) -> Status:
     if not source:
         return None
     target = f"{parent(source)}/{basename(cmdlet.location('newname'))}"
-    if cmdlet.effects.kind(cmdlet.path(target) or "") == FOLDER:
+    if cmdlet.sketch.kind(cmdlet.path(target) or "") == FOLDER:
         return False
     return transfer(cmdlet, [source], target, Transfer(move=True, clobbers=False))
 
@@ -110,8 +111,8 @@ def rename_item(cmdlet: Cmdlet) -> Status:
 def remove_item(cmdlet: Cmdlet) -> Status:
     _change_found(cmdlet, REMOVE)
     if _patterns(cmdlet):
-        for search in _searches(cmdlet):
-            cmdlet.effects.change_found(REMOVE, search)
+        for listing in _listings(cmdlet):
+            cmdlet.change_listed(REMOVE, listing.paths())
     else:
         for word in cmdlet.words:
             remove(cmdlet, word)
@@ -120,32 +121,37 @@ def remove_item(cmdlet: Cmdlet) -> Status:
 
 def _change_found(cmdlet: Cmdlet, kind: str) -> None:
     """Report a change to the items that come from a `Get-ChildItem`."""
-    for search in cmdlet.items.searches:
-        cmdlet.effects.change_found(kind, search)
+    for listing in cmdlet.items.listings:
+        cmdlet.change_listed(kind, listing.paths())
 
 
 def get_child_item(cmdlet: Cmdlet) -> Status:
-    cmdlet.stdout.add(Stream(searches=_searches(cmdlet), computed=True))
+    cmdlet.stdout.add(Stream(listings=_listings(cmdlet), computed=True))
     return None
 
 
-def _searches(cmdlet: Cmdlet) -> list[Search]:
-    searches = []
+def _listings(cmdlet: Cmdlet) -> list[Listing]:
+    listings = []
     for word in cmdlet.words or ["."]:
         patterns = _patterns(cmdlet)
-        if not is_plain(basename(word)) or cmdlet.effects.kind(cmdlet.path(word) or "") == FILE:
+        if not is_plain(basename(word)) or cmdlet.sketch.kind(cmdlet.path(word) or "") == FILE:
             word, patterns = parent(word) or ".", patterns or [as_typed(basename(word))]
-        searches += [
-            Search(
-                root,
-                patterns,
-                only_folders=cmdlet.has("directory"),
-                ignore_case=True,
-                shallow=not cmdlet.has("recurse"),
-            )
-            for root in cmdlet.paths(word)
-        ]
-    return searches
+        for root in cmdlet.paths(word):
+            listings.append(Listing(partial(_children, cmdlet, root, patterns), bool(patterns)))
+    return listings
+
+
+def _children(cmdlet: Cmdlet, root: str, patterns: list[str]) -> list[str]:
+    """List what lies in a folder and matches a pattern, in any letter case."""
+    found = []
+    for folder, subfolders, files in os.walk(root) if cmdlet.sketch.is_on_disk else ():
+        cmdlet.sketch.check_time()
+        for name in subfolders if cmdlet.has("directory") else subfolders + files:
+            if not patterns or any(fnmatchcase(name.lower(), each.lower()) for each in patterns):
+                found.append(os.path.join(folder, name))
+        if not cmdlet.has("recurse"):
+            break
+    return found
 
 
 def _patterns(cmdlet: Cmdlet) -> list[str]:
@@ -157,7 +163,7 @@ def get_content(cmdlet: Cmdlet) -> Status:
     whole = bool(paths) and cmdlet.bound.keys() <= {"path", "literalpath", "raw", "encoding"}
     cmdlet.stdout.computed |= not whole
     for path in paths:
-        stream = cmdlet.effects.read(path)
+        stream = cmdlet.sketch.read(path)
         cmdlet.stdout.add(stream if whole else Stream(inputs=stream.inputs))
     return None
 
@@ -173,10 +179,9 @@ def discard(cmdlet: Cmdlet) -> Status:
 
 
 def test_path(cmdlet: Cmdlet) -> Status:
-    kinds = {"leaf": (FILE,), "container": (FOLDER,)}.get(cmdlet.text("pathtype").lower())
-    words = cmdlet.words
-    exists = cmdlet.exists(words[0], kinds or (FILE, FOLDER)) if len(words) == 1 else None
-    cmdlet.stdout.add(of_truth(exists))
+    """A test is not followed, so a copy that hangs on one passes."""
+    cmdlet.sketch.rest_is_unsure = True  # its answer may be kept in a variable
+    cmdlet.stdout.computed = True
     return True
 
 
@@ -192,7 +197,7 @@ def resolve_path(cmdlet: Cmdlet) -> Status:
         return get_child_item(cmdlet)
     for word in cmdlet.words:
         cmdlet.stdout.add(of_text(cmdlet.absolute(word) or UNRESOLVED))
-    return all(map(cmdlet.exists, cmdlet.words)) or None
+    return True
 
 
 def pwd(cmdlet: Cmdlet) -> Status:
@@ -201,7 +206,7 @@ def pwd(cmdlet: Cmdlet) -> Status:
 
 
 def cd(cmdlet: Cmdlet) -> Status:
-    return cmdlet.change_folder(next(iter(cmdlet.words), cmdlet.effects.files.home))
+    return cmdlet.change_folder(next(iter(cmdlet.words), cmdlet.sketch.files.home))
 
 
 def pushd(cmdlet: Cmdlet) -> Status:

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable
 
-from readfirst.shell.effects import Stream, limit_word
 from readfirst.shell.powershell.syntax import STRING, SUBEXPRESSION, Literal
+from readfirst.shell.sketch import limit_word
+from readfirst.shell.stream import Stream
 from readfirst.shell.words import MAX_WORD, UNRESOLVED
 
 _EXPANSION = (
@@ -22,10 +23,6 @@ def of_text(text: str) -> Stream:
     return Stream(f"{text}\n")
 
 
-def of_truth(truth: bool | None) -> Stream:
-    return Stream(computed=True) if truth is None else of_text(str(truth))
-
-
 def as_text(value: Stream) -> str:
     return UNRESOLVED if value.computed or value.copied else value.typed.removesuffix("\n")
 
@@ -34,16 +31,12 @@ def as_items(value: Stream) -> list[str]:
     return as_text(value).split("\n") if value != Stream() else []
 
 
-def as_truth(value: Stream) -> bool | None:
-    return {"True": True, "False": False, "": False}.get(as_text(value))
-
-
 def joined(values: list[Stream]) -> Stream:
     """Make one array of the values."""
     result = Stream()
     for value in values:
         result.add(value)
-        limit_word(len(result.typed) + len(result.copied) + len(result.searches))
+        limit_word(len(result.typed) + len(result.copied) + len(result.listings))
     return result
 
 

@@ -7,13 +7,13 @@ from tree_sitter import Node
 from readfirst.core.changes import REPLACE
 from readfirst.shell import handlers
 from readfirst.shell.arguments import Invocation, identify, unwrap
-from readfirst.shell.command import Command, Context, Scope, Status, negate, text
-from readfirst.shell.effects import Effects, Stream, TooComplex
-from readfirst.shell.indirect_writes import run_program
+from readfirst.shell.command import Command, Context, Scope, Status, is_skipped, text
 from readfirst.shell.powershell import cmdlets, values
 from readfirst.shell.powershell.binding import Argument, Cmdlet, bind, to_path
 from readfirst.shell.powershell.syntax import Literal, parse
-from readfirst.shell.programs import POWERSHELL, WINDOWS_ALIASES, Program
+from readfirst.shell.programs import POWERSHELL, WINDOWS_ALIASES
+from readfirst.shell.sketch import Sketch, TooComplex
+from readfirst.shell.stream import Stream
 from readfirst.shell.words import MAX_WORDS, UNRESOLVED, as_glob
 
 _BLOCKS = frozenset(
@@ -24,11 +24,11 @@ _LOOPS = ("while_statement", "for_statement", "do_statement")
 _KEEP_THE_PATH = ("fullname", "path", "pspath", "providerpath")
 
 
-def run(command: str, cwd: str, effects: Effects, dialect: str) -> None:
-    home = values.of_text(effects.files.home or UNRESOLVED)
+def run(command: str, cwd: str, sketch: Sketch, dialect: str) -> None:
+    home = values.of_text(sketch.files.home or UNRESOLVED)
     known = dict.fromkeys(("home", "env:home", "env:userprofile"), home)
-    known |= {"null": Stream(), "true": values.of_truth(True), "false": values.of_truth(False)}
-    _Walk(effects, Scope(cwd, dialect, values=known), Stream(), Stream(), cwd).script(command)
+    known |= {"null": Stream(), "true": values.of_text("True"), "false": values.of_text("False")}
+    _Walk(sketch, Scope(cwd, dialect, values=known), Stream(), Stream(), cwd).script(command)
 
 
 @dataclass
@@ -55,8 +55,8 @@ class _Walk(Context):
     # Statements
 
     def statement(self, node: Node) -> None:
-        self.effects.step()
-        if self.scope.jump:
+        self.sketch.step()
+        if self.scope.exited:
             return
         if node.type in (*_BLOCKS, *_GROUPS):
             for child in node.named_children:
@@ -66,8 +66,7 @@ class _Walk(Context):
         elif node.type == "pipeline":
             self.chain(node)
         elif node.type == "if_statement":
-            others = _descendants(node.named_children[2:], ("elseif_clause", "else_clause"))
-            self.branch([node, *others])
+            self.branch(node)
         elif node.type == "foreach_statement":
             variable, items, body = node.named_children[-3:]
             self.loop(text(variable)[1:], self.output_of(items), body)
@@ -78,40 +77,34 @@ class _Walk(Context):
                 if child.type != "catch_clauses":
                     self.statement(_descendants([child], ("statement_block",))[0])
         elif node.type == "function_statement":
-            self.scope.functions[text(node.named_children[0]).lower()] = node
+            self.sketch.rest_is_unsure = True  # any later word may call it
+            for body in _descendants([node], ("statement_list",)):
+                self.maybe().statement(body)
         elif node.type == "flow_control_statement":
             for child in node.named_children:
                 self.statement(child)
-            self.scope.jump = node.children[0].type
+            self.scope.exited = node.children[0].type in ("exit", "throw")
 
-    def branch(self, clauses: list[Node]) -> None:
-        if not clauses:
-            return
-        first, *rest = clauses[0].named_children
-        if clauses[0].type == "else_clause":
-            self.statement(first)
-            return
-        truth = values.as_truth(self.output_of(first))
-        taken, skipped = (self.maybe(), self.maybe()) if truth is None else (self, self)
-        if truth is not False:
-            taken.statement(rest[0])
-        if truth is not True:
-            skipped.branch(clauses[1:])
-        self.scope.merge([taken.scope, skipped.scope])
+    def branch(self, node: Node) -> None:
+        """Run an `if`. Its conditions are not evaluated, so any of its blocks may run."""
+        scopes = [self.scope.fork()]
+        for part in _descendants(node.named_children, ("pipeline", "statement_block")):
+            if part.type == "pipeline":
+                self.output_of(part)
+            else:
+                inner = self.maybe()
+                inner.statement(part)
+                scopes.append(inner.scope)
+        self.scope.merge(scopes)
 
     def loop(self, variable: str, items: Stream, body: Node) -> None:
         """Go through typed items. For any others, the body may run once, or never."""
         is_known = UNRESOLVED not in values.as_text(items)
         inner = self if is_known else self.maybe()
-        unknown = Stream(inputs=items.inputs, searches=items.searches, computed=True)
+        unknown = Stream(inputs=items.inputs, listings=items.listings, computed=True)
         for item in map(values.of_text, values.as_items(items)) if is_known else [unknown]:
             inner.scope.values[variable.lower()] = item
             inner.statement(body)
-            jump = inner.scope.jump
-            if jump in ("break", "continue") or (jump == "return" and variable == "_"):
-                inner.scope.jump = ""
-            if jump == "break":
-                break
         self.stdout.computed |= not is_known
         self.scope.merge([self.scope, inner.scope])
 
@@ -140,11 +133,8 @@ class _Walk(Context):
                 operator = text(child)
             elif operator == "||" and status is None:
                 self.maybe().pipeline(child)
-            elif status is not (operator == "||"):
+            elif not is_skipped(operator, status):
                 status = self.pipeline(child)
-        stops = values.as_text(self.variable("erroractionpreference")).lower() == "stop"
-        if status is False and stops:
-            self.scope.jump = "exit"
 
     def pipeline(self, node: Node) -> Status:
         stages = [child for child in node.named_children if child.type != "redirections"]
@@ -173,24 +163,23 @@ class _Walk(Context):
         stream = output if takes_output else Stream(computed=True)
         path = self.path(word)
         if path in read and not operator.endswith(">>"):
-            self.effects.write(path, Stream(inexact=True), REPLACE)
+            self.sketch.write(path, Stream(inexact=True), REPLACE)
         else:
             self.write(word, stream, append=operator.endswith(">>"))
         return Stream() if takes_output else output
 
     def command(self, node: Node) -> Status:
-        self.effects.step()
+        self.sketch.step()
         callee = _innermost(node.child_by_field_name("command_name") or node.children[0])
         elements = node.child_by_field_name("command_elements")
         others = ("command_argument_sep", "redirection")
         nodes = [n for n in elements.named_children if n.type not in others] if elements else []
         if callee.type == "script_block_expression":
-            self.call(callee, self.arguments(nodes))
+            outer = dict(self.scope.values)
+            self.statement(callee.named_children[-1])
+            self.scope.values = outer
             return None
         name = values.as_text(self.evaluate(callee))
-        if function := self.scope.functions.get(name.lower()):
-            self.call(function, self.arguments(nodes))
-            return None
         if not self.start.startswith("/"):
             name = WINDOWS_ALIASES.get(name.lower(), name)
         called = identify([name], POWERSHELL)
@@ -217,7 +206,7 @@ class _Walk(Context):
         if called.program.handler == "write_output" and len(arguments) > 1:
             items = [each.value for each in arguments if not each.bare.startswith("-")]
             bound = {"inputobject": values.joined(items)}
-        cmdlet = Cmdlet(self.effects, self.scope, self.stdin, self.stdout, bound)
+        cmdlet = Cmdlet(self.sketch, self.scope, self.stdin, self.stdout, bound)
         return True if cmdlet.has("whatif") else handler(cmdlet)
 
     def program(self, name: str, arguments: list[Argument]) -> Status:
@@ -228,11 +217,11 @@ class _Walk(Context):
             words.append(as_glob(word) if argument.bare else word)
             self.stdout.inputs |= argument.value.inputs
         called = identify(unwrap(words)[0] or words, POWERSHELL)
-        command = Command(self.effects, self.scope, self.stdin, self.stdout, called)
+        command = Command(self.sketch, self.scope, self.stdin, self.stdout, called)
         if called.program.handler == "eval":
             self.evaluate_code(arguments)
             return None
-        return handlers.HANDLERS.get(called.program.handler, run_program)(command)
+        return handlers.HANDLERS.get(called.program.handler, Command.run_unknown)(command)
 
     def evaluate_code(self, arguments: list[Argument]) -> None:
         """Run the text that `Invoke-Expression` or `pwsh -Command` is given."""
@@ -240,21 +229,7 @@ class _Walk(Context):
         inner = self.maybe()
         if UNRESOLVED not in code:
             inner.script(code)
-        self.effects.ran_program = True
-
-    def call(self, function: Node, arguments: list[Argument]) -> None:
-        """Run a function or a script block. Its variables are its own, and its folder is not."""
-        declared = _descendants(function.named_children, ("script_parameter", "statement_list"))
-        parameters = [node for node in declared if node.type == "script_parameter"]
-        names = [text(_descendants([node], ("variable",))[0])[1:].lower() for node in parameters]
-        outer = dict(self.scope.values)
-        self.scope.values |= dict.fromkeys(names, values.of_text(UNRESOLVED))
-        self.scope.values |= bind(arguments, Program(positional=" ".join(names)))
-        for node in declared[len(parameters) :]:
-            self.statement(node)
-        self.scope.values = outer
-        if self.scope.jump == "return":
-            self.scope.jump = ""
+        self.sketch.ran_program = True
 
     # Expressions
 
@@ -308,18 +283,10 @@ def _read_by(stage: Node, output: Stream) -> set[str]:
 
 def _operate(node: Node, operands: list[Stream]) -> Stream:
     operator = next((child.type for child in node.children if not child.is_named), "")
-    truths = [values.as_truth(operand) for operand in operands]
     if operator == ",":
         return values.joined(operands)
     if operator == "+" and len(operands) == 2:
         return _sum(*operands)
-    if operator in ("-not", "!"):
-        return values.of_truth(negate(truths[0]))
-    if operator in ("-and", "-or"):
-        decisive = operator == "-or"
-        if decisive in truths:
-            return values.of_truth(decisive)
-        return values.of_truth(None if None in truths else not decisive)
     return values.derived(operands)
 
 

@@ -1,0 +1,265 @@
+"""What typed Python does to files, as far as its constant paths and texts tell.
+
+Plain assignments are followed, and nothing else: no function, no loop's variable, no import.
+"""
+
+import ast
+import textwrap
+import warnings
+from dataclasses import dataclass, replace
+
+from readfirst.core.changes import OTHER_WRITE
+from readfirst.core.files import FILE, expand_home
+from readfirst.shell.command import Command, Status, by_name
+from readfirst.shell.file_commands import Transfer, remove, transfer
+from readfirst.shell.stream import Stream
+from readfirst.shell.words import MAX_WORD, UNRESOLVED, as_typed
+
+MAX_CHARACTERS = 200_000  # a longer script would take too long to parse
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
+_MODULES = ("os", "shutil", "pathlib", "textwrap", "io", "codecs")
+_POSITIONAL = ("file", "mode", "data")  # keywords that are as good as the next argument
+_ALSO_METHODS = ("replace", "remove", "copy", "join")  # of strings and lists, and not of files
+_EXISTENCE_TESTS = ("exists", "is_file", "isfile")
+
+
+@dataclass
+class _File:
+    """An open file."""
+
+    path: str | None
+    mode: str
+    written: Stream
+    branches: int  # how many lay around the call that opened it
+
+
+def python(command: Command) -> Status:
+    arguments = [as_typed(word) for word in command.arguments]
+    if command.called.takes_code(has_input=False):
+        flag = next(at for at, word in enumerate(arguments) if word[:1] == "-" and "c" in word)
+        code = arguments[flag].partition("c")[2] or "".join(arguments[flag + 1 : flag + 2])
+    else:
+        code = command.stdin.typed if command.called.takes_code(has_input=True) else ""
+    if 0 < len(code) <= MAX_CHARACTERS:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                tree = ast.parse(code)
+            _Script(command.fork(), tree).run()
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            pass  # Python itself will say what is wrong, and the history covers the rest
+    return command.run_unknown()
+
+
+class _Script:
+    """A value is a `Stream`, in which a path is its text, or a `_File`."""
+
+    def __init__(self, command: Command, tree: ast.Module) -> None:
+        self.command, self.sketch, self.tree = command, command.sketch, tree
+        self.names: dict[str, Stream | _File] = {}
+        self.read: set[str] = set()
+        self.replaced: dict[str, Stream] = {}  # by path. The last text is the one that stays.
+        self.appended: list[tuple[str, Stream]] = []
+        self.branches = 0  # how many of them lie around the present statement
+        functions = [node for node in ast.walk(tree) if isinstance(node, _FUNCTIONS)]
+        inner = [node for function in functions for node in ast.walk(function)]
+        self.used_by_functions = {node.id for node in inner if isinstance(node, ast.Name)}
+        if any(_last_name(node) == "chdir" for node in ast.walk(tree)):
+            command.scope.cwd = None
+
+    def run(self) -> None:
+        self.evaluate(self.tree)
+        self.flush()
+
+    def flush(self) -> None:
+        """Report the writes so far. Computed text may come from any file that was read."""
+        for path, stream in self.replaced.items():
+            if stream.source == path:  # it gets its own text back
+                continue
+            if stream.computed:
+                stream.inputs |= self.read
+            if stream.computed and path not in stream.inputs and self.sketch.kind(path) == FILE:
+                self.command.overwrite(OTHER_WRITE, [path])  # and it does not become the agent's
+            else:
+                self.sketch.write(path, stream)
+        for path, stream in self.appended:
+            self.sketch.append(path, stream)
+        self.replaced, self.appended = {}, []
+
+    def value(self, node: ast.AST) -> Stream:
+        return _handed_on(self.evaluate(node))
+
+    def evaluate(self, node: ast.AST) -> Stream | _File:
+        match node:
+            case ast.Constant(str() as text):
+                return Stream(text)
+            case ast.Constant(bytes() as data):
+                return Stream(data.decode(errors="replace"))
+            case ast.Name(name, ast.Load()):
+                return self.names.get(name, Stream(computed=True))
+            case ast.Name(name):  # a loop, `+=` or an unpacking sets it
+                self.names.pop(name, None)
+            case ast.Assign([ast.Name(name)], source) | ast.withitem(source, ast.Name(name)):
+                self.assign(name, self.evaluate(source))
+            case ast.AnnAssign(ast.Name(name), _, ast.expr() as source):
+                self.assign(name, self.evaluate(source))
+            case ast.Call(ast.Attribute(glue, "join"), [ast.List(items) | ast.Tuple(items)]):
+                parts = [part for item in items for part in (self.value(glue), self.value(item))]
+                return _joined(parts[1:])
+            case ast.Expr(source) | ast.withitem(source, None):
+                self.evaluate(source)
+            case ast.BinOp(left, ast.Add(), right):
+                return _joined([self.value(left), self.value(right)])
+            case ast.BinOp(left, ast.Div(), right):
+                return _as_path([self.value(left), self.value(right)])
+            case ast.JoinedStr(items):
+                return _joined([self.value(item) for item in items])
+            case ast.FormattedValue(source, -1, None):
+                return self.value(source)
+            case ast.Call():
+                return self.call(node)
+            case ast.Module() | ast.With():
+                for child in ast.iter_child_nodes(node):
+                    self.value(child)
+            case _ if not isinstance(node, (*_FUNCTIONS, ast.ExceptHandler)):
+                self.branch(node)
+        return Stream(computed=True)
+
+    def assign(self, name: str, value: Stream | _File) -> None:
+        if isinstance(value, _File) and name in self.used_by_functions:
+            value.written.computed = True
+        self.names[name] = value
+
+    def branch(self, node: ast.AST) -> None:
+        """Go through parts that may run any number of times. What they set is then not known."""
+        self.branches += 1
+        for _, part in ast.iter_fields(node):
+            before = dict(self.names) if isinstance(part, list) else {}
+            for child in part if isinstance(part, list) else [part]:
+                if isinstance(child, ast.AST):
+                    self.value(child)
+            for name in [name for name in self.names if isinstance(part, list)]:
+                if self.names[name] is not before.get(name):
+                    del self.names[name]
+        self.branches -= 1
+
+    def call(self, node: ast.Call) -> Stream | _File:
+        """Evaluate a call. A method is taken for a function whose first argument is its object."""
+        name, subject = _last_name(node.func), None
+        if isinstance(node.func, ast.Attribute) and not _is_module(node.func.value):
+            subject = self.evaluate(node.func.value)
+        arguments = [self.value(argument) for argument in node.args]
+        keywords = {each.arg: self.evaluate(each.value) for each in node.keywords}
+        if name == "print" and isinstance(file := keywords.get("file"), _File):
+            is_plain = len(arguments) == len(keywords) == 1
+            text = arguments[0] if is_plain else Stream(computed=True)
+            return self.file_method(file, "write", [text, Stream("\n")])
+        for keyword, value in keywords.items():
+            if keyword in _POSITIONAL or isinstance(value, _File):
+                arguments.append(_handed_on(value))
+        if isinstance(subject, _File):
+            return self.file_method(subject, name, arguments)
+        if subject and name in _ALSO_METHODS:
+            return Stream(computed=True)
+        return self.function(name, [subject, *arguments] if subject else arguments)
+
+    def function(self, name: str, arguments: list[Stream]) -> Stream | _File:
+        words = [UNRESOLVED if each.text is None else each.text for each in arguments]
+        match name, *words:
+            case "open", word, *rest:
+                return self.open(word, rest[0] if rest else "r")
+            case "read_text" | "read_bytes", word, *_:
+                return self.file_method(self.open(word, "r"), "read", [])
+            case "write_text" | "write_bytes", word, _, *_:
+                return self.file_method(self.open(word, "w"), "write", arguments[1:2])
+            case "Path", _, *_:
+                return _as_path(arguments)
+            case "join" | "joinpath", _, _, *_:
+                return _as_path(arguments)
+            case "str" | "encode" | "resolve", _, *_:
+                return arguments[0]
+            case "expanduser", word:
+                return Stream(expand_home(word, self.sketch.files.home))
+            case "dedent", text if UNRESOLVED not in text:
+                return Stream(textwrap.dedent(text))
+            case "strip" | "lstrip" | "rstrip", text, *rest if UNRESOLVED not in "".join(words):
+                return Stream(getattr(text, name)(*rest[:1]))
+            case "copy" | "copy2" | "copyfile", source, target:
+                self.flush()
+                transfer(self.command, [source], target, Transfer(in_place=True))
+            case "move" | "rename" | "replace", source, target:
+                self.flush()
+                transfer(self.command, [source], target, Transfer(move=True))
+            case "remove" | "unlink" | "rmtree", word, *_:
+                self.flush()
+                remove(self.command, word)
+            case _ if name in _EXISTENCE_TESTS:
+                self.flush()
+                self.sketch.statement_is_unsure = True
+        return Stream(computed=True)
+
+    def open(self, word: str, mode: str) -> _File:
+        file = _File(self.command.path(word), mode, Stream(), self.branches)
+        if not file.path:
+            return file
+        if "w" in mode:
+            self.replaced[file.path] = file.written
+        elif "a" in mode:
+            self.appended.append((file.path, file.written))
+        elif "r" in mode:
+            self.read |= self.sketch.inputs(file.path)
+        return file
+
+    def file_method(self, file: _File, name: str, arguments: list[Stream]) -> Stream:
+        if name == "read" and file.path and not arguments:
+            return self.sketch.read(file.path)
+        if name in ("write", "writelines") and file.path and "+" in file.mode:
+            self.replaced[file.path] = Stream(computed=True)
+        elif name == "write":
+            file.written.add(_joined(arguments))
+            file.written.inexact |= self.branches > file.branches
+        elif name not in ("close", "flush"):
+            file.written.computed = True
+        return Stream(computed=True)
+
+
+def _last_name(node: ast.AST) -> str:
+    """Get `b` from `b` or `a.b`."""
+    if isinstance(node, ast.Attribute):
+        return node.attr
+    return node.id if isinstance(node, ast.Name) else ""
+
+
+def _is_module(node: ast.AST) -> bool:
+    if isinstance(node, ast.Attribute):
+        return node.attr == "path" and _last_name(node.value) == "os"
+    return _last_name(node) in _MODULES
+
+
+def _handed_on(value: Stream | _File) -> Stream:
+    """An open file that is handed to other code may be given any text."""
+    if isinstance(value, _File):
+        value.written.computed = True
+        return Stream(computed=True)
+    return value
+
+
+def _joined(parts: list[Stream]) -> Stream:
+    result = Stream()
+    for part in parts:
+        result.add(part)
+        if len(result.typed) + len(result.copied) > MAX_WORD:
+            return Stream(computed=True)
+    return replace(result, typed="") if result.computed else result
+
+
+def _as_path(parts: list[Stream]) -> Stream:
+    """Join the parts of a path. One that is absolute starts it anew."""
+    path = ""
+    for part in parts:
+        if part.text is None or len(path) > MAX_CHARACTERS:
+            return Stream(computed=True)
+        path = part.text if part.text.startswith("/") or not path else f"{path}/{part.text}"
+    return Stream(path)
+
+
+HANDLERS = by_name(python)
