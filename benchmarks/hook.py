@@ -54,8 +54,7 @@ class Caller:
         return self.after(read(name), "\n".join(f"{n}\t{line}" for n, line in lines))
 
     def after_edit(self) -> Run:
-        call = self._call(edit("weight * 250)", f"{next(self.numbers)})"))
-        return self.send("PostToolUse", **call, tool_response={"originalFile": TEXT})
+        return self.after(edit("weight * 250)", f"{next(self.numbers)})"), "Done.")
 
     def send(self, event: str, expect: str = "", **fields: object) -> Run:
         done = run(self.command, self.session.payload(event, **fields), self.env)

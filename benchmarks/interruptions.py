@@ -22,7 +22,7 @@ from readfirst.core.changes import EDIT, REPLACE, Change
 from readfirst.core.edits import apply
 from readfirst.core.placeholders import may_add_placeholder
 from readfirst.dropped_tests.comparison import Comparison, Rewrite
-from readfirst.guard.checks.stand_ins import find_placeholders
+from readfirst.guard.checks.placeholders import find_placeholders
 
 
 def versions(change: Change, call: PastCall, tests: TestHistory) -> tuple[str, str] | None:

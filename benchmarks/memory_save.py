@@ -30,18 +30,18 @@ def notes(folders: list[str]) -> list[bytes]:
 
 
 def save(project: Path, note: Path, sessions: count) -> Run:
-    payload = {
-        "hook_event_name": "PostToolUse",
-        "session_id": f"session-{next(sessions)}",
-        "cwd": str(project),
-        "tool_name": "Write",
-        "tool_input": {"file_path": str(note), "content": note.read_text("utf-8")},
-        "tool_response": {"type": "create"},
-    }
+    session = {"session_id": f"session-{next(sessions)}", "cwd": str(project)}
+    text = note.read_text("utf-8")
+    call = {"tool_name": "Write", "tool_input": {"file_path": str(note), "content": text}}
     places = ("HOME", "USERPROFILE", "XDG_STATE_HOME", "LOCALAPPDATA", "CLAUDE_CONFIG_DIR")
     env = {**os.environ, **dict.fromkeys(places, str(project.parent / "home"))}
     env["CLAUDE_PROJECT_DIR"] = str(project)
-    done = run([installed("readfirst-hook")], json.dumps(payload).encode(), env)
+    hook = [installed("readfirst-hook")]
+    note.unlink()
+    run(hook, json.dumps({**session, "hook_event_name": "PreToolUse", **call}).encode(), env)
+    note.write_text(text, "utf-8")
+    after = {**session, "hook_event_name": "PostToolBatch", "tool_calls": [call]}
+    done = run(hook, json.dumps(after).encode(), env)
     if b"is a copy of" not in done.output:
         raise SystemExit("the hook did not report the copy")
     return done

@@ -14,8 +14,8 @@ from tests.harness.sandbox import ROOT, SCRIPTS
 SOURCE = ROOT / "src" / "readfirst"
 # Each part may import only from the parts before it.
 LAYERS = (
-    *("core", "dropped_tests", "system", "shell", "client", "config", "backup", "guard"),
-    *("memory", "recovery"),
+    *("core", "dropped_tests", "system", "shell", "client", "config", "context", "backup"),
+    *("guard", "memory", "recovery"),
     *("audit", "setup", "session", "handlers", "dispatch", "hook", "commands", "__main__"),
 )
 POSIX_ONLY = {"fcntl", "grp", "posix", "pty", "pwd", "resource", "syslog", "termios", "tty"}

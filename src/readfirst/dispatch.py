@@ -39,7 +39,7 @@ def respond(data: bytes, plugin_root: str = "") -> Answer:
             from readfirst.guard.after import after_message
             from readfirst.guard.ledger import Ledger
 
-            after_message(calls, Ledger.open(payload))
+            after_message(context, calls, Ledger.open(payload))
             return {}
     from readfirst import handlers
 

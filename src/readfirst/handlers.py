@@ -13,7 +13,7 @@ from readfirst.system.shims import complain
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from readfirst.client.payload import Answer, Payload
+    from readfirst.client.payload import Answer
     from readfirst.client.tools import Call
     from readfirst.config import Config
     from readfirst.context import Context
@@ -31,7 +31,7 @@ def _before_call(context: Context) -> Response:
     """Check the call, and keep what it may destroy unless it is denied."""
     payload, config = context.payload, context.config
     call = payload.call()
-    response = _check(payload, call, config)
+    response = _check(context, call)
     if response.decision != DENY and not call.is_read_only:
         from readfirst.backup.hooks import before_call
 
@@ -39,30 +39,17 @@ def _before_call(context: Context) -> Response:
     return response
 
 
-def _check(payload: Payload, call: Call, config: Config) -> Response:
+def _check(context: Context, call: Call) -> Response:
     if call.kind not in (*tools.FILE_CHANGES, tools.SHELL):
         return Response()
     try:
         from readfirst.guard.before import before_call
 
-        ledger = Ledger.open(payload)
-        response = before_call(payload, call, config, ledger)
+        ledger = Ledger.open(context.payload)
+        response = before_call(context, call, ledger)
         ledger.save()
     except Exception as error:  # the client would let the call through, and tell nobody
-        return _after_fault(error, call, config)
-    return response
-
-
-def _after_call(context: Context) -> Response:
-    payload = context.payload
-    response, call = Response(), payload.call()
-    if call.kind in tools.FILE_CHANGES:
-        from readfirst.guard.after import after_change
-        from readfirst.memory.hooks import after_write
-
-        ledger = Ledger.open(payload)
-        after_change(call, ledger)
-        response.to_model += after_write(payload, [call.path(Disk())])
+        return _after_fault(error, call, context.config)
     return response
 
 
@@ -71,7 +58,7 @@ def _after_message(context: Context) -> Response:
     payload = context.payload
     from readfirst.backup import hooks as backups
     from readfirst.backup.store import Store
-    from readfirst.guard.after import SHOWING, after_message
+    from readfirst.guard.after import after_message
 
     response, calls = Response(), payload.batch()
     store = Store(payload.project)
@@ -84,10 +71,8 @@ def _after_message(context: Context) -> Response:
         from readfirst.guard import turn
 
         turn.note_calls(payload.session, position, calls)
-    if not any(call.kind in SHOWING for call in calls):
-        return response
     ledger = Ledger.open(payload)
-    written = after_message(calls, ledger)
+    written = after_message(context, calls, ledger)
     if has_logged:
         from readfirst.guard import own_rewrites
 
@@ -123,7 +108,6 @@ def _turn_end(context: Context) -> Response:
 _HANDLERS = {
     events.BEFORE_TOOL: _before_call,
     events.BEFORE_SKILL_COMMAND: _before_call,
-    events.AFTER_TOOL: _after_call,
     events.AFTER_MESSAGE: _after_message,
     events.TURN_END: _turn_end,
 }

@@ -172,14 +172,15 @@ def test_with_no_ledger_there_is_no_dead_end(session, sandbox):
     assert "7 fewer" in session.answer["systemMessage"]
 
 
-def test_a_write_with_no_tests_and_an_idle_turn_s_end_load_no_regular_expressions(session, sandbox):
+def test_an_edit_and_an_idle_turn_s_end_load_no_regular_expressions(session, sandbox):
     text = "export const parts = (text) => text.split(' '); // submit it.\n"
     path = sandbox.put("tests/helpers.ts", text)
     session.do(read(path))
-    call = {"file_path": str(path), "content": text + "// The rest of it is unchanged by this.\n"}
+    new = "// The rest of it is unchanged by this."
+    call = {"file_path": str(path), "old_string": "// submit it.", "new_string": new}
     payloads = (
         session.payload("Stop"),
-        session.payload("PreToolUse", tool_name="Write", tool_input=call),
+        session.payload("PreToolUse", tool_name="Edit", tool_input=call),
     )
     code = (
         "import sys; sys.modules['re'] = None; from readfirst import dispatch\n"

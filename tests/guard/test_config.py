@@ -22,7 +22,8 @@ def put_user_config(sandbox, text):
 def test_modes(session, sandbox, mode, outcome):
     sandbox.put(PROJECT, f'mode = "{mode}"')
     assert session.do(write()) == outcome
-    assert ("you have not read a.py" in str(session.answer)) == (mode != "off")
+    assert ("not read" in str(session.answer)) == (mode != "off")
+    assert ("Read it first" in str(session.answer)) == (mode == "deny")
     assert "allow" not in str(session.answer)
 
 

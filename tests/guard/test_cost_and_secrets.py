@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from readfirst.system import budget
+from readfirst.system import deadline
 from tests.harness.steps import bash, edit, lines, read, write
 
 pytestmark = pytest.mark.posix
@@ -14,7 +14,7 @@ def test_with_no_time_left_a_blind_write_is_denied_and_one_read_lifts_that(sessi
     session.guarded = False
     session.do(read())
     session.guarded = True
-    monkeypatch.setattr(budget, "SECONDS", 0)
+    monkeypatch.setattr(deadline, "SECONDS", 0)
     assert session.do(write()) == "deny"
     assert session.all(read(), write(), write("new.py")) == ["passes"] * 3
 

@@ -155,7 +155,7 @@ def test_a_fault_while_judging_asks_the_user(session, monkeypatch):
 def test_a_catch_up_resumes_where_the_last_one_ended(session, sandbox):
     sandbox.put("b.py", "b\n")
     session.log("system", padding=" " * 400)
-    session.all(write(), write())
+    session.all(read(limit=1), write(), write())
     shown = {"type": "edited_text_file", "filename": str(sandbox / "b.py"), "snippet": "1\tb"}
     with session.transcript.open("r+") as file:  # a second scan from the start would find this
         file.write(json.dumps({"type": "attachment", "attachment": shown}) + "\n")

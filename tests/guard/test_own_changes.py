@@ -75,7 +75,7 @@ def test_a_line_that_the_agent_typed_into_a_script_may_be_edited(session):
 def test_a_search_is_view_enough_to_change_minified_code_in_place(session, sandbox):
     sandbox.put("a.py", BUNDLE)
     change = bash("sed -i s/v777=/w777=/ a.py")
-    assert session.all(change, bash("grep -o v777= a.py"), change) == ["ask", "passes", "passes"]
+    assert session.all(change, bash("grep -o v777= a.py"), change) == ["deny", "passes", "passes"]
 
 
 def test_a_file_that_is_rewritten_after_each_read_is_for_the_user_to_decide(session, sandbox):

@@ -99,7 +99,8 @@ def test_the_fast_path_imports_next_to_nothing(session, sandbox):
     }
     payloads = [
         session.payload("PreToolUse", tool_name="Edit", tool_input=edit),
-        session.payload("PostToolUse", tool_name="Edit", tool_input=edit, tool_response={}),
+        session.payload("PostToolBatch", tool_calls=[{"tool_name": "Edit", "tool_input": edit}]),
+        session.payload("PostToolUse", tool_name="Edit", tool_input=edit),  # from an old install
         *(
             session.payload("PreToolUse", tool_name="Bash", tool_input={"command": c})
             for c in commands

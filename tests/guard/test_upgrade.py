@@ -43,7 +43,7 @@ def resumed(sandbox):
         (edit("partial 5 ends", path="partial.py"), "deny"),
         (write("compacted.py"), "deny"),
         (edit("compacted 5 ends", path="compacted.py"), "passes"),
-        (bash("rm denied.py"), "deny"),
+        (write("denied.py"), "deny"),
         (bash("sed -i s/fn/def/ touched.py"), "passes"),
         (bash("echo x > touched.py"), "deny"),
         (bash("echo x > made.txt"), "passes"),

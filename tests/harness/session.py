@@ -85,8 +85,6 @@ class Session:
             if output
             else self._run(use.tool, arguments)
         )
-        if result and use.tool not in ("Read", "Bash"):
-            self.send("PostToolUse", **call, tool_response=result)
         block = {
             "type": "tool_result",
             "tool_use_id": call_id,

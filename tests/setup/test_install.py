@@ -48,7 +48,7 @@ def commands(path):
 )
 def test_each_scope_has_its_file(sandbox, flags, name):
     assert "denies a blind Write" in sandbox.readfirst("install", *flags).out
-    assert len(commands(sandbox / name)) == 8
+    assert len(commands(sandbox / name)) == 7
     assert "no longer installed" in sandbox.readfirst("uninstall", *flags).out
     assert not (sandbox / name).parent.exists()
     assert "not installed" in sandbox.readfirst("uninstall", *flags).out
@@ -58,7 +58,7 @@ def test_each_scope_has_its_file(sandbox, flags, name):
 def test_uninstall_restores_every_byte(sandbox, content):
     path = sandbox.put(SHARED, content)
     sandbox.readfirst("install")
-    assert sum(command.startswith("readfirst-hook") for command in commands(path)) == 8
+    assert sum(command.startswith("readfirst-hook") for command in commands(path)) == 7
     sandbox.readfirst("uninstall")
     assert path.read_bytes() == content
 
@@ -87,7 +87,7 @@ def test_an_earlier_registration_is_upgraded_in_place(sandbox):
     assert json.loads(path.read_bytes())["hooks"] == {
         **ours,
         "PreToolUse": [*ours["PreToolUse"], THEIRS],
-        "PostToolUse": [{"hooks": THEIRS["hooks"]}, *ours["PostToolUse"]],
+        "PostToolUse": [{"hooks": THEIRS["hooks"]}],
     }
 
 
@@ -119,7 +119,7 @@ def test_a_machine_s_path_that_release_0_1_shared_moves_to_the_local_settings(sa
     path = sandbox.put(SHARED, released.replace("readfirst-hook", executable))
     assert "held one machine's path" in sandbox.readfirst("install", env=OFF_PATH).out
     assert json.loads(path.read_bytes()) == {"model": "opus"}
-    assert len(commands(sandbox / LOCAL)) == 8
+    assert len(commands(sandbox / LOCAL)) == 7
 
 
 def test_local_settings_that_git_would_add_are_pointed_out(sandbox):
@@ -189,7 +189,7 @@ def test_a_link_stays_a_link_and_a_file_keeps_its_mode(sandbox):
     target.chmod(0o600)
     (sandbox / ".claude").mkdir()
     (sandbox / SHARED).symlink_to(target)
-    for command, count in (("install", 9), ("uninstall", 1)):
+    for command, count in (("install", 8), ("uninstall", 1)):
         sandbox.readfirst(command)
         assert (sandbox / SHARED).is_symlink()
         assert (len(commands(target)), target.stat().st_mode & 0o777) == (count, 0o600)
@@ -221,7 +221,7 @@ def test_installs_at_once_register_once(sandbox):
     options = {"env": sandbox.env, "cwd": sandbox.project, "stdout": subprocess.PIPE}
     runs = [subprocess.Popen([SCRIPTS / "readfirst", "install"], **options) for _ in range(6)]
     assert sum(b"now installed" in run.communicate()[0] for run in runs) == 1
-    assert (len(commands(path)), set(os.listdir(path.parent))) == (9, {"settings.json", "skills"})
+    assert (len(commands(path)), set(os.listdir(path.parent))) == (8, {"settings.json", "skills"})
 
 
 def test_from_a_subfolder_it_installs_at_the_project_s_root(sandbox):

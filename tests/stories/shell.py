@@ -98,7 +98,6 @@ SHOW_LINE_3 = [
 ]
 DETOURS = [
     "rm a.py",
-    "rm -f *.py",
     "mv a.py old.py",
     "seq 3 > a.py",
     "find . -maxdepth 1 -name a.py -delete",

@@ -9,7 +9,7 @@ from readfirst.client.attachments import Attached, Mention
 from readfirst.client.conversation import Conversation, PastCall, Step
 from readfirst.core.events import Copied, Edited, Quoted, Shown
 from readfirst.core.files import FILE, FOLDER, basename
-from readfirst.core.seen import Seen
+from readfirst.core.seen import Seen, Views
 from readfirst.core.text import blur, split_lines
 from readfirst.core.timeline import Timeline
 from readfirst.shell.effects import Effects
@@ -93,7 +93,7 @@ class Agent(Timeline):
         super().compact()
         self._compacted_quotes = len(self.quotes)
         for seen in self.store.values():
-            seen.compact()
+            seen.views = Views()
 
     @property
     def has_compacted(self) -> bool:
@@ -119,9 +119,9 @@ class Agent(Timeline):
         seen = self.store[path]
 
         def grown(piece: str) -> str:
-            if seen.saw(piece):
+            if seen.was_seen(piece):
                 return piece
-            return min((line for line in seen.ever if blur(piece) in line), default=piece)
+            return min((line for line in seen.editable.lines if blur(piece) in line), default=piece)
 
         return "".join(f"{grown(piece)}\n" for piece in split_lines(text))
 

@@ -27,10 +27,10 @@ def with_text(change: Change, call: PastCall, agent: Agent, text: Text, rows: li
     lines_printed = sum(q.text.count("\n") + 1 for q in naming(agent.outputs(replaces), path))
     is_whole = replaces or file_tools.original(call) is not None
     may_have_been_full = 2 * lines_printed > (len(text.lines) if is_whole else 0)
-    may_have_been_full |= _is_copy(path, agent) or bool(seen.versions)
+    may_have_been_full |= _is_copy(path, agent) or bool(seen.views.full_versions)
     if not replaces and may_have_been_full:
         return _COMMAND
-    if may_have_been_full or (not replaces and (seen.ever or lines_printed)):
+    if may_have_been_full or (not replaces and (seen.editable.lines or lines_printed)):
         since = 0 if lines_printed else agent.first_record.get(path, 0)
         if not all(command.is_read_only for command in agent.commands_since(since)):
             return _COMMAND
@@ -47,10 +47,12 @@ def without_text(change: Change, call: PastCall, agent: Agent) -> str:
     for command in agent.commands_since(agent.last_record.get(path, agent.clock + 1)):
         if command.line.could_remove or command.line.brings_foreign_text:
             return "the file may have been new"
-    if path in agent.maybe_empty and not seen.ever:
+    if path in agent.maybe_empty and not seen.editable.lines:
         return "the file may have been empty"
-    numbered = {number for first, last in seen.spans for number in range(first, last + 1)}
-    if seen.current and 2 * max(len(numbered), len(seen.current)) >= agent.lengths.get(path, 0):
+    numbered = {number for first, last in seen.views.spans for number in range(first, last + 1)}
+    if seen.views.lines and 2 * max(len(numbered), len(seen.views.lines)) >= agent.lengths.get(
+        path, 0
+    ):
         return "the lines that were read may have been all"
     return ""
 

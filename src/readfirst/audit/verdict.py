@@ -9,7 +9,13 @@ from readfirst.client import file_tools, patches, tools
 from readfirst.client.conversation import PastCall
 from readfirst.core.changes import CELL, EDIT, REPLACE, Change
 from readfirst.core.edits import touched_rows
-from readfirst.core.quotes import credit_quotes, lines_in_question, naming, quoted_lines
+from readfirst.core.quotes import (
+    credit_quotes,
+    lines_in_question,
+    naming,
+    quoted_lines,
+    was_searched,
+)
 from readfirst.core.rule import lines_to_read
 from readfirst.core.seen import Seen
 from readfirst.core.text import Text, split_lines
@@ -70,35 +76,37 @@ def _unseen_rows(change: Change, text: Text, agent: Agent) -> list[int]:
     if change.kind == REPLACE:
         lines = [text.lines[row] for row in seen.unseen_rows(text.lines)]
     else:
-        lines = [line for line in lines_in_question(change, text) if not seen.sees(line)]
+        lines = [line for line in lines_in_question(change, text) if not seen.in_view(line)]
     if lines:
         marks = seen.marks(quoted_lines(naming(agent.outputs(current=True), change.path), lines))
         seen.add(marks)
-        seen.anywhere |= marks
+        seen.views.loose_lines |= marks
     if change.kind != REPLACE and lines_to_read(change, text, seen):
         credit_quotes(agent.quotes, change, text, seen)
+        if was_searched(agent.quotes, change, lines_in_question(change, text)):
+            return []
     return lines_to_read(change, text, seen)
 
 
 def _passes_whatever_it_held(change: Change, agent: Agent) -> bool:
     seen = agent.store[change.path]
-    if change.by_shell and seen.made:
+    if change.by_shell and seen.own.is_output:
         return True
     if change.kind != REPLACE:
-        return seen.was_full or bool(seen.ever)
+        return seen.editable.whole_file or bool(seen.editable.lines)
     may_be_new = change.by_shell and not agent.has_met(change.path)
-    return may_be_new or bool(seen.versions)
+    return may_be_new or bool(seen.views.full_versions)
 
 
 def _may_match_elsewhere(change: Change, call: PastCall, agent: Agent) -> bool:
     everywhere = any(edit.everywhere for edit in change.edits)
-    return everywhere and not call.result and not agent.store[change.path].was_full
+    return everywhere and not call.result and not agent.store[change.path].editable.whole_file
 
 
 def _how_much(seen: Seen) -> str:
-    if seen.current:
+    if seen.views.lines:
         return "partly seen"
-    return "not read since the last compaction" if seen.ever else "never read"
+    return "not read since the last compaction" if seen.editable.lines else "never read"
 
 
 def _lines_lost(change: Change, text: Text | None, agent: Agent) -> int | None:

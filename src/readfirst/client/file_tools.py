@@ -38,24 +38,48 @@ def typed_text(call: Call) -> str:
     return call.text("content") or call.text("new_source")
 
 
+def intended(call: Call, path: str, files: Files) -> list[Wrote | Edited]:
+    """List what a call that is about to run would do."""
+    before = files.read(path) if call.kind == tools.EDIT else None
+    return _events(call, path, before or "")
+
+
 def written(call: Call, files: Files) -> list[FileEvent]:
-    """List what a finished call did."""
-    path = call.path(files)
+    """List what a past call did."""
+    path, before = call.path(files), original(call)
+    if call.result.get("memdirStamped") and call.kind == tools.WRITE:
+        return [Wrote(path, call.result.get("content") or typed_text(call), whole=True)]
+    if call.kind == tools.EDIT and before is None and not created(call):
+        return _without_original(call, path, _edits(call), files.read(path))
+    events: list[FileEvent] = [*_events(call, path, before or "")]
+    if call.kind == tools.EDIT and path.endswith(".md"):
+        events.append(Wrote(path, "\n".join(filter(_is_stamp, _patched_lines(call, "+")))))
+    return events
+
+
+def stamped_lines(lines: list[str], typed_whole: bool) -> list[str]:
+    """Pick the lines of a memory note that are the client's form of what the agent just wrote."""
+    if lines[0] != "---" or "---" not in lines[1:]:
+        return []
+    front_matter = lines[1 : lines.index("---", 1)]
+    stamps = list(filter(_is_stamp, front_matter))
+    return front_matter if stamps and typed_whole else stamps
+
+
+def _is_stamp(line: str) -> bool:
+    return line.lstrip().startswith(_MEMORY_STAMPS)
+
+
+def _events(call: Call, path: str, before: str) -> list[Wrote | Edited]:
     if call.kind == tools.EDIT_CELL:
         return [Wrote(path, typed_text(call))]
     if call.kind == tools.WRITE:
-        stamped = call.result.get("memdirStamped") and call.result.get("content")
-        return [Wrote(path, tools.visible_text(path, stamped or typed_text(call)).raw, whole=True)]
+        return [Wrote(path, tools.visible_text(path, typed_text(call)).raw, whole=True)]
     edits = _edits(call)
-    if edits and not edits[0].old:  # an empty old_string creates the file
+    if created(call):  # by an empty old_string
         text = edits[0].new
         return [Wrote(path, text, whole=True), Edited(path, edits[1:], text, whole=True)]
-    before = original(call)
-    if before is None:
-        return _without_original(call, path, edits, files.read(path))
-    added = _patched_lines(call, "+") if path.endswith(".md") else []
-    stamps = [line for line in added if line.lstrip().startswith(_MEMORY_STAMPS)]
-    return [Edited(path, edits, before, whole=True), Wrote(path, "\n".join(stamps))]
+    return [Edited(path, edits, before, whole=True)]
 
 
 def created(call: Call) -> bool:
@@ -85,12 +109,29 @@ def _without_original(
     """Piece the new lines together from the call, its patch and the file as it is today."""
     befores = ["\n".join(edit.old for edit in edits)]
     if today:
-        for edit in reversed(edits):
-            today = today.replace(edit.new, edit.old) if edit.new else today
-        befores.append(today)
+        befores.append(_taken_back(today, edits))
     short = (line for line in _patched_lines(call, "+") if len(line) <= LONG_LINE)
     added = Wrote(path, "\n".join(short))
     return [*(Edited(path, edits, before, whole=False) for before in befores), added]
+
+
+def text_before_edits(calls: list[Call], files: Files) -> str | None:
+    """Join what a finished message's files held before it, if it changed them only by Edit."""
+    changing = [call for call in calls if not call.is_read_only]
+    if any(call.kind != tools.EDIT for call in changing):
+        return None
+    texts: dict[str, str] = {}
+    for call in reversed(changing):
+        path = call.path(files)
+        texts[path] = _taken_back(texts.get(path) or files.read(path) or "", _edits(call))
+    return "\n\n".join(texts.values())
+
+
+def _taken_back(text: str, edits: list[Replacement]) -> str:
+    for edit in reversed(edits):
+        if edit.new:
+            text = text.replace(edit.new, edit.old)
+    return text
 
 
 def _patched_lines(call: Call, signs: str) -> list[str]:

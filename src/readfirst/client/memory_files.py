@@ -6,10 +6,11 @@ from pathlib import Path
 from pathspec import GitIgnoreSpec
 
 from readfirst.client import memory
-from readfirst.client.file_tools import original
+from readfirst.client.file_tools import text_before_edits
 from readfirst.client.folders import repository_root, transcripts_dir
-from readfirst.client.payload import AFTER_TOOL, Payload
+from readfirst.client.payload import Payload
 from readfirst.client.tools import strings_in
+from readfirst.system.disk import Disk
 
 INDEX_LINES, INDEX_BYTES = 200, 25_000  # The client loads no more of an index than this.
 SKILL_NAME = "SKILL.md"
@@ -52,11 +53,11 @@ def loaded_rule_files(project: Path) -> list[Path]:
 
 
 def text_before(payload: Payload) -> str | None:
-    """Return what the written file held. The client tells only for a file tool's small file."""
-    return original(payload.call()) if payload.event == AFTER_TOOL else None
+    """Return what the files held before the calls that have just run, where those tell."""
+    return text_before_edits(payload.batch(), Disk())
 
 
 def text_typed(payload: Payload) -> str:
     """Return all that the model wrote in the calls that have just run."""
-    calls = [payload.call()] if payload.event == AFTER_TOOL else payload.batch()
+    calls = payload.batch()
     return "\n".join(strings_in([call.arguments for call in calls]))

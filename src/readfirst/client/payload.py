@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 Answer = dict[str, "Any"]
 
-BEFORE_TOOL, AFTER_TOOL, AFTER_MESSAGE = "PreToolUse", "PostToolUse", "PostToolBatch"
+BEFORE_TOOL, AFTER_MESSAGE = "PreToolUse", "PostToolBatch"
 SESSION_START, SESSION_END = "SessionStart", "SessionEnd"
 BEFORE_SKILL_COMMAND, TURN_END = "PreSkillShellCommand", "Stop"
 
@@ -40,6 +40,7 @@ class Payload:
         self.turn = self._text("prompt_id")  # the same for all that follows one prompt
         self.cwd = self._text("cwd") or os.getcwd()
         self.project = os.environ.get("CLAUDE_PROJECT_DIR") or self.cwd
+        self.by_plugin = bool(os.environ.get("CLAUDE_PLUGIN_ROOT"))
         self.compacted = self._text("source") == "compact"
 
     @property

@@ -36,7 +36,6 @@ _TRIGGERS = (
     # Apart from the file tools, so that the shell stays open for the repair of a broken hook.
     _Trigger(payload.BEFORE_TOOL, "|".join((*SHELL_TOOLS, f"{MCP_PREFIX}.*")), 120),
     _Trigger(payload.BEFORE_SKILL_COMMAND, None, 120),
-    _Trigger(payload.AFTER_TOOL, "|".join(FILE_TOOLS), 30),
     _Trigger(payload.AFTER_MESSAGE, None, 30),
     _Trigger(payload.TURN_END, None, 30),
     _SESSION_START,

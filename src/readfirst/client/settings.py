@@ -81,8 +81,8 @@ def why_ignored(settings: Settings) -> str | None:
             return f"`permissions.{key}` is not a list"
     if not isinstance(settings.get("cleanupPeriodDays", 0), int | float):
         return "`cleanupPeriodDays` is not a number"
-    for event in EVENTS:
-        for group in settings.get("hooks", {}).get(event, []):
+    for event, groups in settings.get("hooks", {}).items():
+        for group in groups if isinstance(groups, list) else ():
             if not (isinstance(group, dict) and isinstance(group.get("hooks"), list)):
                 return f"an entry of `hooks.{event}` has no list of `hooks`"
     return None

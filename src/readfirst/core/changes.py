@@ -37,3 +37,8 @@ class Change:
         self.source = ""  # the file that would be copied or moved over it
         self.parts: Sequence[str] = ()  # the files whose whole text it would then hold
         self.by_shell = by_shell
+
+    @property
+    def typed_text(self) -> str:
+        """All the new text that the agent typed."""
+        return self.new_text or "\n".join(edit.new for edit in self.edits)

@@ -20,7 +20,9 @@ def seen_ranges(text: Text, seen: Seen) -> list[Range]:
     if not unseen:
         return [(1, len(lines))]
     copies = Counter(lines)
-    viewed = {row for first, last in seen.spans for row in range(first - 1, min(last, len(lines)))}
+    viewed = {
+        row for first, last in seen.views.spans for row in range(first - 1, min(last, len(lines)))
+    }
     ranges = []
     for is_unseen, rows in groupby(range(len(lines)), unseen.__contains__):
         if is_unseen:

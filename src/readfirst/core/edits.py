@@ -6,7 +6,7 @@ from readfirst.core.text import blur, lines_at, normalize_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
 
 
 class Replacement:
@@ -62,6 +62,13 @@ def apply(text: str, edit: Replacement, knows: Callable[[str], bool]) -> Applied
     old_lines = lines_at(text, [source for _, source in mixed])
     unknown = {row for row, source in mixed if not knows(old_lines[source])}
     return Applied(edit.new.join(parts), new_rows - unknown)
+
+
+def edited(text: str, edits: Iterable[Replacement]) -> str:
+    """Get the text that the replacements leave."""
+    for edit in edits:
+        text = edit.new.join(_split_at_matches(text, edit)[0])
+    return text
 
 
 def _split_at_matches(text: str, edit: Replacement) -> tuple[list[str], str]:

@@ -65,3 +65,13 @@ def _common_run(
         position += step
         index += step
     return range(start, position, step)
+
+
+def consecutive(lines: dict[int, str]) -> list[tuple[int, list[str]]]:
+    """Group lines by row into runs without a gap, each with its first row."""
+    runs: list[tuple[int, list[str]]] = []
+    for row in sorted(lines):
+        if row - 1 not in lines:
+            runs.append((row, []))
+        runs[-1][1].append(lines[row])
+    return runs

@@ -33,10 +33,20 @@ def credit_quotes(quotes: Sequence[Quoted], change: Change, text: Text, seen: Se
     if len(change.edits) == 1:  # the agent may have typed the line into a script
         typed = [line for line in lines if len(line.strip()) >= _TELLING]
         found.update(line for line in typed if any(line.strip() in text for text in commands))
-    seen.add(seen.marks(found), compacted=True)
-    long_lines = {line for line in lines if len(line) > LONG_LINE}
-    if long_lines and _was_searched(relevant, change):
-        seen.matched = long_lines
+    seen.allow_edit(seen.marks(found))
+
+
+def was_searched(quotes: Sequence[Quoted], change: Change, lines: Iterable[str]) -> bool:
+    """Whether a search found what is replaced in a long line. No more shows of minified code."""
+    if not any(len(line) > LONG_LINE for line in lines):
+        return False
+    relevant = list(naming(reversed(quotes), change.path))
+    if change.kind == IN_PLACE:
+        return any(quote.printed and quote.text for quote in relevant)
+    patterns = (quote.about.replace("\\", "") for quote in relevant if quote.printed)
+    texts = (*patterns, *(quote.text for quote in relevant))
+    found = [not e.everywhere and any(e.old in text for text in texts) for e in change.edits]
+    return bool(found) and all(found)
 
 
 def lines_in_question(change: Change, text: Text) -> list[str]:
@@ -72,16 +82,6 @@ def quoted_lines(quotes: Iterable[Quoted], lines: Iterable[str]) -> set[str]:
         if not wanted:
             break
     return found
-
-
-def _was_searched(quotes: list[Quoted], change: Change) -> bool:
-    """Whether a search found what is replaced, which is all that shows of minified code."""
-    if change.kind == IN_PLACE:
-        return any(quote.printed and quote.text for quote in quotes)
-    patterns = (quote.about.replace("\\", "") for quote in quotes if quote.printed)
-    texts = (*patterns, *(quote.text for quote in quotes))
-    found = [not e.everywhere and any(e.old in text for text in texts) for e in change.edits]
-    return bool(found) and all(found)
 
 
 def _without_prefixes(text: str) -> Iterator[str]:

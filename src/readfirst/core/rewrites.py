@@ -20,14 +20,14 @@ def carry_over(
     `foreign` are lines that the command took from text that the agent has not seen.
     """
     if not foreign:
-        seen.own_changes.add((before, seen.version(new)))
-    if before in seen.versions or (old and not seen.unseen_rows(old)):
+        seen.own.steps.add((before, seen.version(new)))
+    if before in seen.views.full_versions or (old and not seen.unseen_rows(old)):
         seen.add_passage(["" if line in foreign else line for line in new], 0)
         if not foreign:
             seen.set_full(new)
     elif old:
-        successors = set(_successors(old, new, seen.saw)).difference(foreign)
-        seen.add(seen.marks(successors), compacted=True)
+        successors = set(_successors(old, new, seen.was_seen)).difference(foreign)
+        seen.allow_edit(seen.marks(successors))
 
 
 def _successors(old: list[str], new: list[str], saw: Callable[[str], bool]) -> Iterator[str]:

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from readfirst.core.changes import CELL, EDIT, IN_PLACE, REPLACE
+from readfirst.core.changes import CELL, EDIT, IN_PLACE, REPLACE, Change
+from readfirst.core.edits import Replacement, apply, touched_rows
+from readfirst.core.seen import Seen
 from readfirst.core.text import Text, has_substance, lines_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
-
-    from readfirst.core.changes import Change
-    from readfirst.core.edits import Replacement
-    from readfirst.core.seen import Seen
 
     Knows = Callable[[str], bool]
 
@@ -25,18 +23,11 @@ def lines_to_read(change: Change, text: Text, seen: Seen, strict_edit: bool = Fa
     if change.kind == REPLACE or (change.kind == EDIT and strict_edit):
         return seen.unseen_rows(text.lines)
     if change.kind == CELL:
-        return [row for row in text.rows_of_cell(change.cell) if not seen.saw(text.lines[row])]
-    if seen.was_full:
+        rows = text.rows_of_cell(change.cell)
+        return [row for row in rows if not seen.was_seen(text.lines[row])]
+    if seen.editable.whole_file:
         return []
     return _before_edits(change.edits, text, seen)
-
-
-def held_rows(change: Change, text: Text, seen: Seen) -> list[int]:
-    """List the rows that an earlier denial asked for, if this command would get around it."""
-    if not (change.by_shell and seen.wanted) or change.kind == IN_PLACE:
-        return []
-    unseen = seen.unseen_rows(text.lines)
-    return [row for row in unseen if seen.mark(text.lines[row]) in seen.wanted]
 
 
 def kept_rows(text: Text, part: Text) -> set[int]:
@@ -54,14 +45,17 @@ def kept_rows(text: Text, part: Text) -> set[int]:
 
 
 def _before_command(change: Change, text: Text, seen: Seen) -> list[int]:
-    if seen.made or change.kind not in (REPLACE, IN_PLACE):
+    own = seen.own
+    if own.is_output or change.kind not in (REPLACE, IN_PLACE):
         return []
     if change.kind == REPLACE:
         unseen = seen.unseen_rows(text.lines)
-        return [row for row in unseen if not seen.owns(text.lines[row])] if seen.own else unseen
-    if seen.was_full or seen.own or seen.changed_in_place:
+        if not own.lines:
+            return unseen
+        return [row for row in unseen if not seen.command_may_overwrite(text.lines[row])]
+    if seen.editable.whole_file or own.lines or own.changed_in_place:
         return []
-    return _before_any_change(text, seen.saw_or_typed)
+    return _before_any_change(text, seen.may_edit)
 
 
 def _unknown_rows(text: Text, knows: Knows) -> list[int]:
@@ -78,19 +72,17 @@ def _before_any_change(text: Text, knows: Knows) -> list[int]:
 
 def _before_edits(edits: Sequence[Replacement], text: Text, seen: Seen) -> list[int]:
     """Judge each edit on the text that the earlier ones leave."""
-    from readfirst.core.edits import apply
-
     if len(edits) == 1:
-        return _before_edit(edits[0], text, seen.saw_or_typed)
+        return _before_edit(edits[0], text, seen.may_edit)
     typed: set[str] = set()
 
     def knows(line: str) -> bool:
-        return line in typed or seen.saw_or_typed(line)
+        return line in typed or seen.may_edit(line)
 
     edited = text
     for edit in edits:
         if _before_edit(edit, edited, knows):
-            return _unknown_rows(text, seen.saw)  # earlier edits have moved the line numbers
+            return _unknown_rows(text, seen.was_seen)  # earlier edits have moved the line numbers
         applied = apply(edited.raw, edit, knows)
         typed.update(applied.lines)
         edited = Text(applied.text)
@@ -98,8 +90,6 @@ def _before_edits(edits: Sequence[Replacement], text: Text, seen: Seen) -> list[
 
 
 def _before_edit(edit: Replacement, text: Text, knows: Knows) -> list[int]:
-    from readfirst.core.edits import touched_rows
-
     lines = lines_at(text.raw, touched_rows(text.raw, edit))
     if not lines:  # the client matched in a way of its own, or is about to refuse the call
         return _before_any_change(text, knows)

@@ -5,7 +5,9 @@ The live hook, the catch-up and the audit all feed a timeline.
 
 from __future__ import annotations
 
+from readfirst.core.edits import Applied, Replacement, apply
 from readfirst.core.events import Compacted, Copied, Delivered, Edited, Made, Quoted, Shown, Wrote
+from readfirst.core.placement import consecutive
 from readfirst.core.text import has_substance, lines_at, skeleton, split_lines
 
 TYPE_CHECKING = False
@@ -13,7 +15,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Protocol
 
-    from readfirst.core.edits import Applied
     from readfirst.core.events import Event, FileEvent
     from readfirst.core.seen import Seen
 
@@ -33,14 +34,14 @@ class Timeline:
     def __init__(self, store: Store) -> None:
         self.store = store
         self.quotes: list[Quoted] = []
-        self.compacted = False  # whether a compaction has come since the events now being added
+        self.forgotten = False  # whether the events now being added have left the context
         self._pending: list[tuple[Shown | Quoted, bool]] = []
         self._chunks: dict[str, dict[int, list[tuple[int, int]]]] = {}  # by path and length
 
     def add(self, events: Iterable[Event]) -> None:
         for event in events:
             if isinstance(event, (Shown, Quoted)):
-                self._pending.append((event, self.compacted))
+                self._pending.append((event, self.forgotten))
             elif isinstance(event, Delivered):
                 self.deliver()
             elif isinstance(event, Compacted):
@@ -49,17 +50,17 @@ class Timeline:
             else:
                 if isinstance(event, Copied):  # chunks of two files do not add up
                     self._chunks.pop(event.path, None)
-                learn(event, self.store, self.compacted)
+                learn(event, self.store, self.forgotten)
 
     def deliver(self) -> None:
         """Count what the model was sent, as it has now received it."""
         pending, self._pending = self._pending, []
-        for event, compacted in pending:
+        for event, forgotten in pending:
             if isinstance(event, Quoted):
                 self.quotes.append(event)
             else:
                 event.whole = event.whole or self._completes_file(event)
-                learn(event, self.store, compacted)
+                learn(event, self.store, forgotten)
 
     def compact(self) -> None:
         self._chunks.clear()
@@ -80,23 +81,27 @@ class Timeline:
         return True
 
 
-def learn(event: FileEvent, store: Store, compacted: bool = False) -> None:
-    """Apply one event. `compacted` says that a compaction has come since."""
-    seen = store[event.path]
+def learn(event: FileEvent, store: Store, forgotten: bool = False) -> None:
+    """Apply one event. One that the model has `forgotten` counts only for an Edit."""
+
+    def seen_of(path: str) -> Seen:
+        return store[path].out_of_context() if forgotten else store[path]
+
+    seen = seen_of(event.path)
     if isinstance(event, Shown):
-        _learn_view(event, seen, compacted)
+        _learn_view(event, seen)
     elif isinstance(event, Wrote):
         lines = split_lines(event.text)
-        seen.add_passage(lines, 0, compacted)
+        seen.add_passage(lines, 0)
         if event.whole:
-            seen.set_full(lines, compacted)
+            seen.set_full(lines)
     elif isinstance(event, Edited):
-        _learn_edits(event, seen, compacted)
+        _learn_edits(event, seen)
     elif isinstance(event, Copied):
         for source, path in copied_paths(event, store):
-            _copy_views(store[source], store[path], event.whole, compacted)
+            _copy_views(store[source], seen_of(path), event.whole)
     elif isinstance(event, Made):
-        seen.made = True
+        seen.own.is_output = True
 
 
 def copied_paths(event: Copied, store: Store) -> list[tuple[str, str]]:
@@ -108,63 +113,60 @@ def copied_paths(event: Copied, store: Store) -> list[tuple[str, str]]:
     return [(path, event.path + path.removeprefix(event.source)) for path in sources]
 
 
-def _learn_view(view: Shown, seen: Seen, compacted: bool) -> None:
-    seen.add_passage(view.lines, view.span[0] - 1 if view.span else 0, compacted)
-    if view.span and not compacted:
-        seen.spans.add(view.span)
+def _learn_view(view: Shown, seen: Seen) -> None:
+    seen.add_passage(view.lines, view.span[0] - 1 if view.span else 0)
+    if view.span:
+        seen.views.spans.add(view.span)
     if view.whole and not seen.withheld:
-        seen.set_full(view.lines, compacted)
+        seen.set_full(view.lines)
 
 
-def _copy_views(source: Seen, copy: Seen, whole: bool, compacted: bool) -> None:
-    copy.add(source.ever, compacted=True)
-    copy.own |= source.own
-    if not compacted:
-        copy.add(source.current)
-        copy.anywhere |= source.anywhere
-        copy.passages |= source.passages
+def _copy_views(source: Seen, copy: Seen, whole: bool) -> None:
+    copy.allow_edit(source.editable.lines)
+    copy.own.lines |= source.own.lines
+    copy.add(source.views.lines)
+    copy.views.loose_lines |= source.views.loose_lines
+    copy.views.passages |= source.views.passages
     if whole:
-        copy.was_full |= source.was_full
-        copy.made |= source.made
-        copy.versions = set() if compacted else set(source.versions)
+        copy.editable.whole_file |= source.editable.whole_file
+        copy.own.is_output |= source.own.is_output
+        copy.views.full_versions = set(source.views.full_versions)
 
 
-def _learn_edits(event: Edited, seen: Seen, compacted: bool) -> None:
-    from readfirst.core.edits import Replacement, apply
-
+def _learn_edits(event: Edited, seen: Seen) -> None:
     text = event.before
     for edit in event.edits:
-        if seen.ever != seen.current:
-            seen.add(seen.marks(apply(text, edit, seen.saw).lines), compacted=True)
+        if seen.editable.lines != seen.views.lines:
+            _allow_edit_of(apply(text, edit, seen.was_seen).lines, seen)
         if not edit.new:  # the client takes the newline with it, which may join two lines
             with_newline = Replacement(edit.old + "\n", "", edit.everywhere)
-            _learn_typed(apply(text, with_newline, seen.sees), seen, compacted)
-        applied = apply(text, edit, seen.sees)
-        _learn_typed(applied, seen, compacted)
+            _learn_typed(apply(text, with_newline, seen.in_view), seen)
+        applied = apply(text, edit, seen.in_view)
+        _learn_typed(applied, seen)
         text = applied.text
-    if event.whole and seen.versions and seen.version(split_lines(event.before)) in seen.versions:
-        seen.set_full(split_lines(text), compacted)
+    full = seen.views.full_versions
+    if event.whole and full and seen.version(split_lines(event.before)) in full:
+        seen.set_full(split_lines(text))
 
 
-def _learn_typed(applied: Applied, seen: Seen, compacted: bool) -> None:
+def _learn_typed(applied: Applied, seen: Seen) -> None:
     """Count an edit's new lines as seen, and keep their place among the lines around them."""
     nearby = {row + step for row in applied.rows for step in range(-_CONTEXT, _CONTEXT + 1)}
     lines = lines_at(applied.text, [row for row in nearby if row >= 0])
     typed = [lines[row] for row in applied.rows]
-    seen.add(seen.marks(typed), compacted)
-    if not seen.was_full:
-        seen.add(seen.marks(map(skeleton, filter(has_substance, typed))), compacted)
-    if compacted:
-        return
+    seen.add(seen.marks(typed))
+    if not seen.editable.whole_file:
+        seen.add(seen.marks(_skeletons(typed)))
     for first_row, run in consecutive(lines):
-        seen.place(run, first_row, [seen.mark(line) for line in run if line])
+        seen.place(run, first_row)
 
 
-def consecutive(lines: dict[int, str]) -> list[tuple[int, list[str]]]:
-    """Group lines by row into runs without a gap, each with its first row."""
-    runs: list[tuple[int, list[str]]] = []
-    for row in sorted(lines):
-        if row - 1 not in lines:
-            runs.append((row, []))
-        runs[-1][1].append(lines[row])
-    return runs
+def _allow_edit_of(typed: list[str], seen: Seen) -> None:
+    seen.allow_edit(seen.marks(typed))
+    if not seen.editable.whole_file:
+        seen.allow_edit(seen.marks(_skeletons(typed)))
+
+
+def _skeletons(typed: list[str]) -> list[str]:
+    """Get the forms by which typed lines are still known after a formatter."""
+    return [skeleton(line) for line in typed if has_substance(line)]

@@ -1,70 +1,90 @@
-"""The guard before a call runs. The fast path can only pass it, or hand it to `decide`."""
+"""The guard before a call runs. It passes the usual call itself, and hands the rest to `decide`."""
 
 from __future__ import annotations
 
 from readfirst.client import interpret, tools
-from readfirst.client.response import DENY, Response
+from readfirst.client.response import ASK, DENY, Response
 from readfirst.core.changes import IN_PLACE, OTHER_WRITE, REPLACE, Change
-from readfirst.core.files import is_temporary
-from readfirst.system.budget import Budget
-from readfirst.system.disk import Disk
+from readfirst.core.files import basename, is_temporary
+from readfirst.guard import running
+from readfirst.system.disk import Unreadable, read_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from readfirst.client.payload import Payload
     from readfirst.client.tools import Call
-    from readfirst.config import Config
+    from readfirst.context import Context
     from readfirst.guard.ledger import Ledger
+    from readfirst.shell.effects import Effects
 
 
-def before_call(payload: Payload, call: Call, config: Config, ledger: Ledger) -> Response:
-    """Put each change that the call asks for to the checks."""
+def before_call(context: Context, call: Call, ledger: Ledger) -> Response:
+    """Judge each change that the call asks for, and note what to credit it with if it runs."""
     if call.kind == tools.SHELL:
-        return _before_command(payload, call, config, ledger)
-    return _judge(payload, call, interpret.changes(call, Disk(), None), config, ledger)
+        return _before_command(context, call, ledger)
+    response = _judge(context, call, interpret.changes(call, context.disk, None), ledger)
+    if response.decision != DENY:
+        running.watch_file_tool(call, context.disk, ledger, may_be_refused=response.decision == ASK)
+    return response
 
 
-def _before_command(payload: Payload, call: Call, config: Config, ledger: Ledger) -> Response:
-    from readfirst.guard import own_files
-
+def _before_command(context: Context, call: Call, ledger: Ledger) -> Response:
     if call.is_read_only:
-        own_files.note_folder(call, ledger)
+        running.note_folder(call, ledger)
         return Response()
-    disk = Disk()
-    denied = sorted({str(denial.get("path")) for denial in ledger.notes("denials")})
-    held = [path for path in denied if ledger[path].wanted]
-    effects = interpret.effects(call, disk)
+    effects = interpret.effects(call, context.disk, context.deadline)
     response = Response()
-    if effects and config.shell:
-        changes = [
-            change
-            for change in interpret.changes(call, disk, effects)
-            if change.kind in (REPLACE, IN_PLACE)
-            and not is_temporary(change.path, payload.project, disk)
-        ]
-        judged = {change.path for change in changes}
-        named = {change.path for change in effects.changes} - judged
-        touched = [path for path in held if path in named]
-        changes += [Change(OTHER_WRITE, path, by_shell=True) for path in touched]
-        response = _judge(payload, call, changes, config, ledger)
+    if effects and context.config.shell:
+        response = _judge(context, call, _changes_to_judge(context, call, effects, ledger), ledger)
         if effects.gave_up and not response.decision:
             notice = f"readfirst: this command was not fully checked, as {effects.gave_up}."
             response.to_user.append(notice)
     if response.decision != DENY:
-        own_files.watch(call, effects, ledger)
+        running.watch_command(call, effects, context.disk, ledger)
     return response
 
 
-def _judge(
-    payload: Payload, call: Call, changes: list[Change], config: Config, ledger: Ledger
-) -> Response:
-    if not changes:
-        return Response()
-    from readfirst.guard.checks import objections
+def _changes_to_judge(
+    context: Context, call: Call, effects: Effects, ledger: Ledger
+) -> list[Change]:
+    """Pick a command's changes that the rule covers, and its other changes to a held file."""
+    disk, payload = context.disk, context.payload
+    changes = interpret.changes(call, disk, effects)
+    judged = [
+        change
+        for change in changes
+        if change.kind in (REPLACE, IN_PLACE)
+        and not is_temporary(change.path, payload.project, disk)
+    ]
+    others = {change.path for change in changes} - {change.path for change in judged}
+    if others and (held := others & ledger.holds(payload.turn).keys()):
+        named = [path for path in sorted(held) if basename(path) in call.command]
+        judged += [Change(OTHER_WRITE, path, by_shell=True) for path in named]
+    return judged
 
-    budget = Budget()
-    if not any(objections(changes, call, config, ledger, budget)):
-        return Response()
-    from readfirst.guard.decide import decide
 
-    return decide(payload, call, changes, config, ledger, budget)
+def _judge(context: Context, call: Call, changes: list[Change], ledger: Ledger) -> Response:
+    for change in changes:
+        if context.deadline.passed or not _is_plainly_fine(change, context, ledger):
+            from readfirst.guard.decide import decide
+
+            return decide(context, call, changes, ledger)
+    return Response()
+
+
+def _is_plainly_fine(change: Change, context: Context, ledger: Ledger) -> bool:
+    """Whether no check could object. An overwrite is rare, and always gets the closer look."""
+    try:
+        content = read_text(change.path)
+    except Unreadable:
+        return False
+    if not content:
+        return True
+    if change.kind in (REPLACE, OTHER_WRITE):
+        return False
+    from readfirst.core.placeholders import may_add_placeholder
+    from readfirst.core.rule import lines_to_read
+
+    text = tools.visible_text(change.path, content)
+    if lines_to_read(change, text, ledger[change.path], context.config.edit == "full"):
+        return False
+    return not may_add_placeholder(change.path, text.raw, change.typed_text)

@@ -1,22 +1,21 @@
-"""The slow path, once a check has objected: apply the config, catch up, and word the answer."""
+"""The closer look at a call: run the checks, apply the config, and word the answer."""
 
 import os
 import time
-from typing import NamedTuple
+from dataclasses import dataclass
 
-from readfirst.client.payload import Payload
 from readfirst.client.response import ASK, DENY, Response
 from readfirst.client.tools import Call
 from readfirst.config import Config
-from readfirst.core.changes import Change
+from readfirst.context import Context
+from readfirst.core.changes import REPLACE, Change
 from readfirst.core.files import short_name
-from readfirst.guard import checks, history, own_files
+from readfirst.guard import checks, running
+from readfirst.guard.catch_up import CatchUp
 from readfirst.guard.checks import unseen_lines
 from readfirst.guard.checks.base import Explanation, Objection
 from readfirst.guard.ledger import Ledger
 from readfirst.system import activity
-from readfirst.system.budget import Budget
-from readfirst.system.disk import Disk
 from readfirst.system.shims import fingerprint
 from readfirst.system.terminal import printable
 
@@ -28,7 +27,10 @@ _WAY_OUT = (
 )
 
 
-class Finding(NamedTuple):
+@dataclass(frozen=True)
+class _Reason:
+    """An objection that stands, with its words."""
+
     objection: Objection
     words: Explanation
 
@@ -37,80 +39,66 @@ class Finding(NamedTuple):
         return self.objection.target.change.path
 
 
-def decide(
-    payload: Payload,
-    call: Call,
-    changes: list[Change],
-    config: Config,
-    ledger: Ledger,
-    budget: Budget,
-) -> Response:
-    """Answer a call to which some check has objected."""
-    response = Response()
-    response.to_user += [f"readfirst: {problem}" for problem in config.problems]
+def decide(context: Context, call: Call, changes: list[Change], ledger: Ledger) -> Response:
+    """Answer a call that is not plainly fine."""
+    config = context.config
     changes = [change for change in changes if not config.matches(config.exempt, change.path)]
-    findings = _findings(payload, call, changes, config, ledger, budget)
-    if not findings:
-        return response
-    decision = _decision(findings, payload, config, ledger)
-    if decision == DENY:  # a denial that is made once must not be spent on a file that is unread
-        findings = [finding for finding in findings if not finding.objection.once] or findings
-    if not _log(findings, decision, payload, call, ledger):
+    reasons = _reasons(context, call, changes, ledger)
+    if not reasons:
         return Response()
-    _word(response, findings, decision, config, ledger)
+    decision = _decision(reasons, context, ledger)
+    if decision == DENY:  # a denial that is made once must not be spent on a file that is unread
+        reasons = [reason for reason in reasons if not reason.objection.once] or reasons
+    if not _log(reasons, decision, context, call, ledger):
+        return Response()
+    response = _response(reasons, decision, config, ledger)
+    response.to_user += [f"readfirst: {problem}" for problem in config.problems]
     if ledger.fault:
         response.to_user.append(ledger.complaint)
     return response
 
 
-def _findings(
-    payload: Payload,
-    call: Call,
-    changes: list[Change],
-    config: Config,
-    ledger: Ledger,
-    budget: Budget,
-) -> list[Finding]:
+def _reasons(context: Context, call: Call, changes: list[Change], ledger: Ledger) -> list[_Reason]:
     """Run the checks on all that is known, and explain the objections that stand."""
-    own_files.credit_running([change.path for change in changes], ledger)
-    base = Disk().real(payload.project) if payload.cwd == payload.project else ""
-    past = history.History(ledger, payload.transcript, bool(payload.agent), call.id, budget)
-    findings: dict[tuple[str, str], Finding] = {}
-    for first in checks.objections(changes, call, config, ledger, budget):
-        objection: Objection | None = first
-        if first.needs_history:
-            past.look_up(first.target)
-            objection = first.reconsider()
-        path = first.target.change.path
+    payload, disk = context.payload, context.disk
+    running.credit_so_far([change.path for change in changes], disk, ledger)
+    catch_up = CatchUp(ledger, payload.transcript, disk, context.deadline, call.id)
+    if any(change.kind == REPLACE for change in changes):
+        catch_up.follow_rewinds(payload.turn)
+    base = disk.real(payload.project) if payload.cwd == payload.project else ""
+    reasons: dict[tuple[str, str], _Reason] = {}
+    for first in checks.objections(changes, call, context, ledger):
+        objection, path = first.reconsider(catch_up), first.target.change.path
         if objection and (words := objection.explain(printable(short_name(path, base)))):
-            findings.setdefault((path, objection.check), Finding(objection, words))
-        if len(findings) == MAX_FILES or (findings and budget.spent):
+            reasons.setdefault((path, objection.check), _Reason(objection, words))
+        if len(reasons) == MAX_FILES or (reasons and context.deadline.passed):
             break
-    return list(findings.values())
+    return list(reasons.values())
 
 
-def _decision(findings: list[Finding], payload: Payload, config: Config, ledger: Ledger) -> str:
-    if config.mode == WARN or all(_was_sent_before(finding, ledger) for finding in findings):
+def _decision(reasons: list[_Reason], context: Context, ledger: Ledger) -> str:
+    mode = context.config.mode
+    if mode == WARN or all(_was_sent_before(reason, ledger) for reason in reasons):
         return WARN
-    if config.mode == DENY and ledger.fault and all(each.objection.once for each in findings):
+    if mode == DENY and ledger.fault and all(reason.objection.once for reason in reasons):
         return WARN  # the second try could not be told from the first
     # With neither a ledger nor a transcript, nothing that the model does could lift a denial.
-    forgetful = ledger.fault and not os.path.isfile(payload.transcript)
-    if forgetful or any(finding.words.hopeless for finding in findings):
+    forgetful = ledger.fault and not os.path.isfile(context.payload.transcript)
+    if forgetful or any(reason.words.hopeless for reason in reasons):
         return ASK
-    return config.mode
+    return mode
 
 
-def _was_sent_before(finding: Finding, ledger: Ledger) -> bool:
+def _was_sent_before(reason: _Reason, ledger: Ledger) -> bool:
     """Whether an objection that is made only once has just stopped much the same change."""
-    objection = finding.objection
+    objection = reason.objection
     if not objection.once:
         return False
     call_id = objection.target.call.id
     earlier = [
         note
         for note in ledger.notes("denials")
-        if (note.get("path"), note.get("check")) == (finding.path, objection.check)
+        if (note.get("path"), note.get("check")) == (reason.path, objection.check)
         and not (call_id and note.get("call") == call_id)
     ]
     if not earlier or earlier[-1].get("decision") != DENY:
@@ -125,42 +113,47 @@ def _grounds(objection: Objection) -> set[str]:
 
 
 def _log(
-    findings: list[Finding], decision: str, payload: Payload, call: Call, ledger: Ledger
+    reasons: list[_Reason], decision: str, context: Context, call: Call, ledger: Ledger
 ) -> bool:
-    """Log the findings. Where the plugin and the settings both run us, say if we came first."""
-    by = "plugin" if os.environ.get("CLAUDE_PLUGIN_ROOT") else "settings"
-    for finding in findings:
-        entry = {"call": call.id, "tool": call.tool, "decision": decision, "path": finding.path}
-        entry["check"] = finding.objection.check
+    """Log the reasons. Where the plugin and the settings both run us, say if we came first."""
+    payload = context.payload
+    by = "plugin" if payload.by_plugin else "settings"
+    for reason in reasons:
+        entry = {"call": call.id, "tool": call.tool, "decision": decision, "path": reason.path}
+        entry["check"] = reason.objection.check
         activity.record(payload.project, "objection", **entry)
-        details = {} if decision == WARN else finding.objection.uphold(finding.words)
-        if finding.objection.once:
-            details["grounds"] = " ".join(_grounds(finding.objection))
-        ledger.note("denials", {**entry, **details, "by": by, "time": int(time.time())})
+        details = {} if decision == WARN else reason.objection.details(reason.words)
+        if reason.objection.once:
+            details["grounds"] = " ".join(_grounds(reason.objection))
+        when = {"turn": payload.turn, "time": int(time.time())}
+        ledger.note("denials", {**entry, **details, **when, "by": by})
     answers = (note.get("by") for note in ledger.notes("denials") if note.get("call") == call.id)
     return not call.id or next(answers, by) == by
 
 
-def _word(
-    response: Response, findings: list[Finding], decision: str, config: Config, ledger: Ledger
-) -> None:
+def _response(reasons: list[_Reason], decision: str, config: Config, ledger: Ledger) -> Response:
     """Tell the model what to do, and the user what would be lost."""
-    explanations = [finding.words for finding in findings]
-    to_model = "\n".join(f"readfirst: {each.problem}\n{each.advice}" for each in explanations)
-    to_user = [f"readfirst: {each.loss}" for each in explanations]
+    response, words = Response(), [reason.words for reason in reasons]
+    losses = [f"readfirst: {each.loss}" for each in words]
     if decision == DENY:
-        response.decision, response.reason = DENY, to_model
+        response.decision = DENY
+        response.reason = "\n".join(f"readfirst: {each.problem}\n{each.advice}" for each in words)
     elif decision == ASK:
-        obstacles = dict.fromkeys(each.advice for each in explanations if each.hopeless)
+        # No advice for the model: it would get that even after the user has approved.
+        obstacles = dict.fromkeys(each.advice for each in words if each.hopeless)
         way_out = [*obstacles, _WAY_OUT] if obstacles else []
-        response.decision, response.reason = ASK, "\n".join(to_user + way_out)
-        response.to_model.append(to_model)
+        response.decision, response.reason = ASK, "\n".join(losses + way_out)
     else:
-        why = "readfirst cannot keep its ledger" if ledger.fault else "it was sent again"
-        why = "readfirst is set to warn only" if config.mode == WARN else why
-        goes_ahead = f"It goes ahead, because {why}."
-        response.to_model += [*(f"readfirst: {each.problem}" for each in explanations), goes_ahead]
-        response.to_user[:0] = [*to_user[:-1], f"{to_user[-1]} {goes_ahead}"]
-        response.unseen = [
-            each.path for each in findings if each.objection.check == unseen_lines.NAME
-        ]
+        goes_ahead = f"It goes ahead, because {_why_only_a_warning(config, ledger)}."
+        response.to_model = [*(f"readfirst: {each.problem}" for each in words), goes_ahead]
+        response.to_user = [*losses[:-1], f"{losses[-1]} {goes_ahead}"]
+        response.unseen = [r.path for r in reasons if r.objection.check == unseen_lines.NAME]
+    return response
+
+
+def _why_only_a_warning(config: Config, ledger: Ledger) -> str:
+    if config.mode == WARN:
+        return "readfirst is set to warn only"
+    if ledger.fault:
+        return "readfirst cannot keep its ledger"
+    return "it was sent again"

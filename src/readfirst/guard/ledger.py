@@ -42,9 +42,11 @@ class Ledger:
         self.read_only = read_only
         self.fault = ""
         self.damaged: set[str] = set()  # files with a record that could not be read
+        self._disk = Disk()
         self._open: dict[str, _OpenFile] = {}
         self._paths: set[str] | None = None
         self.context = self._first_context()
+        self.is_subagent = bool(self.context.get("agent"))
 
     @classmethod
     def open(cls, payload: Payload) -> Ledger:
@@ -63,6 +65,7 @@ class Ledger:
             # A ledger that cannot be written may have missed a compaction, so it is not read.
             ledger = cls(os.devnull, read_only=True)
             ledger.fault = str(error)
+        ledger.is_subagent = bool(payload.agent)
         return ledger
 
     @property
@@ -90,8 +93,20 @@ class Ledger:
 
     def compact(self, payload: Payload) -> None:
         """Retire all views, which count as current only under the context's id."""
-        offset = Disk().size(payload.transcript)
+        offset = self._disk.size(payload.transcript)
         self.note("context", {**_new_context(payload), "offset": offset}, restart=True)
+
+    def rewind(self, parts: list[list[int]]) -> None:
+        """Retire all views, and note the stretches of the transcript that no longer count."""
+        self.save()
+        self._open.clear()
+        self.context = {**self.context, "id": _new_id(), "rewound": parts}
+        self.note("context", self.context, restart=True)
+
+    def holds(self, turn: str) -> dict[str, Record]:
+        """Map each file that is held in a turn to the denial that holds it."""
+        denials = (note for note in self.notes("denials") if note.get("turn") == turn)
+        return {str(denial.get("path")): denial for denial in denials if "hold" in denial}
 
     def __getitem__(self, path: str) -> Seen:
         if path not in self._open:
@@ -102,7 +117,7 @@ class Ledger:
         """List the files that have a log."""
         if self._paths is None:
             folder = os.path.join(self.folder, "files")
-            logs = [os.path.join(folder, name) for name in Disk().names(folder)]
+            logs = [os.path.join(folder, name) for name in self._disk.names(folder)]
             self._paths = {str(record.get("path")) for log in logs for record in state.records(log)}
         self._paths.update(self._open)
         return self._paths
@@ -144,12 +159,14 @@ class Ledger:
             return
         if "mended" in record:
             self.damaged.discard(path)
+        elif record["context"] == self.context.get("id"):
+            records.restore(seen, record)
         else:
-            records.restore(seen, record, compacted=record["context"] != self.context.get("id"))
+            records.restore(seen.out_of_context(), record)
 
     def _summarise(self, path: str, file: _OpenFile) -> None:
         """Store what still bears on the file, so that later calls can skip the log up to here."""
-        if text := text_of(path, Disk()):
+        if text := text_of(path, self._disk):
             summary = self._about(path) | records.summary(file.seen, text.lines)
             self.note(f"summaries/{_log_name(path)}", summary | {"end": file.end}, restart=True)
 
@@ -161,9 +178,13 @@ class Ledger:
         return {}
 
 
+def _new_id() -> str:
+    return os.urandom(6).hex()
+
+
 def _new_context(payload: Payload) -> Record:
     return {
-        "id": os.urandom(6).hex(),
+        "id": _new_id(),
         "session": payload.session,
         "agent": payload.agent,
         "project": payload.project,

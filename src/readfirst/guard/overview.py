@@ -11,9 +11,9 @@ from pydantic import BaseModel, ValidationError
 
 from readfirst.client.tools import text_of
 from readfirst.core.coverage import seen_ranges
-from readfirst.guard.history import History
+from readfirst.guard.catch_up import CatchUp
 from readfirst.guard.ledger import MAIN, Ledger
-from readfirst.system.budget import Budget
+from readfirst.system.deadline import Deadline
 from readfirst.system.disk import Disk
 from readfirst.system.errors import UserError
 from readfirst.system.state import file_name, sessions_folder
@@ -50,7 +50,7 @@ def overview(project: Path, session: str | None) -> Overview:
         agent = str(ledger.context.get("agent") or MAIN)
         result.session = str(ledger.context.get("session", result.session))
         transcript = str(ledger.context.get("transcript", ""))
-        History(ledger, transcript, agent != MAIN, "", Budget()).catch_up()
+        CatchUp(ledger, transcript, Disk(), Deadline()).run()
         result.files += _files(ledger, agent)
         result.denials += _denials(ledger, agent)
     result.denials.sort(key=lambda denial: denial.time)

@@ -49,7 +49,11 @@ def credit(store: Store, position: str, calls: list[Call], ledger: Ledger) -> li
 
 def _is_followed(path: str, ledger: Ledger) -> bool:
     """Whether a file has views to carry over. `own` lines came with a copy of an unseen file."""
-    return bool(ledger[path].ever) and not ledger[path].own and Disk().size(path) <= MAX_BYTES
+    return (
+        bool(ledger[path].editable.lines)
+        and not ledger[path].own.lines
+        and Disk().size(path) <= MAX_BYTES
+    )
 
 
 def _unseen_input(store: Store, record: CallRecord, call: Call, ledger: Ledger) -> set[str]:
@@ -61,7 +65,9 @@ def _unseen_input(store: Store, record: CallRecord, call: Call, ledger: Ledger) 
             lines = [] if changes[path].after else _lines(store, path, changes[path].before)
         else:
             lines = split_lines(disk.read(path) or "") if disk.size(path) <= _MAX_SOURCE else []
-        unseen.update(line for line in lines if has_substance(line) and not ledger[path].saw(line))
+        unseen.update(
+            line for line in lines if has_substance(line) and not ledger[path].was_seen(line)
+        )
     return unseen
 
 

@@ -1,27 +1,28 @@
 """What a check is given, and what it returns."""
 
-from __future__ import annotations
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from readfirst.client.tools import visible_text
+from readfirst.client.tools import Call, visible_text
+from readfirst.context import Context
+from readfirst.core.changes import Change
+from readfirst.core.seen import Seen
+from readfirst.core.text import Text
+from readfirst.guard.catch_up import CatchUp
+from readfirst.guard.ledger import Ledger
 from readfirst.system.disk import Unreadable, read_text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from readfirst.client.tools import Call
-    from readfirst.config import Config
-    from readfirst.core.changes import Change
-    from readfirst.core.text import Text
-    from readfirst.guard.ledger import Ledger
-    from readfirst.system.state import Record
+from readfirst.system.state import Record
 
 
 class Target:
     """One change that a call asks for, with the file as it is now."""
 
-    def __init__(self, change: Change, call: Call, config: Config, ledger: Ledger) -> None:
-        self.change, self.call, self.config, self.ledger = change, call, config, ledger
+    def __init__(self, change: Change, call: Call, context: Context, ledger: Ledger) -> None:
+        self.change = change
+        self.call = call
+        self.context = context
+        self.ledger = ledger
         self.text: Text | None = None  # None where the file is missing or unreadable
         self.unreadable = ""  # why, completing "the file ..."
         try:
@@ -31,40 +32,43 @@ class Target:
             self.unreadable = str(error)
 
     @property
+    def seen(self) -> Seen:
+        return self.ledger[self.change.path]
+
+    @property
     def subject(self) -> str:
         """The call, as messages name it."""
         return "this command" if self.change.by_shell else f"this {self.call.tool}"
 
 
+@dataclass(frozen=True)
 class Explanation:
     """An objection in words. It never quotes the file, which may be a secret."""
 
-    def __init__(self, problem: str, advice: str, loss: str, hopeless: bool = False) -> None:
-        self.problem = problem  # for the model: what is wrong
-        self.advice = advice  # for the model: a step that succeeds, or why there is none
-        self.loss = loss  # for the user: what would be lost
-        self.hopeless = hopeless  # the model can do nothing about it, so the user is asked
+    problem: str  # for the model: what is wrong
+    advice: str  # for the model: a step that succeeds, or why there is none
+    loss: str  # for the user: what would be lost
+    hopeless: bool = False  # the model can do nothing about it, so the user is asked
 
 
-class Objection:
+class Objection(ABC):
     """A reason to stop a change. Each check has a subclass."""
 
     check = ""  # the check's name, in logs and in `status`
-    needs_history = False  # the transcript may hold what lifts it, so the check is run again
     once = False  # the same change goes through when it is sent again, and the user is told
     grounds: Sequence[str] = ()  # a change with no other grounds than these counts as the same
 
     def __init__(self, target: Target) -> None:
         self.target = target
 
+    @abstractmethod
     def explain(self, name: str) -> Explanation | None:
         """Put it in words, given the file's printable name. None withdraws the objection."""
-        raise NotImplementedError
 
-    def reconsider(self) -> Objection | None:
-        """Run the check again after the catch-up, if it `needs_history`."""
+    def reconsider(self, catch_up: CatchUp) -> "Objection | None":
+        """Look in the transcript for what lifts the objection, and return what is left of it."""
         return self
 
-    def uphold(self, explanation: Explanation) -> Record:
-        """Act on the call being stopped, and return any fields to log with that."""
+    def details(self, explanation: Explanation) -> Record:
+        """Give the fields to log if the call is stopped."""
         return {}

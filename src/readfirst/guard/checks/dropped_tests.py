@@ -1,42 +1,28 @@
-"""The check that a Write does not leave a file with fewer tests. An Edit spells out what goes."""
-
-from __future__ import annotations
+"""The check that a Write removes or skips no test. An Edit spells out what it does."""
 
 from readfirst.core.changes import REPLACE
-from readfirst.guard.checks.base import Explanation, Objection
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from readfirst.dropped_tests.comparison import Drop, Rewrite
-    from readfirst.guard.checks.base import Target
+from readfirst.dropped_tests.comparison import Comparison, Drop, Rewrite
+from readfirst.dropped_tests.project import bears_on_tests
+from readfirst.guard.checks.base import Explanation, Objection, Target
+from readfirst.guard.work import Work
+from readfirst.system.terminal import count, printable
 
 _NAMED = 3
 _SCRATCH_SIZE = 5  # tests. A new file with more is a piece of work, and no experiment.
 
 
 def check(target: Target) -> Objection | None:
-    change, text = target.change, target.text
-    if (
-        change.kind != REPLACE
-        or change.new_text is None
-        or not (text and target.config.dropped_tests)
-    ):
+    change, text, context = target.change, target.text, target.context
+    if change.kind != REPLACE or change.new_text is None or text is None:
         return None
-    from readfirst.dropped_tests.languages import may_hold_tests
-
-    if not may_hold_tests(change.path, text.raw):
-        return None
-    from readfirst.dropped_tests.comparison import Comparison, Rewrite
-
     rewrite = Rewrite(change.path, text.raw, change.new_text)
+    project = context.disk.real(context.payload.project)
+    if not (context.config.dropped_tests and bears_on_tests(rewrite, project, context.disk)):
+        return None
     if not Comparison([rewrite]).drops:
         return None
-    from readfirst.guard.work import Work
-
-    work = Work(target.ledger, target.config)
-    if not work.is_watched(change.path, text.raw) or (
-        not is_wipe(rewrite) and work.began_without_tests(change.path)
-    ):
+    work = Work(target.ledger, context.config)
+    if not is_wipe(rewrite) and work.began_without_tests(change.path):
         return None
     drops = Comparison([rewrite], work.beside(change.path, target.call)).drops
     return DroppedTests(target, rewrite, drops[0]) if drops else None
@@ -57,25 +43,24 @@ class DroppedTests(Objection):
         self.grounds = drop.names
 
     def explain(self, name: str) -> Explanation:
-        from readfirst.system.terminal import count
-
-        before, after = len(self.rewrite.before), len(self.rewrite.after)
-        problem = (
-            f"{name} has {count(before, 'test')}, and {self.target.subject} would leave {after:,} "
-            f"({before - after:,} fewer).{self._names()}"
-        )
-        advice = (
-            "To add or change a test, use Edit, or keep the other tests in the new text. To move "
-            "tests, write their new file first. If they are meant to go, send the same call again."
-        )
-        return Explanation(problem, advice, problem)
+        subject, before, after = self.target.subject, self.rewrite.before, self.rewrite.after
+        if self.drop.removed:
+            harm = f"leave {len(after):,} ({self.rewrite.shortfall:,} fewer)"
+            advice = (
+                "To add or change a test, use Edit, or keep the other tests in the new text. "
+                "To move tests, write their new file first. If they are meant to go"
+            )
+        else:
+            harm = f"keep {len(self.drop.skipped):,} of them from running"
+            advice = "Leave out the skip or the `only`. If that is meant"
+        problem = f"{name} has {count(len(before), 'test')}, and {subject} would {harm}."
+        problem += self._names()
+        return Explanation(problem, f"{advice}, send the same call again.", problem)
 
     def _names(self) -> str:
         """Name a few of the tests, unless that would quote lines that the model has not seen."""
-        from readfirst.system.terminal import printable
-
         target, names = self.target, self.drop.names
-        if not target.text or target.ledger[target.change.path].unseen_rows(target.text.lines):
+        if not target.text or target.seen.unseen_rows(target.text.lines):
             return ""
         listed = ", ".join(f"`{printable(name[:60])}`" for name in names[:_NAMED])
         more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""

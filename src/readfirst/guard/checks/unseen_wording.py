@@ -6,11 +6,13 @@ import time
 from collections.abc import Sequence
 
 from readfirst.client import reads
-from readfirst.core.changes import CELL, EDIT, IN_PLACE, REPLACE
+from readfirst.core.changes import CELL, EDIT, IN_PLACE, OTHER_WRITE, REPLACE
 from readfirst.core.coverage import Range, count_lines, seen_ranges
 from readfirst.core.seen import Seen
 from readfirst.core.text import Cell, Text
 from readfirst.guard.checks.base import Explanation, Target
+from readfirst.guard.checks.secrets import usually_holds_secrets
+from readfirst.shell.programs import POWERSHELL
 from readfirst.system.terminal import count, printable
 
 MAX_READ = 600_000  # bytes. More than this will not fit in a model's context.
@@ -24,7 +26,7 @@ _HARM = {
 
 
 def explain_rows(target: Target, text: Text, rows: list[int], name: str) -> Explanation:
-    seen = target.ledger[target.change.path]
+    seen = target.seen
     ranges = seen_ranges(text, seen)
     if target.change.kind == REPLACE:
         harm = "replace them all" if ranges else "replace it all"
@@ -32,15 +34,11 @@ def explain_rows(target: Target, text: Text, rows: list[int], name: str) -> Expl
         harm = _HARM.get(target.change.kind, "change or remove it although a change was denied")
     problem = f"{_state(name, text, seen, ranges)}, and {target.subject} would {harm}."
     loss = _loss(target, text, ranges, name)
-    first, last = _range_to_read(target, text, rows, ranges)
-    size, edits = _size(text, first, last), target.change.edits
-    one_match = len(edits) == 1 and not edits[0].everywhere and target.config.edit != "full"
-    if size > MAX_READ and len(rows) == 1 and one_match:
-        advice = "The line is too long to read. Search it for the exact text first (`grep -oF`)."
-        return Explanation(problem, advice, loss)
-    if obstacle := _obstacle(target, text, rows, size):
+    lines = _range_to_read(target, text, rows, ranges)
+    if obstacle := _obstacle(target, text, rows, lines):
         return Explanation(problem, obstacle, loss, hopeless=True)
-    return Explanation(problem, _advice(target, text, rows, ranges, (first, last)), loss)
+    advice = _way_without_read(target, text, lines, name)
+    return Explanation(problem, advice or _read_advice(target, text, rows, ranges, lines), loss)
 
 
 def explain_uncomparable(target: Target, name: str) -> Explanation:
@@ -53,9 +51,9 @@ def _state(name: str, text: Text, seen: Seen, ranges: list[Range]) -> str:
     length = f"{total} line" if total == 1 else f"{total} lines"
     if ranges:
         return f"you have seen {count_lines(ranges)} of the {total} lines of {name}"
-    if seen.ever and not seen.current:
+    if seen.editable.lines and not seen.views.lines:
         return f"you have not read {name} ({length}) since the last compaction"
-    if seen.was_full:
+    if seen.editable.whole_file:
         return f"{name} ({length}) has changed since you saw it"
     return f"you have not read {name} ({length})"
 
@@ -70,18 +68,44 @@ def _loss(target: Target, text: Text, ranges: list[Range], name: str) -> str:
     return f"{target.subject} would change or remove {name} ({length}), and Claude {known}."
 
 
-def _obstacle(target: Target, text: Text, rows: list[int], size: int) -> str:
-    """Say why no Read can lift the objection, if none can."""
-    path = target.change.path
-    seen = target.ledger[path]
+def _obstacle(target: Target, text: Text, rows: list[int], lines: Range) -> str:
+    """Say why no step of the model's can lift the objection, if none can."""
+    path, seen = target.change.path, target.seen
     if any(seen.mark(text.lines[row]) in seen.withheld for row in rows):
         return "A Read of it did not return those lines."
-    if size > MAX_READ or (reads.refuses(path) and len(text.raw) > reads.OUTPUT_CAP):
+    if _insists_on_secrets(target):
+        return "It usually holds secrets, so Claude was told to leave it unread."
+    if _is_too_much(path, text, lines) and not _search_will_do(target, rows):
         return "That is too much text to read."
     with open(path, "rb") as file:
         if file.read(2) == b"\xfe\xff":
             return "Read cannot show big-endian UTF-16."
     return "It changes faster than it can be read." if _keeps_changing(target, text, rows) else ""
+
+
+def _insists_on_secrets(target: Target) -> bool:
+    """Whether the agent changes such a file again, after a denial that has not been lifted."""
+    path = target.change.path
+    if target.change.kind == OTHER_WRITE or not usually_holds_secrets(path):
+        return False
+    denials = [note for note in target.ledger.notes("denials") if note.get("path") == path]
+    earlier = [note for note in denials if note.get("call") != target.call.id]
+    version = target.seen.version(target.text.lines) if target.text else ""
+    return any(note.get("version") == version for note in earlier)
+
+
+def _is_too_much(path: str, text: Text, lines: Range) -> bool:
+    if reads.refuses(path) and len(text.raw) > reads.OUTPUT_CAP:
+        return True
+    return _size(text, *lines) > MAX_READ
+
+
+def _search_will_do(target: Target, rows: list[int]) -> bool:
+    change = target.change
+    if change.kind == IN_PLACE:
+        return True
+    is_one_match = len(change.edits) == 1 and not change.edits[0].everywhere
+    return is_one_match and len(rows) == 1 and target.context.config.edit != "full"
 
 
 def _keeps_changing(target: Target, text: Text, rows: list[int]) -> bool:
@@ -90,15 +114,37 @@ def _keeps_changing(target: Target, text: Text, rows: list[int]) -> bool:
     denials = [note for note in target.ledger.notes("denials") if note.get("path") == path]
     recent = [note for note in denials[-2:] if note.get("time", 0) > time.time() - _SOON]
     versions = {note.get("version") for note in recent if note.get("tool") == target.call.tool}
-    if target.change.by_shell and len(versions & target.ledger[path].versions) == 2:
+    if target.change.by_shell and len(versions & target.seen.views.full_versions) == 2:
         return True
     length = denials[-1].get("lines") if denials else None
     if not isinstance(length, int) or rows[0] < length:
         return False
-    return denials[-1].get("version") == target.ledger[path].version(text.lines[:length])
+    return denials[-1].get("version") == target.seen.version(text.lines[:length])
 
 
-def _advice(target: Target, text: Text, rows: list[int], ranges: list[Range], lines: Range) -> str:
+def _way_without_read(target: Target, text: Text, lines: Range, name: str) -> str:
+    """Advise a better step than a Read, where there is one."""
+    change = target.change
+    if usually_holds_secrets(change.path):
+        return (
+            "It usually holds secrets, so do not open it. Append what is missing (`>>`), or ask "
+            "the user. If you send the change again, the user decides."
+        )
+    if change.kind == IN_PLACE:
+        is_powershell = target.call.dialect == POWERSHELL
+        search = "Select-String" if is_powershell else "grep -n"
+        if _is_too_much(change.path, text, lines) and not is_powershell:
+            search = "grep -o"
+        command = f"{search} PATTERN {shlex.quote(name)}"
+        return f"Look at the lines that will change first. A search is enough (`{command}`)."
+    if _is_too_much(change.path, text, lines):
+        return "The line is too long to read. Search it for the exact text first (`grep -oF`)."
+    return ""
+
+
+def _read_advice(
+    target: Target, text: Text, rows: list[int], ranges: list[Range], lines: Range
+) -> str:
     path, (first, last) = target.change.path, lines
     part = "that part" if ranges else "it"
     if reads.refuses(path):
