@@ -5,7 +5,9 @@ import pytest
 from readfirst.core.changes import IN_PLACE, REPLACE
 from readfirst.core.files import Files
 from readfirst.shell.analyser import analyse
-from readfirst.shell.bash.walk import HANDLERS
+from readfirst.shell.bash.builtins import HANDLERS
+from readfirst.shell.command import Command
+from readfirst.shell.handlers import handler
 from readfirst.shell.line import CommandLine
 from readfirst.shell.programs import PROGRAMS, ZSH
 from readfirst.system.disk import Disk
@@ -170,7 +172,8 @@ def test_the_new_text_is_given_only_where_all_of_it_is_known(effects, command, e
 
 def test_each_handler_in_the_registry_exists():
     wanted = {program.handler for program in PROGRAMS[ZSH].values()}
-    assert wanted - {"", "eval", "shell"} == HANDLERS.keys()
+    unknown = {name for name in wanted if handler(name) is Command.run_unknown}
+    assert unknown - {"", "eval", "shell"} == HANDLERS.keys()
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import pytest
 
 from readfirst.core.changes import IN_PLACE, REPLACE
 from readfirst.shell.analyser import analyse
+from readfirst.shell.line import CommandLine
 from readfirst.system.disk import Disk
 from tests.harness.steps import bash
 
@@ -70,6 +71,7 @@ def judged(sandbox, command):
     sandbox.put("sub/a", '"old"\n')
     sandbox.put("b", "other\n")
     changes = analyse(command, str(sandbox.project), Disk()).changes
+    assert CommandLine(command).has_typed_python or not changes
     return [change for change in changes if change.kind in (REPLACE, IN_PLACE)]
 
 

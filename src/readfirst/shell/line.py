@@ -14,6 +14,8 @@ _NOT_FILES = ("/dev/null", "/dev/stdout", "/dev/stderr", "$null")
 _SYSTEM_FOLDERS = ("", "/bin", "/usr/bin")
 # Variables that change which code a program runs, or where it logs.
 _STEERING = ("PATH", "GIT_", "GH_", "LD_", "DYLD_", "PAGER", "BASH_", "RIPGREP_")
+# Python that has none of these changes no file in a way that the analyser would follow.
+_PYTHON_CHANGES = ("write", "'w", '"w', "copy", "move", "rename", "replace", "unlink", "rmtree")
 _DETACHING = {"nohup", "setsid", "start-job", "start-process"}
 
 
@@ -106,7 +108,9 @@ class CommandLine:
 
     @property
     def has_typed_python(self) -> bool:
-        """Whether Python is such an interpreter."""
+        """Whether Python is such an interpreter, and its code may change a file."""
+        if not any(word in self.text for word in _PYTHON_CHANGES):
+            return False
         return any(
             called.program.handler == "python" and called.takes_code(command.has_input)
             for command, called in self._called

@@ -8,7 +8,7 @@ from itertools import dropwhile, takewhile
 
 from readfirst.core.changes import OTHER_WRITE, REMOVE
 from readfirst.core.files import basename
-from readfirst.shell.command import Command, Context, Status, by_name
+from readfirst.shell.command import Command, Context, Status
 from readfirst.shell.sketch import OUT_OF_TIME, TooComplex
 from readfirst.shell.stream import Listing
 from readfirst.shell.words import UNRESOLVED, as_typed
@@ -123,6 +123,3 @@ def _change_by(words: list[str]) -> str | None:
     if not match:
         return None
     return REMOVE if match["removes"] else OTHER_WRITE
-
-
-HANDLERS = by_name(find, xargs)

@@ -7,15 +7,17 @@ import ast
 import textwrap
 import warnings
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from readfirst.core.changes import OTHER_WRITE
 from readfirst.core.files import FILE, expand_home
-from readfirst.shell.command import Command, Status, by_name
+from readfirst.shell.command import Command, Status
 from readfirst.shell.file_commands import Transfer, remove, transfer
 from readfirst.shell.stream import Stream
 from readfirst.shell.words import MAX_WORD, UNRESOLVED, as_typed
 
-MAX_CHARACTERS = 200_000  # a longer script would take too long to parse
+# A larger script would take too long. A text counts as one node, whatever its size.
+MAX_CHARACTERS, MAX_NODES = 200_000, 10_000
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
 _MODULES = ("os", "shutil", "pathlib", "textwrap", "io", "codecs")
 _POSITIONAL = ("file", "mode", "data")  # keywords that are as good as the next argument
@@ -44,7 +46,8 @@ def python(command: Command) -> Status:
         try:
             with warnings.catch_warnings(action="ignore"):
                 tree = ast.parse(code)
-            _Script(command.fork(), tree).run()
+            if len(list(islice(ast.walk(tree), MAX_NODES))) < MAX_NODES:
+                _Script(command.fork(), tree).run()
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             pass  # Python itself will say what is wrong, and the history covers the rest
     return command.run_unknown()
@@ -260,6 +263,3 @@ def _as_path(parts: list[Stream]) -> Stream:
             return Stream(computed=True)
         path = part.text if part.text.startswith("/") or not path else f"{path}/{part.text}"
     return Stream(path)
-
-
-HANDLERS = by_name(python)

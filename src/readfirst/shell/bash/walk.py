@@ -15,7 +15,6 @@ from readfirst.shell.sketch import Sketch, TooComplex
 from readfirst.shell.stream import Stream
 from readfirst.shell.words import MAX_WORDS, UNRESOLVED, as_typed
 
-HANDLERS = handlers.HANDLERS | builtins.HANDLERS
 _CLAUSES = ("elif_clause", "else_clause")
 
 
@@ -130,7 +129,7 @@ class _Walk(Context):
             return self.script(as_typed(" ".join(command.arguments)))
         if handler == "shell":
             return self.shell(command, environment)
-        return HANDLERS.get(handler, Command.run_unknown)(command)
+        return (builtins.HANDLERS.get(handler) or handlers.handler(handler))(command)
 
     def shell(self, command: Command, environment: dict[str, str]) -> Status:
         """Run the code of `bash -c` or `bash <<EOF`, with its `$0`, `$1` and so on."""

@@ -221,7 +221,7 @@ class _Walk(Context):
         if called.program.handler == "eval":
             self.evaluate_code(arguments)
             return None
-        return handlers.HANDLERS.get(called.program.handler, Command.run_unknown)(command)
+        return handlers.handler(called.program.handler)(command)
 
     def evaluate_code(self, arguments: list[Argument]) -> None:
         """Run the text that `Invoke-Expression` or `pwsh -Command` is given."""
