@@ -113,6 +113,8 @@ def commands(table: Table, caller: Caller) -> None:
     compare(table, "record the output of `git status`", record, caller.bare, 1.3)
     parsed = partial(caller.before, bash("cd . && echo done > a.py"))
     compare(table, "pass a command that needs the parser", parsed, caller.bare)
+    typed = partial(caller.before, bash("python3 -c \"open('new.py', 'w').write('x')\""))
+    compare(table, "pass typed Python that writes a file", typed, caller.bare, 6)
     for event in ("SessionStart", "SessionEnd"):
         compare(table, f"{event} with nothing to do", partial(caller.send, event), caller.bare)
 

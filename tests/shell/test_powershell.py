@@ -1,4 +1,4 @@
-"""PowerShell forms that test_against_powershell.py cannot run: Windows, limits and prefilters."""
+"""PowerShell forms that test_against_powershell.py cannot run: Windows, limits and the scan."""
 
 import pytest
 

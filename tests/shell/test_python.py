@@ -28,6 +28,7 @@ REPLACES = [
     "print(open('sub/a').read()); open('sub/a', 'w').write('x')",
     "if __name__ == '__main__':\n p = Path('sub/a')\n p.write_text('x')",
     "try:\n Path('sub/a').write_text('x')\nfinally:\n print('done')",
+    "if not Path('d').exists():\n os.mkdir('d')\nPath('sub/a').write_text('x')",
     "p = Path('sub/a'); p.unlink(); p.write_text('x')",
 ]
 COPIES = [
@@ -36,6 +37,7 @@ COPIES = [
     "Path('t').write_text('x'); os.replace('t', 'sub/a')",
 ]
 IN_PLACES = [
+    "p = Path('sub/a'); t = p.with_suffix('.t'); t.write_text(p.read_text() * 2); os.replace(t, p)",
     "p = Path('sub/a'); p.write_text(p.read_text().replace('old', 'new'))",
     "s = open('sub/a').read()\nif 'old' in s:\n open('sub/a', 'w').write(re.sub('o', 'n', s))",
     "out = []\nfor line in open('sub/a'):\n out.append(line * 2)\n"
@@ -63,6 +65,7 @@ PASSES = [
     "print(\"Path('sub/a').write_text('x')\", 'b'.replace('b', 'sub/a'))",
     "p = Path('sub/a'); old = p.read_text(); p.write_text('x'); p.write_text(old)",
     "shutil.copy('sub/a', 't'); Path('sub/a').write_text('x'); shutil.move('t', 'sub/a')",
+    "if not os.path.exists('sub/a'):\n shutil.copy('b', 'sub/a')",
     "os.remove('sub/a')",
 ]
 

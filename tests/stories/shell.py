@@ -27,6 +27,7 @@ BROKEN = "first = 1\nif first:\n    total = first +\nlast = 3\n"
 FIX = "perl -pi -e 's/t [+]$/t/' broken.py"
 COMPILERS = {
     "Python": "python3 -m py_compile broken.py",
+    "Go": "echo './broken.py:3:5: total = first + is not used'; exit 1",
     "gcc": "printf 'broken.py:3:5: error\\n    3 |     total = first +\\n'; exit 1",
     "esbuild": "printf '  broken.py:3:5:\\n    3 │     total = first +\\n'; exit 1",
     "tsc": "printf '\\033[96mbroken.py\\033[0m\\n\\033[7m3\\033[0m     total = first +'; exit 1",

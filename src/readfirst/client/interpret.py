@@ -7,7 +7,7 @@ most calls need very little.
 from __future__ import annotations
 
 from readfirst.client import tools
-from readfirst.core.events import Copied, Made, Quoted, Wrote
+from readfirst.core.events import Made, Quoted, Wrote
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,12 +41,7 @@ def changes(call: Call, files: Files, analysed: Effects | None) -> list[Change]:
 
         change = file_tools.change(call, call.path(files))
         return [change] if change else []
-    if analysed is None:
-        return []
-    sources = {e.path: e.source for e in analysed.events if isinstance(e, Copied) and e.whole}
-    for change in analysed.changes:
-        change.source = sources.get(change.path, "")
-    return list({(change.kind, change.path): change for change in analysed.changes}.values())
+    return analysed.changes if analysed else []
 
 
 def written(call: Call, files: Files, analysed: Effects | None = None) -> list[FileEvent]:

@@ -33,7 +33,18 @@ def credit_quotes(quotes: Sequence[Quoted], change: Change, text: Text, seen: Se
     if len(change.edits) == 1:  # the agent may have typed the line into a script
         typed = [line for line in lines if len(line.strip()) >= _TELLING]
         found.update(line for line in typed if any(line.strip() in text for text in commands))
+    found.update(_cited_lines(relevant, change.path, text))
     seen.allow_edit(seen.marks(found))
+
+
+def _cited_lines(quotes: list[Quoted], path: str, text: Text) -> Iterator[str]:
+    """Yield the lines that a message gives by number and holds, as in `a.go:5:2: "os" unused`."""
+    citation = re.compile(rf"(?<![\w.-]){re.escape(basename(path))}[:(](\d{{1,9}})\b(.*)")
+    for quote in quotes:
+        for number, message in citation.findall(quote.text):
+            line = text.lines[int(number) - 1] if 0 < int(number) <= len(text.lines) else ""
+            if len(line.strip()) >= _TELLING and line.strip() in message:
+                yield line
 
 
 def was_searched(quotes: Sequence[Quoted], change: Change, lines: Iterable[str]) -> bool:

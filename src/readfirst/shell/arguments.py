@@ -59,6 +59,8 @@ class Invocation:
         """Whether it may write over a file that it names."""
         if self.program.handler == "uniq":  # a second operand is its output
             return not self.only_reads(expands)
+        if self.name == "git checkout":  # mostly of a branch, which is not worth the parser
+            return any("." in word or word == "--" for word in self.arguments)
         return may_give(self.arguments, self.program.writes)
 
     def could_remove(self) -> bool:

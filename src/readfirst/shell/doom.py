@@ -1,6 +1,7 @@
 """Keeps the list of what a command destroys, under the names that the files have before it runs."""
 
 import os
+from functools import lru_cache
 
 from readfirst.core.files import inside, parent
 from readfirst.shell.effects import Doomed
@@ -40,9 +41,14 @@ class DoomList:
 
     def _name_before(self, path: str) -> str:
         """The name that a path had before the command moved it, or a folder above it."""
-        folder = path
-        while self._moved_from and folder != parent(folder):
-            if folder in self._moved_from:
-                return self._moved_from[folder] + path[len(folder) :]
-            folder = parent(folder)
+        for name in (path, *lineage(parent(path))) if self._moved_from else ():
+            if name in self._moved_from:
+                return self._moved_from[name] + path[len(name) :]
         return path
+
+
+@lru_cache(maxsize=1000)
+def lineage(folder: str) -> tuple[str, ...]:
+    """List a folder and those above it. A glob's many matches share the answer."""
+    above = parent(folder)
+    return (folder,) if above == folder else (folder, *lineage(above))

@@ -22,7 +22,6 @@ _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
 _MODULES = ("os", "shutil", "pathlib", "textwrap", "io", "codecs")
 _POSITIONAL = ("file", "mode", "data")  # keywords that are as good as the next argument
 _ALSO_METHODS = ("replace", "remove", "copy", "join")  # of strings and lists, and not of files
-_EXISTENCE_TESTS = ("exists", "is_file", "isfile")
 
 
 @dataclass
@@ -47,7 +46,9 @@ def python(command: Command) -> Status:
             with warnings.catch_warnings(action="ignore"):
                 tree = ast.parse(code)
             if len(list(islice(ast.walk(tree), MAX_NODES))) < MAX_NODES:
-                _Script(command.fork(), tree).run()
+                script = _Script(command.fork(), tree)
+                script.evaluate(tree)
+                script.flush()
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             pass  # Python itself will say what is wrong, and the history covers the rest
     return command.run_unknown()
@@ -57,9 +58,10 @@ class _Script:
     """A value is a `Stream`, in which a path is its text, or a `_File`."""
 
     def __init__(self, command: Command, tree: ast.Module) -> None:
-        self.command, self.sketch, self.tree = command, command.sketch, tree
+        self.command, self.sketch = command, command.sketch
         self.names: dict[str, Stream | _File] = {}
         self.read: set[str] = set()
+        self.tested: set[str | None] = set()  # a write may hang on whether these exist
         self.replaced: dict[str, Stream] = {}  # by path. The last text is the one that stays.
         self.appended: list[tuple[str, Stream]] = []
         self.branches = 0  # how many of them lie around the present statement
@@ -69,10 +71,6 @@ class _Script:
         if any(_last_name(node) == "chdir" for node in ast.walk(tree)):
             command.scope.cwd = None
 
-    def run(self) -> None:
-        self.evaluate(self.tree)
-        self.flush()
-
     def flush(self) -> None:
         """Report the writes so far. Computed text may come from any file that was read."""
         for path, stream in self.replaced.items():
@@ -80,7 +78,8 @@ class _Script:
                 continue
             if stream.computed:
                 stream.inputs |= self.read
-            if stream.computed and path not in stream.inputs and self.sketch.kind(path) == FILE:
+            passes = path not in stream.inputs and (stream.computed or path in self.tested)
+            if passes and self.sketch.kind(path) == FILE:
                 self.command.overwrite(OTHER_WRITE, [path])  # and it does not become the agent's
             else:
                 self.sketch.write(path, stream)
@@ -136,13 +135,14 @@ class _Script:
         """Go through parts that may run any number of times. What they set is then not known."""
         self.branches += 1
         for _, part in ast.iter_fields(node):
-            before = dict(self.names) if isinstance(part, list) else {}
-            for child in part if isinstance(part, list) else [part]:
-                if isinstance(child, ast.AST):
-                    self.value(child)
-            for name in [name for name in self.names if isinstance(part, list)]:
-                if self.names[name] is not before.get(name):
-                    del self.names[name]
+            if isinstance(part, ast.AST):
+                self.value(part)
+            elif isinstance(part, list):
+                before = dict(self.names)
+                for child in part:
+                    if isinstance(child, ast.AST):
+                        self.value(child)
+                self.names = {n: v for n, v in self.names.items() if v is before.get(n)}
         self.branches -= 1
 
     def call(self, node: ast.Call) -> Stream | _File:
@@ -187,18 +187,23 @@ class _Script:
             case "strip" | "lstrip" | "rstrip", text, *rest if UNRESOLVED not in "".join(words):
                 return Stream(getattr(text, name)(*rest[:1]))
             case "copy" | "copy2" | "copyfile", source, target:
-                self.flush()
-                transfer(self.command, [source], target, Transfer(in_place=True))
+                self.transfer(source, target, Transfer(in_place=True))
             case "move" | "rename" | "replace", source, target:
-                self.flush()
-                transfer(self.command, [source], target, Transfer(move=True))
+                self.transfer(source, target, Transfer(move=True))
             case "remove" | "unlink" | "rmtree", word, *_:
                 self.flush()
                 remove(self.command, word)
-            case _ if name in _EXISTENCE_TESTS:
-                self.flush()
-                self.sketch.statement_is_unsure = True
+            case "exists" | "is_file" | "isfile", word:
+                self.tested.add(self.command.path(word))
         return Stream(computed=True)
+
+    def transfer(self, source: str, target: str, how: Transfer) -> None:
+        path = self.command.path(target)
+        if source != UNRESOLVED:
+            self.flush()
+            transfer(self.command, [source], target, replace(how, judged=path not in self.tested))
+        elif path:  # most likely from a temp file that the script has just written
+            self.replaced[path] = Stream(computed=True)
 
     def open(self, word: str, mode: str) -> _File:
         file = _File(self.command.path(word), mode, Stream(), self.branches)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from readfirst.core.changes import IN_PLACE, OTHER_WRITE, REMOVE, REPLACE, Change
 from readfirst.core.events import Copied, Wrote
 from readfirst.core.files import FILE, FOLDER, MISSING, Files, parent
-from readfirst.shell.doom import DoomList
+from readfirst.shell.doom import DoomList, lineage
 from readfirst.shell.effects import Effects
 from readfirst.shell.stream import Stream
 from readfirst.shell.words import MAX_WORD, UNRESOLVED
@@ -79,10 +79,12 @@ class Sketch:
         effects.produced = {p: made for p, made in effects.produced.items() if p not in put_back}
         distinct = {(change.kind, change.path): change for change in effects.changes}
         effects.changes = [change for change in distinct.values() if change.path not in put_back]
+        sources = {e.path: e.source for e in effects.events if isinstance(e, Copied) and e.whole}
         for change in effects.changes:
             if change.kind == REPLACE and not effects.gave_up:
                 entry = self._entry(change.path)
                 change.new_text, change.parts = entry.text, entry.parts
+            change.source = sources.get(change.path, "")
         effects.doomed = list(self.doomed.by_path.values())
         return effects
 
@@ -188,9 +190,7 @@ class Sketch:
     def _entry(self, path: str) -> _Entry:
         if path in self._entries:
             return self._entries[path]
-        folder = path
-        while self._entries and folder != (above := parent(folder)):
-            folder = above
+        for folder in lineage(parent(path)):
             if folder in self._entries and self._entries[folder].emptied:
                 return _Entry(MISSING)
         kind = self.files.kind(path)
