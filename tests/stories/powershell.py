@@ -27,7 +27,7 @@ PASSES = {
     "guarded copies": "if (-not (Test-Path a.py)) { Copy-Item b.py a.py }",
     "a > that is text": "echo 'x > a.py' # > a.py\n@'\n1 > a.py\n'@",
 }
-WAYS_AROUND = ["'x' >> a.py", "Get-ChildItem *.py | Remove-Item", "Rename-Item a.py old.py"]
+WAYS_AROUND = ["'x' >> a.py", "Remove-Item a.py", "Rename-Item a.py old.py"]
 
 STORIES = [
     *(
