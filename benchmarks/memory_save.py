@@ -29,13 +29,18 @@ def notes(folders: list[str]) -> list[bytes]:
     return [(HEADER.format(summary) + "".join(body)).encode() for summary, *body in texts]
 
 
+def environment(project: Path) -> dict[str, str]:
+    """Give a project a home folder of its own, beside it."""
+    places = ("HOME", "USERPROFILE", "XDG_STATE_HOME", "LOCALAPPDATA", "CLAUDE_CONFIG_DIR")
+    homes = dict.fromkeys(places, str(project.parent / "home"))
+    return {**os.environ, **homes, "CLAUDE_PROJECT_DIR": str(project)}
+
+
 def save(project: Path, note: Path, sessions: count) -> Run:
     session = {"session_id": f"session-{next(sessions)}", "cwd": str(project)}
     text = note.read_text("utf-8")
     call = {"tool_name": "Write", "tool_input": {"file_path": str(note), "content": text}}
-    places = ("HOME", "USERPROFILE", "XDG_STATE_HOME", "LOCALAPPDATA", "CLAUDE_CONFIG_DIR")
-    env = {**os.environ, **dict.fromkeys(places, str(project.parent / "home"))}
-    env["CLAUDE_PROJECT_DIR"] = str(project)
+    env = environment(project)
     hook = [installed("readfirst-hook")]
     note.unlink()
     run(hook, json.dumps({**session, "hook_event_name": "PreToolUse", **call}).encode(), env)

@@ -308,3 +308,10 @@ def test_files_are_listed_by_their_findings_and_then_by_age(project, readfirst):
         *("a.md  (1 finding)", "b.md  (1 finding)", "old.md", "new.md")
     ]
     assert total.startswith("4 files")
+
+
+@pytest.mark.parametrize(("link", "found"), [("", 1), ("[[icons]]", 0), ("`icons.md`", 0)])
+def test_a_rule_that_points_to_a_rule_file_does_not_repeat_it(project, readfirst, link, found):
+    project.put(".claude/rules/icons.md", "The design library supplies our icons and logos.")
+    project.put("CLAUDE.md", f"- Icons and logos come from the design library. {link}\n")
+    assert len(readfirst("memory", "--json").json["findings"]) == found

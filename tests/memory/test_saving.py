@@ -97,7 +97,8 @@ def test_an_unrelated_append_repeats_no_old_finding(session, sandbox, name, appe
 
 
 @pytest.mark.posix
-def test_a_note_that_a_command_copies_is_a_copy(session):
+def test_a_note_that_a_command_copies_is_a_copy(session, sandbox):
+    sandbox.put(OLD, NOTE.format(f"# Memory\n{LIMIT}"))
     assert "is a copy of" in told(session, bash(f"cp {OLD} {NEW}"))
 
 

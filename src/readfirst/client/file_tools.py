@@ -115,8 +115,8 @@ def _without_original(
     return [*(Edited(path, edits, before, whole=False) for before in befores), added]
 
 
-def text_before_edits(calls: list[Call], files: Files) -> str | None:
-    """Join what a finished message's files held before it, if it changed them only by Edit."""
+def text_before_edits(calls: list[Call], files: Files) -> dict[str, str] | None:
+    """Map a finished message's files to what they held, if it changed them only by Edit."""
     changing = [call for call in calls if not call.is_read_only]
     if any(call.kind != tools.EDIT for call in changing):
         return None
@@ -124,7 +124,7 @@ def text_before_edits(calls: list[Call], files: Files) -> str | None:
     for call in reversed(changing):
         path = call.path(files)
         texts[path] = _taken_back(texts.get(path) or files.read(path) or "", _edits(call))
-    return "\n\n".join(texts.values())
+    return texts
 
 
 def _taken_back(text: str, edits: list[Replacement]) -> str:

@@ -61,8 +61,10 @@ def _git_pointer(path: Path) -> str:
 def transcripts_dir(project: Path) -> Path:
     """Return the folder of a project's sessions."""
     # The client honours a fixed name only inside a config folder that was chosen too.
-    name = os.environ.get("CLAUDE_CONFIG_DIR") and os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME")
-    return config_dir() / "projects" / (name or _slug(os.path.realpath(project)))
+    name = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME")
+    if not name or not os.environ.get("CLAUDE_CONFIG_DIR"):
+        name = _slug(os.path.realpath(project))
+    return config_dir() / "projects" / name
 
 
 def _slug(path: str) -> str:

@@ -52,7 +52,7 @@ def loaded_rule_files(project: Path) -> list[Path]:
     return [Path(path) for path in memory.rule_files(str(project), excluded.match_file)]
 
 
-def text_before(payload: Payload) -> str | None:
+def texts_before(payload: Payload) -> dict[str, str] | None:
     """Return what the files held before the calls that have just run, where those tell."""
     return text_before_edits(payload.batch(), Disk())
 

@@ -27,21 +27,7 @@ def dedup(
     candidate or memory file is a `UserWarning`. Input that is not a sequence of dictionaries,
     or is past a limit, is a `ValueError`.
     """
-    # Imported here, since the hook's fast path loads this package after every write.
-    import warnings
-    from pathlib import Path
+    # The hook loads this package after every write, and must not pay for the checker.
+    from readfirst.memory.candidates.check import check_values
 
-    from readfirst.client.folders import project_root
-    from readfirst.memory.candidates.arrays import objects
-    from readfirst.memory.candidates.check import check
-
-    if isinstance(memory, str | os.PathLike):
-        memory = [memory]
-    folders = None if memory is None else [Path(folder) for folder in memory]
-    root = project_root() if project is None else Path(project).absolute()
-    array = candidates if isinstance(candidates, dict | str | bytes) else list(candidates)
-    faults: list[str] = []
-    results = check(objects(array, "candidates"), root, folders, faults.append)
-    for fault in faults:
-        warnings.warn(fault, stacklevel=2)
-    return results
+    return check_values(candidates, memory, project)

@@ -3,7 +3,7 @@
 from collections import Counter
 from pathlib import Path
 
-from readfirst.client.memory_files import text_before, text_typed
+from readfirst.client.memory_files import text_typed, texts_before
 from readfirst.client.payload import Payload
 from readfirst.memory import marks
 from readfirst.memory.marks import Mark
@@ -21,6 +21,7 @@ from readfirst.system.shims import fingerprint
 from readfirst.system.terminal import printable
 
 _MOST_LINES = 3
+_SHORTEST_TYPED = 3  # A title of fewer words may be in a command by chance, as the file's name.
 # Only a copy is a fact. The others are guesses from words, so they order no change.
 _ADVICE = {
     PairKind.CONTRADICTION: "{ours} may contradict {theirs}. This is a guess from their words, and "
@@ -85,15 +86,20 @@ def _load(project: Path, written: list[str]) -> tuple[list[Note], list[Note]]:
 def _new_sentences(payload: Payload, ours: list[Note]) -> set[str] | None:
     """Find the sentences that the write brought, or return None where that cannot be told."""
     now = Counter(text for note in ours for text in _sentences(note))
-    before = text_before(payload)
-    if ours and before is not None:
-        old_notes = parse.notes_in(before, ours[0].file, ignore)
-        return set(now - Counter(text for note in old_notes for text in _sentences(note)))
+    if (befores := texts_before(payload)) is not None:
+        files = {places.identity(note.file.path): note.file for note in ours}
+        for path, text in befores.items():
+            if file := files.get(places.identity(path)):
+                for note in parse.notes_in(text, file, ignore):
+                    now.subtract(_sentences(note))
+        return {text for text, times in now.items() if times > 0}
     typed = text_typed(payload)
     typed_words = tokens(typed) | tokens(typed.replace("\\n", " "))  # As `printf` reads it.
     found = {text for text in now if tokens(text) <= typed_words}
     # An append leaves the old text as it was, but `cp` or `sed` may have changed any of it.
-    return found if found or ">>" in typed else None
+    if ">>" in typed or any(len(tokens(text)) >= _SHORTEST_TYPED for text in found):
+        return found
+    return None
 
 
 def _is_new(pair: Pair, new_sentences: set[str] | None) -> bool:

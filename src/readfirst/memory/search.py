@@ -45,7 +45,7 @@ class Search:
         self._vector = lru_cache(maxsize=2**13)(self._weigh)
 
     def closest(self, lesson: Lesson) -> list[Match]:
-        """The few notes most like a lesson. A note is not matched with itself."""
+        """Find the few notes most like a lesson. A note is not matched with itself."""
         ours = self._vector(lesson.full_text())
         matches = []
         for position in self._index.shortlist(ours, _SHORTLIST):
@@ -107,7 +107,7 @@ class _InvertedIndex:
         return self._holders.get(term, [])
 
     def shortlist(self, query: Vector, most: int) -> list[int]:
-        """The positions of the texts that hold most of the query, in all and for their length."""
+        """Find the texts that hold most of the query, in all and for their length."""
         held: dict[int, float] = defaultdict(float)
         visits = _MOST_VISITS
         for term in sorted(query, key=lambda term: len(self.holders(term))):

@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import lru_cache
 from pathlib import Path
 
 from readfirst.memory.notes import front_matter, mirrors, places
@@ -109,15 +110,14 @@ def _gone(
     if not removals:
         return {}
     matcher = Matcher(project, removals)
-    found = mentions.find(project, files)
-    by_file = defaultdict(list)
-    for mention in found:
-        by_file[mention.file].append(mention)
     gone = {}
-    for mention in found:
-        removal = matcher.removal(mention)
-        if removal and not _knows_of_move(mention, removal, by_file[mention.file]):
-            gone[mention] = removal
+    for file in files:
+        text = file.read()
+        found = mentions.find(project, file, text) if matcher.may_be_in(text) else []
+        for mention in found:
+            removal = matcher.removal(mention)
+            if removal and not _knows_of_move(mention, removal, found):
+                gone[mention] = removal
     return gone
 
 
@@ -151,7 +151,13 @@ def _by_file(project: Path, stale: dict[Mention, Removal]) -> dict[MemoryFile, l
 
 def _real(path: str) -> str:
     """Resolve the folders of a path. Its last part may be a link that was itself removed."""
-    return (Path(path).parent.resolve() / Path(path).name).as_posix()
+    folder, name = os.path.split(path)
+    return f"{_real_folder(folder)}/{name}"
+
+
+@lru_cache(maxsize=256)
+def _real_folder(folder: str) -> str:
+    return Path(folder).resolve().as_posix()
 
 
 class _Dates:

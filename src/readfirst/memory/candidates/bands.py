@@ -1,6 +1,7 @@
 """The band that a candidate gets against memory."""
 
 from collections import defaultdict
+from typing import NamedTuple
 
 from readfirst.memory.candidates import fields
 from readfirst.memory.candidates.model import Band, Hint
@@ -15,6 +16,14 @@ from readfirst.memory.text.words import jaccard, tokens
 
 _MATCHING = 0.5  # The Jaccard score at which a dimension matches.
 _MOST_COPIES = 32
+
+
+class _Fit(NamedTuple):
+    """How well a note fits a candidate. The greatest is the target."""
+
+    dimensions: int  # Counted only where both have fields.
+    similarity: float
+    is_on_track: bool
 
 
 class Scorer:
@@ -50,8 +59,9 @@ class Scorer:
             related = match.similarity >= (2 * RELATED if by_fields else RELATED)
             if related or dimensions >= 2:
                 on_track = match.note.lesson.track in (None, lesson.track)
-                ranked.append(((dimensions if by_fields else 0, match.similarity, on_track), match))
-        return [match.note for _, match in sorted(ranked, key=lambda each: each[0], reverse=True)]
+                fit = _Fit(dimensions if by_fields else 0, match.similarity, on_track)
+                ranked.append((fit, match.note))
+        return [note for _, note in sorted(ranked, key=lambda each: each[0], reverse=True)]
 
     def _doubt(self, lesson: Lesson, note: Note) -> str | None:
         """Say why a match is not High."""

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from readfirst.memory.candidates.arrays import Fields, Item
 from readfirst.memory.candidates.model import Band, Candidate, Hint, validate
@@ -14,7 +15,21 @@ from readfirst.memory.text.copies import is_copy, letters
 _HINT_FIELDS = set(Hint(Band.LOW, "").as_fields())
 _MOST_SPELLINGS = 8
 
-Link = tuple[int, int]
+
+class _Link(NamedTuple):
+    """The positions of two candidates that become one."""
+
+    one: int
+    other: int
+
+
+class _Span(NamedTuple):
+    """A candidate's turns, doubled to keep the middle whole. Spans sort by their middle."""
+
+    middle: int
+    start: int
+    end: int
+    position: int
 
 
 @dataclass(frozen=True)
@@ -66,39 +81,41 @@ def merge(items: list[Item], warn: Warn) -> list[Group]:
     return merged
 
 
-def _copies(candidates: dict[int, Candidate]) -> Iterator[Link]:
+def _copies(candidates: dict[int, Candidate]) -> Iterator[_Link]:
     """Yield a link from each copy to the first candidate with its content."""
     originals: dict[str, list[int]] = defaultdict(list)
     for at, each in candidates.items():
         earlier = originals[letters(each.content)]
         alike = [one for one in earlier if is_copy(each.content, candidates[one].content)]
         if alike:
-            yield alike[0], at
+            yield _Link(alike[0], at)
         elif len(earlier) < _MOST_SPELLINGS:
             earlier.append(at)
 
 
-def _overlaps(candidates: dict[int, Candidate]) -> Iterator[Link]:
+def _overlaps(candidates: dict[int, Candidate]) -> Iterator[_Link]:
     """Yield links enough to join every two ranges on one track that share half of the shorter.
 
     That happens exactly when one range holds the other's midpoint. So, in order of midpoints,
-    each range joins one unbroken run of its neighbours. Turns are doubled to keep them whole.
+    each range joins one unbroken run of its neighbours.
     """
     tracks = defaultdict(list)
     for at, each in candidates.items():
         if each.turn_range:
-            start, end = each.turn_range[0], each.turn_range[1] + 1
-            tracks[each.track_hint].append((start + end, 2 * start, 2 * end, at))
-    for ranges in tracks.values():
-        middles, starts, ends, positions = zip(*sorted(ranges), strict=True)
+            start, end = each.turn_range.start, each.turn_range.stop
+            tracks[each.track_hint].append(_Span(start + end, 2 * start, 2 * end, at))
+    for spans in tracks.values():
+        spans.sort()
+        middles = [span.middle for span in spans]
         linked = 0
-        for start, end in sorted(zip(starts, ends, strict=True)):
-            first, past = bisect_left(middles, start), bisect_right(middles, end)
-            yield from pairwise(positions[max(first, linked) : past])
+        for span in sorted(spans, key=lambda span: (span.start, span.end)):
+            first, past = bisect_left(middles, span.start), bisect_right(middles, span.end)
+            for one, other in pairwise(spans[max(first, linked) : past]):
+                yield _Link(one.position, other.position)
             linked = max(linked, past - 1)
 
 
-def _group_leaders(count: int, links: list[Link]) -> list[int]:
+def _group_leaders(count: int, links: list[_Link]) -> list[int]:
     """Find for each position the earliest one that a chain of links joins it to."""
     parents = list(range(count))
 

@@ -1,11 +1,14 @@
 """The whole check: merge the batch, compare it with memory, and add the hints."""
 
-from collections.abc import Sequence
+import os
+import warnings
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from readfirst.client.folders import project_root
 from readfirst.memory.candidates import batch, twins
-from readfirst.memory.candidates.arrays import Fields, Item, check_count
+from readfirst.memory.candidates.arrays import Fields, Item, check_count, objects
 from readfirst.memory.candidates.model import Band, Candidate, Hint
 from readfirst.memory.notes import parse, places
 from readfirst.memory.notes.files import Warn
@@ -34,6 +37,25 @@ def check(
         if twin:
             hint = replace(hint, reason=f"{hint.reason}; {twin}")
         results.append(group.fields | hint.as_fields())
+    return results
+
+
+def check_values(
+    candidates: Iterable[Fields],
+    memory: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None,
+    project: str | os.PathLike[str] | None,
+) -> list[Fields]:
+    """Run the check for `readfirst.memory.dedup`, whose arguments these are."""
+    if isinstance(memory, str | os.PathLike):
+        memory = [memory]
+    folders = None if memory is None else [Path(folder) for folder in memory]
+    root = project_root() if project is None else Path(project).absolute()
+    # These three can be iterated, but are refused as they are, by their own name.
+    array = candidates if isinstance(candidates, dict | str | bytes) else list(candidates)
+    messages: list[str] = []
+    results = check(objects(array, "candidates"), root, folders, messages.append)
+    for message in messages:
+        warnings.warn(message, stacklevel=3)
     return results
 
 

@@ -77,7 +77,7 @@ def _addition(text: str, known: str) -> str | None:
 
 
 def _meaningful_edits(new: str, old: str) -> list[Edit]:
-    """The edits that remain without filler, and without words that only moved."""
+    """List the edits that remain without filler, and without words that only moved."""
     these, those = content_words(new), content_words(old)
     in_both = {word.key for word in these} & {word.key for word in those}
     found = []

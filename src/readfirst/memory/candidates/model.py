@@ -79,7 +79,7 @@ def _content(value: object) -> str:
     raise ValueError("has no words")
 
 
-def _turns(value: object) -> tuple[int, int] | None:
+def _turns(value: object) -> range | None:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     text = "-".join(map(str, value)) if isinstance(value, list) else str(value)
@@ -87,7 +87,7 @@ def _turns(value: object) -> tuple[int, int] | None:
         return None
     if match := _TURNS.fullmatch(unicodedata.normalize("NFKC", text).strip().casefold()):
         ends = int(match[1]), int(match[2] or match[1])
-        return min(ends), max(ends)
+        return range(min(ends), max(ends) + 1)
     raise ValueError('must look like "12" or "12-18"')
 
 
@@ -108,7 +108,7 @@ class Candidate(BaseModel):
     candidate_id: Annotated[str, PlainValidator(_identifier)]
     track_hint: Annotated[Track, PlainValidator(_track)]
     content: Annotated[str, PlainValidator(_content)]
-    turn_range: Annotated[tuple[int, int] | None, PlainValidator(_turns)] = None
+    turn_range: Annotated[range | None, PlainValidator(_turns)] = None
     rationale: Any = None
     problem: Text = ""
     cause: Text = ""

@@ -10,10 +10,13 @@ import unicodedata
 from collections import defaultdict
 from functools import cached_property
 from pathlib import Path
+from urllib.parse import unquote
 
 from readfirst.memory.paths.commits import Removal
 from readfirst.memory.paths.mentions import Mention, looks_like_path
 from readfirst.system import git
+
+_FEW_NAMES = 100
 
 
 class Matcher:
@@ -22,13 +25,21 @@ class Matcher:
         self._project = project.as_posix()
         self._files: dict[str, list[Removal]] = defaultdict(list)  # By their last name.
         self._under: dict[str, list[Removal]] = defaultdict(list)  # By each folder above them.
-        self._folders: dict[str, list[str]] = defaultdict(list)  # By their last name.
+        self._folders: dict[str, list[str]] = defaultdict(list)  # The emptied ones, likewise.
         for removal in removals:
             self._files[_last_name(removal.path)].append(removal)
             for folder in self._folders_above(removal.path):
-                if folder not in self._under:
+                if folder not in self._under and not _is_there(folder):
                     self._folders[_last_name(folder)].append(folder)
                 self._under[folder].append(removal)
+
+    def may_be_in(self, text: str) -> bool:
+        """Whether a text is worth searching for mentions. A call seldom removes what it names."""
+        names = [*self._files, *self._folders]
+        if len(names) > _FEW_NAMES:
+            return True
+        text = _composed(unquote(text))
+        return any(name in text for name in names)
 
     def removal(self, mention: Mention) -> Removal | None:
         """Return the latest removal of the file or folder that a mention names, if it is gone."""

@@ -37,16 +37,15 @@ class Mention:
     path: str  # As it is written, but with forward slashes.
 
 
-def find(project: Path, files: list[MemoryFile]) -> list[Mention]:
-    """List the mentions in these files, in order."""
+def find(project: Path, file: MemoryFile, text: str) -> list[Mention]:
+    """List the mentions in a file's text, in order."""
+    # Personal rules are about every project, so their `setup.py` is no file of this one.
+    if file.kind is FileKind.RULES and os.path.isabs(file.name):
+        return []
     found = []
-    for file in files:
-        # Personal rules are about every project, so their `setup.py` is no file of this one.
-        if file.kind is FileKind.RULES and os.path.isabs(file.name):
-            continue
-        for number, line in enumerate(file.read().split("\n"), 1):
-            for path in dict.fromkeys(_paths(line[:_LONGEST_LINE], project)):
-                found.append(Mention(file, number, path))
+    for number, line in enumerate(text.split("\n"), 1):
+        for path in dict.fromkeys(_paths(line[:_LONGEST_LINE], project)):
+            found.append(Mention(file, number, path))
     return found
 
 

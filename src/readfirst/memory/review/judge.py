@@ -29,7 +29,7 @@ class PairKind(StrEnum):
     OVERLAP = auto()
 
 
-class Verdict(NamedTuple):
+class Judgement(NamedTuple):
     kind: PairKind
     reason: str
     passages: SentencePair
@@ -44,7 +44,7 @@ def says_something(note: Note) -> bool:
     return len(content_keys(note.lesson.text)) >= _SHORTEST_RULE
 
 
-def judge(search: Search, note: Note, match: Match, least: float) -> Verdict | None:
+def judge(search: Search, note: Note, match: Match, least: float) -> Judgement | None:
     """Compare a note with its match. An overlap needs a similarity of `least`."""
     other = match.note
     if _never_meet(note, other) or not says_something(other):
@@ -54,16 +54,16 @@ def judge(search: Search, note: Note, match: Match, least: float) -> Verdict | N
         return None
     for pair in pairs:
         if pair.similarity >= _ALIKE and (found := _contradiction(note, match, pair)):
-            return Verdict(PairKind.CONTRADICTION, f"the left {found}", pair)
+            return Judgement(PairKind.CONTRADICTION, f"the left {found}", pair)
     if _same_text(note, other):
         if is_qualified(note, other.lesson) == is_qualified(other, note.lesson):
-            return Verdict(PairKind.DUPLICATE, "the same text", pairs[0])
-        return Verdict(PairKind.OVERLAP, "the same text under other headings", pairs[0])
-    if match.similarity < least:
+            return Judgement(PairKind.DUPLICATE, "the same text", pairs[0])
+        return Judgement(PairKind.OVERLAP, "the same text under other headings", pairs[0])
+    if match.similarity < least or _points_to(note, other) or _points_to(other, note):
         return None
     if note.file == other.file and not _is_repeat(note, other):
         return None
-    return Verdict(PairKind.OVERLAP, _overlap_reason(pairs), pairs[0])
+    return Judgement(PairKind.OVERLAP, _overlap_reason(pairs), pairs[0])
 
 
 def _never_meet(note: Note, other: Note) -> bool:
@@ -72,6 +72,18 @@ def _never_meet(note: Note, other: Note) -> bool:
         return True
     ours, theirs = subagent_of(note.file.path), subagent_of(other.file.path)
     return bool(ours and theirs and ours != theirs)
+
+
+def _points_to(rule: Note, other: Note) -> bool:
+    """Whether a rule names the other's rule file or skill, which it then sums up on purpose.
+
+    A rule that names a note is another matter: it often has all that the note has.
+    """
+    if FileKind.NOTE in (rule.file.kind, other.file.kind) or rule.file == other.file:
+        return False
+    path = other.file.path
+    name = path.parent.name if other.file.kind is FileKind.SKILL else path.stem
+    return bool(re.search(rf"(?<![\w-]){re.escape(name)}(?:\.md\b|]])", rule.lesson.text))
 
 
 def _contradiction(note: Note, match: Match, pair: SentencePair) -> str | None:

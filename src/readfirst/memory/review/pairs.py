@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from readfirst.memory.notes.files import FileKind
 from readfirst.memory.notes.model import Form, Note
-from readfirst.memory.review.judge import PairKind, Verdict, judge, says_something
+from readfirst.memory.review.judge import Judgement, PairKind, judge, says_something
 from readfirst.memory.search import RELATED, Match, Search
 from readfirst.memory.text.copies import letters
 from readfirst.memory.text.diff import edits, words
@@ -60,17 +60,17 @@ class _Rank(NamedTuple):
 
     has_skill: bool
     is_no_contradiction: bool
-    is_reference: bool  # A code block, or two rules that are loaded only for some paths.
+    is_reference: bool  # Two rules: one is code or a table row, or both load only for some paths.
     weakness: float
 
 
 @dataclass(frozen=True)
 class _Lead:
-    """A note, its match and the verdict on them. One or more leads make a pair."""
+    """A note, its match and the judgement on them. One or more leads make a pair."""
 
     note: Note
     match: Match
-    verdict: Verdict
+    judgement: Judgement
 
     @property
     def notes(self) -> tuple[Note, Note]:
@@ -82,25 +82,27 @@ class _Lead:
         return round(self.match.similarity * self.match.shared / (self.match.shared + 30), 3)
 
     def rank(self) -> _Rank:
-        has_code = any(note.form is Form.CODE for note in self.notes)
+        is_listing = any(note.form is not Form.PROSE for note in self.notes)
+        has_note = any(note.file.kind is FileKind.NOTE for note in self.notes)
+        is_scoped = all(note.is_scoped for note in self.notes)
         return _Rank(
             has_skill=any(note.file.kind is FileKind.SKILL for note in self.notes),
-            is_no_contradiction=self.verdict.kind is not PairKind.CONTRADICTION,
-            is_reference=has_code or all(note.is_scoped for note in self.notes),
+            is_no_contradiction=self.judgement.kind is not PairKind.CONTRADICTION,
+            is_reference=(is_listing or is_scoped) and not has_note,
             weakness=-self.strength,
         )
 
     def texts(self) -> object:
         """Return a key that is the same for any copies of the two notes."""
         # `letters` would take 1.5 for 15, which is all that a contradiction may be about.
-        spelling = caseless if self.verdict.kind is PairKind.CONTRADICTION else letters
+        spelling = caseless if self.judgement.kind is PairKind.CONTRADICTION else letters
         texts = frozenset(spelling(note.lesson.without_title()) for note in self.notes)
-        return self.verdict.kind, texts
+        return self.judgement.kind, texts
 
     def files(self) -> object | None:
         """Return a key for a note's overlaps with the rules of one file, which are one pair."""
         whole_notes = [note for note in self.notes if note.file.kind is FileKind.NOTE]
-        if self.verdict.kind is PairKind.OVERLAP and len(whole_notes) == 1:
+        if self.judgement.kind is PairKind.OVERLAP and len(whole_notes) == 1:
             return frozenset(note.file for note in self.notes)
         return None
 
@@ -114,10 +116,10 @@ def find(notes: list[Note], among: Iterable[Note], cutoff: Cutoff) -> list[Pair]
             least = cutoff.both_long if match.both_long else cutoff.usual
             both = frozenset((id(note), id(match.note)))
             earlier = leads.get(both)
-            if earlier and earlier.verdict.kind is not PairKind.OVERLAP:
+            if earlier and earlier.judgement.kind is not PairKind.OVERLAP:
                 continue
-            if verdict := judge(search, note, match, least):
-                lead = _Lead(note, match, verdict)
+            if judgement := judge(search, note, match, least):
+                lead = _Lead(note, match, judgement)
                 if earlier is None or lead.rank() < earlier.rank():
                     leads[both] = lead
     groups = defaultdict(list)
@@ -138,7 +140,7 @@ def summary(pairs: list[Pair]) -> list[str]:
 def _pair(leads: list[_Lead]) -> Pair:
     """Tell of the best lead, and of every copy if it is a duplicate."""
     best = leads[0]
-    kind, reason, passages = best.verdict
+    kind, reason, passages = best.judgement
     changed = edits(words(passages.ours.text), words(passages.theirs.text))
     our_spans = [(new[0].start, new[-1].end) for new, _ in changed if new]
     their_spans = [(old[0].start, old[-1].end) for _, old in changed if old]

@@ -39,7 +39,7 @@ class _Gap(NamedTuple):
 
 @lru_cache(maxsize=64)
 def letters(text: str) -> str:
-    """A text without its gaps. This is equal for any two copies, so it serves to look them up."""
+    """Drop a text's gaps. The rest is equal for any two copies, so it serves to look them up."""
     return _GAP.sub("", caseless(text))
 
 
@@ -59,7 +59,7 @@ def _numbers(text: str) -> list[str]:
 
 
 def _gaps(text: str) -> dict[int, _Gap]:
-    """Each gap, by the number of letters before it."""
+    """Find each gap, by the number of letters before it."""
     text = caseless(text)
     meant = {at for match in _MEANINGFUL.finditer(text) for at in range(*match.span())}
     gaps = {}

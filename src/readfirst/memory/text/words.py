@@ -76,7 +76,7 @@ def letter_pairs(run: str) -> list[str]:
 
 @lru_cache(maxsize=1024)
 def tokens(text: str) -> frozenset[str]:
-    """The things that a Jaccard score counts: words, numbers and symbols, or pairs of letters."""
+    """Split a text for a Jaccard score: into words, numbers and symbols, or pairs of letters."""
     pieces = _PAIRED_RUN.split(caseless(text))
     words = [match[0] for piece in pieces[::2] for match in WORD.finditer(piece)]
     pairs = [pair for run in pieces[1::2] for pair in letter_pairs(run)]
@@ -84,7 +84,7 @@ def tokens(text: str) -> frozenset[str]:
 
 
 def jaccard(one: frozenset[str], other: frozenset[str]) -> float:
-    """The share of all members that both sets have. Two empty sets are alike."""
+    """Return the share of all members that both sets have. Two empty sets are alike."""
     return len(one & other) / len(one | other) if one or other else 1.0
 
 
