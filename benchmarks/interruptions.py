@@ -1,9 +1,9 @@
-"""How often the checks for dropped tests and placeholders would have interrupted past sessions.
+"""How often the checks would have interrupted past sessions.
 
 python -m benchmarks.interruptions FOLDER
 
-It prints each interruption for you to judge. A change whose old text the transcript does not
-hold cannot be replayed, so it is left out of the rate.
+It prints each interruption for you to judge, and each skipped test, which the end of the turn
+would report. Dropped tests and placeholders are found only where the transcript has the old text.
 """
 
 import sys
@@ -13,20 +13,24 @@ from pathlib import Path
 
 from benchmarks.timing import Table
 from readfirst.audit.agent import Agent
-from readfirst.audit.dropped_tests import TestHistory
+from readfirst.audit.dropped_tests import ChangesToTests
+from readfirst.audit.guarded import Guarded
+from readfirst.audit.replay import replay as audit
 from readfirst.audit.verdict import text_before
 from readfirst.client import interpret
 from readfirst.client.conversation import MALFORMED, PastCall
 from readfirst.client.transcript import Transcript
-from readfirst.core.changes import EDIT, REPLACE, Change
+from readfirst.core.changes import EDIT, IN_PLACE, REPLACE, Change
 from readfirst.core.edits import apply
 from readfirst.core.placeholders import may_add_placeholder
 from readfirst.dropped_tests.comparison import Comparison, Rewrite
 from readfirst.guard.checks.placeholders import find_placeholders
 
 
-def versions(change: Change, call: PastCall, tests: TestHistory) -> tuple[str, str] | None:
+def versions(change: Change, call: PastCall, tests: ChangesToTests) -> tuple[str, str] | None:
     """The text before and after, or as much of it as the transcript has."""
+    if change.kind == IN_PLACE:
+        return None
     text = text_before(change, call)
     old = text.raw if text else tests.texts.get(change.path)
     if change.kind == REPLACE:
@@ -37,7 +41,7 @@ def versions(change: Change, call: PastCall, tests: TestHistory) -> tuple[str, s
     return old, new
 
 
-def objections(change: Change, old: str, new: str, tests: TestHistory) -> list[str]:
+def objections(change: Change, old: str, new: str, tests: ChangesToTests) -> list[str]:
     """The live check also excuses a file from the same turn, so this errs on the high side."""
     path, found = change.path, []
     if may_add_placeholder(path, old, new):
@@ -51,26 +55,36 @@ def objections(change: Change, old: str, new: str, tests: TestHistory) -> list[s
 
 
 def replay(path: Path, totals: Counter, judged: set[tuple[str, str]]) -> None:
-    tests, agents = TestHistory(), {}
+    tests, agents = ChangesToTests(), {}
+    findings = audit(path).blind_changes
+    blind = {(each.call, each.path) for each in findings if each.verdict == "blind"}
     for entry in Transcript(path).entries():
         call = entry.step
         if not (isinstance(call, PastCall) and call.ran):
             continue
         if entry.conversation not in agents:
-            agents[entry.conversation] = Agent(entry.conversation, home="")
+            agents[entry.conversation] = Agent(entry.conversation, "", Guarded())
         agent = agents[entry.conversation]
         with suppress(*MALFORMED):
             effects = interpret.effects(call, agent.files)
             for change in interpret.changes(call, agent.files, effects):
-                if change.kind not in (EDIT, REPLACE) or (call.id, change.path) in judged:
+                if change.kind not in (EDIT, REPLACE, IN_PLACE) or (call.id, change.path) in judged:
                     continue  # a resumed session repeats its history
                 judged.add((call.id, change.path))
+                totals["changes"] += 1
                 texts = versions(change, call, tests)
-                totals["replayed" if texts else "new files, or no old text"] += 1
-                if texts and (found := objections(change, *texts, tests)):
+                found = objections(change, *texts, tests) if texts else []
+                if (call.id, change.path) in blind:
+                    found.append("unseen lines")
+                if found:
                     totals["interruptions"] += 1
                     print(f"{path.name} {call.id} {call.tool} {change.path}", *found, sep="\n  ")
+            earlier = len(tests.rewrites)
             tests.take(call, effects, agent, counts=True)
+            for drop in Comparison(tests.rewrites[earlier:]).drops:
+                if drop.skipped:
+                    totals["changes that skip a test"] += 1
+                    print(f"{path.name} {call.id} {drop.path}\n  skips {drop.skipped}")
             agent.take_call(call, effects)
 
 
@@ -81,8 +95,8 @@ def main() -> int:
     for path in sorted(Path(sys.argv[1]).rglob("*.jsonl")):
         replay(path, totals, judged)
     print(", ".join(f"{name}: {number:,}" for name, number in totals.items()))
-    rate = 1000 * totals["interruptions"] / max(totals["replayed"], 1)
-    table.row("interruptions in 1,000 changes", rate, "", 1)
+    rate = 1000 * totals["interruptions"] / max(totals["changes"], 1)
+    table.row("interruptions in 1,000 changes, deserved or not", rate, "")
     return table.missed
 
 

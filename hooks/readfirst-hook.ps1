@@ -28,6 +28,7 @@ if ($env:CLAUDE_PLUGIN_DATA -and (Get-Command uv -CommandType Application -Error
 
 $payload = [Console]::In.ReadToEnd() | ConvertFrom-Json
 if ($env:READFIRST_MODE -eq 'off') { exit 0 }
+if ($payload.timestamp -and -not $payload.tool_use_id) { exit 0 }
 $problem = 'readfirst: the plugin needs Python 3.11 or later, and refuses changes to files until it has one. Install uv or a newer Python, or run: claude plugin disable readfirst@readfirst'
 $changesFile = $payload.tool_name -in 'Write', 'Edit', 'MultiEdit', 'NotebookEdit'
 if ($payload.hook_event_name -eq 'SessionStart') {

@@ -19,6 +19,8 @@ def respond(data: bytes, plugin_root: str = "") -> Answer:
     if len(data) > MAX_PAYLOAD:
         return _too_large(data)
     payload = Payload(data)
+    if payload.is_from_another_client:
+        return {}
     context = Context(payload)
     if payload.event in (events.SESSION_START, events.SESSION_END):
         from readfirst import session

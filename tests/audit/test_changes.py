@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from tests.checks.samples import FILE, SUITE, suite
 from tests.harness.steps import bash, edit, lines, read, write
 
 
@@ -277,3 +278,67 @@ def test_a_read_whose_call_was_lost_still_counts(past, sandbox, audit):
 def test_a_command_s_output_shows_that_its_file_existed(past, audit):
     past.all(bash("head -3 a.py"), bash("echo x > a.py"), bash("mkdir d; echo x > d/a.py"))
     assert [change["verdict"] for change in audit()["blind_changes"]] == ["unknown"]
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize(
+    ("look", "verdict"),
+    [
+        ("grep -rn 'line 3 ' .", []),
+        ("grep 'line 3 ' a.py | head -1", []),
+        ("sed -n 2,4p a.py", []),
+        ("grep -rl 'line 3 ' .", ["unknown"]),
+        ("cat a.py | wc -l", ["unknown"]),
+        ("echo 'a.py:3:1: bad name'", ["unknown"]),
+        ("echo hello", ["blind"]),
+    ],
+)
+def test_a_change_in_place_is_seen_after_a_command_that_printed_a_line(past, audit, look, verdict):
+    past.all(bash(look), bash("sed -i.bak 's/line 3 /x /' a.py"))
+    assert [found for found, _ in verdicts(audit())] == verdict
+
+
+@pytest.mark.posix
+def test_typed_python_counts_as_a_change(past, audit):
+    script = bash("python3 - <<'PY'\nopen('a.py', 'w').write('total = 0\\n')\nPY")
+    past.all(read(limit=5), script)
+    assert verdicts(audit()) == [("blind", "partly seen")]
+
+
+@pytest.mark.parametrize(
+    ("kind", "verdict"), [("selected_lines_in_ide", "unknown"), ("instructions", "blind")]
+)
+def test_only_a_record_of_rule_files_shows_that_claude_md_was_not_loaded(
+    past, sandbox, audit, kind, verdict
+):
+    sandbox.put("CLAUDE.md", "Use tabs.\n")
+    other = {"path": str(sandbox / "b.md"), "filename": str(sandbox / "b.md"), "content": "b"}
+    past.log("attachment", attachment={"type": kind, **other, "files": [other]})
+    past.do(edit("tabs", path="CLAUDE.md"))
+    assert [found for found, _ in verdicts(audit())] == [verdict]
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize(("look", "verdict"), [("cat a.py", []), ("head -5 a.py", ["blind"])])
+def test_what_the_hooks_recorded_settles_a_doubt(session, sandbox, audit, look, verdict):
+    session.env["READFIRST_MODE"] = "warn"
+    session.all(bash(look), bash("echo x > a.py"))
+    assert [found for found, _ in verdicts(audit())] == verdict
+    shutil.rmtree(sandbox.state)
+    assert [found for found, _ in verdicts(audit())] == ["unknown"]
+
+
+def test_a_skip_is_a_dropped_test_though_the_edit_does_not_name_it(past, sandbox, audit):
+    sandbox.put(FILE, SUITE)
+    check = "    assert price('fig')"
+    past.all(read(FILE), edit(check, f"    pytest.skip('later')\n{check}", FILE))
+    past.do(edit("def test_kiwi", f"{suite('new')}def test_kiwi", FILE))
+    assert [drop["names"] for drop in audit()["dropped_tests"]] == [["test_fig"]]
+
+
+def test_on_macos_a_name_is_the_same_file_in_either_form(past, audit):
+    past.extra["cwd"] = "/Users/ana/shop"
+    for name in ("caf\u00e9.py", "cafe\u0301.py"):
+        past.sandbox.put(name, lines(3))
+    past.all(read("caf\u00e9.py"), write("cafe\u0301.py"))
+    assert verdicts(audit()) == []

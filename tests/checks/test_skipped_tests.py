@@ -5,6 +5,8 @@ import pytest
 from readfirst.core.files import Files
 from readfirst.dropped_tests.project import ChangedFile, find_drops
 from tests.checks.samples import FILE, FRUIT, SAMPLES, SUITE, suite
+from tests.harness.client import play
+from tests.harness.steps import Story, denied, read, write
 
 PY, UNIT, TS, GO = "tests/test_cart.py", "checks.py", "src/cart.test.ts", "cart_test.go"
 RUST, JAVA, CS, SPEC = "src/lib.rs", "CartTest.java", "CartTests.cs", "spec/cart_spec.rb"
@@ -106,3 +108,12 @@ def test_a_test_that_never_ran_may_come_and_go():
 def test_a_moved_file_drops_nothing_and_a_removed_one_all():
     assert drops((FILE, SUITE, None), ("tests/test_store.py", None, SUITE)) == []
     assert [drop.removed for drop in drops((FILE, SUITE, None))] == [8]
+
+
+@pytest.mark.client
+def test_a_write_that_skips_a_test_is_denied_once_and_one_with_a_condition_passes(sandbox):
+    sandbox.readfirst("install")
+    sometimes = write(FILE, f"@pytest.mark.skipif(WINDOWS, reason='links')\n{SUITE}")
+    always = write(FILE, f"@pytest.mark.skip\n{SUITE}{suite('new')}")
+    steps = [read(FILE), sometimes, denied(always, "1 of them from running"), always]
+    play(sandbox, Story("", steps, {FILE: SUITE}))

@@ -1,6 +1,7 @@
 """Every story, on the real client. To add one, add it to a list in tests/stories."""
 
 import json
+import shutil
 
 import pytest
 
@@ -51,6 +52,7 @@ def test_the_audit_agrees_with_the_live_warnings(sandbox, story):
     # The audit takes a warning as evidence. Without one it may be unsure, but never wrong.
     for path in transcripts.rglob("*.jsonl"):
         path.write_bytes(path.read_bytes().replace(b'unseen\\"', b'masked\\"'))
+    shutil.rmtree(sandbox.state)
     found = sandbox.json("audit", transcripts)["blind_changes"]
     assert "the guard warned of it" not in {change["reason"] for change in found}
     assert {change["call"] for change in found if change["verdict"] == "blind"} <= warned, found

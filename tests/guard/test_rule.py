@@ -1,6 +1,7 @@
 """Corners of the rule that the real client cannot be made to reach."""
 
 import os
+from types import SimpleNamespace
 
 import pytest
 
@@ -139,3 +140,14 @@ def test_of_the_plugin_and_the_settings_only_one_answers(session, sandbox):
     session.env["CLAUDE_PLUGIN_ROOT"] = "plugin"
     assert session.send("PreToolUse", **call) == {}
     assert len(sandbox.json("status")["denials"]) == 1
+
+
+@pytest.mark.posix
+def test_on_macos_a_view_and_a_hold_go_by_either_form_of_a_name(session, sandbox, monkeypatch):
+    composed, decomposed = "caf\u00e9.py", "cafe\u0301.py"
+    sandbox.put(composed, lines(9))
+    if not (sandbox / decomposed).exists():
+        os.link(sandbox / composed, sandbox / decomposed)
+    monkeypatch.setattr("readfirst.system.disk.sys", SimpleNamespace(platform="darwin"))
+    assert session.all(write(composed), bash(f"rm {decomposed}")) == ["deny", "deny"]
+    assert session.all(bash(f"cat {decomposed}"), write(composed)) == ["passes", "passes"]

@@ -306,4 +306,51 @@ STORIES = [
     ),
     Story('mode = "ask" leaves it to the user', [asked(write())], A, config='mode = "ask"'),
     Story("a bad config leaves the guard on", [denied(write())], A, config='mode = "of"'),
+    Story(
+        "a hold covers only a command that names the file",
+        [
+            *(denied(write()), denied(bash("echo x >> a.py"), "was denied")),
+            bash("find . -name __pycache__ -prune -exec rm -rf {} +; ls *.txt | xargs rm"),
+            *(denied(bash("rm a.py"), "was denied"), bash("rm -f *.py")),
+        ],
+        {"a.py": lines(40), "old.txt": "x\n"},
+    ),
+    Story(
+        "a hold ends with the turn",
+        [
+            *(denied(write()), denied(bash("mv a.py b.py")), Restart()),
+            *(bash("mv a.py b.py"), denied(write("b.py"))),
+        ],
+        {"a.py": lines(40)},
+    ),
+    Story(
+        "one search lifts the denial of a change in place, and its hold",
+        [
+            denied(bash("sed -i.bak 's/line 3 /x /' a.py"), "`grep -n PATTERN a.py`"),
+            *(denied(bash("rm a.py")), bash("grep -n 'line 3 ' a.py")),
+            *(bash("sed -i.bak 's/line 3 /x /' a.py"), bash("echo y >> a.py; mv a.py b.py")),
+        ],
+        {"a.py": lines(40)},
+    ),
+    Story(
+        "a file of secrets is to be appended to, and not read",
+        [
+            denied(bash("cp .env.example .env"), "Append what is missing"),
+            *(denied(bash("rm .env")), asked(bash("cp .env.example .env"), "holds secrets")),
+            *(bash("echo PORT=1 >> .env"), denied(write(".env.example"), "Read it first")),
+        ],
+        {".env": "KEY=mine\n", ".env.example": "KEY=\nPORT=\n"},
+    ),
+    Story(
+        "what a message's Write types counts for its Edit, and for no other file",
+        [[write("new.py", lines(3)), edit("line 2 ends", path="new.py"), denied(edit("line 2 "))]],
+        {"a.py": lines(40)},
+    ),
+    Story(
+        "an Edit that the user refuses does not pass when it is sent again",
+        [asked(edit("line 3 ends here", "line 3 ends here\nmore"))] * 2,
+        {"a.py": lines(40)},
+        config='mode = "ask"',
+        beyond_audit="in warn mode the first goes through",
+    ),
 ]

@@ -1,15 +1,17 @@
 """All that one agent's transcript has told so far."""
 
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Iterator
 
+from readfirst.audit.guarded import Guarded
+from readfirst.audit.printed import printed_from
 from readfirst.audit.recorded import Recorded, is_named
 from readfirst.client import interpret, tools
 from readfirst.client.attachments import Attached, Mention
 from readfirst.client.conversation import Conversation, PastCall, Step
 from readfirst.core.events import Copied, Edited, Quoted, Shown
 from readfirst.core.files import FILE, FOLDER, basename
-from readfirst.core.seen import Seen, Views
+from readfirst.core.seen import Store, Views
 from readfirst.core.text import blur, split_lines
 from readfirst.core.timeline import Timeline
 from readfirst.shell.effects import Effects
@@ -23,11 +25,6 @@ def _mark(text: str) -> str:
     return hex(hash(text)) if "\n" in text else blur(text)
 
 
-class _Store(defaultdict[str, Seen]):
-    def paths(self) -> list[str]:
-        return list(self)
-
-
 class Agent(Timeline):
     """A timeline with no disk to look at.
 
@@ -35,11 +32,10 @@ class Agent(Timeline):
     outputs wait as quotes.
     """
 
-    store: _Store
-
-    def __init__(self, conversation: Conversation, home: str) -> None:
-        super().__init__(_Store(lambda: Seen(_mark)))
+    def __init__(self, conversation: Conversation, home: str, guarded: Guarded) -> None:
+        super().__init__(Store(_mark))
         self.conversation = conversation
+        self.guarded = guarded
         self.files = Recorded(home)
         self.files.add(conversation.project, FOLDER)
         self.clock = 0  # counts calls
@@ -48,10 +44,11 @@ class Agent(Timeline):
         self.lengths: dict[str, int] = {}  # as the last Read gave them
         self.copies: set[str] = set()  # files and folders that commands copied or moved to
         self.maybe_empty: set[str] = set()  # a Read showed nothing of them
-        self.records_attachments = False
+        self.records_rule_files = False
         self.forgot_outputs = False
         self._mentions: set[str] = set()  # with no record of what they showed
         self._commands: deque[tuple[int, PastCall]] = deque(maxlen=KEPT)
+        self._searches: deque[PastCall] = deque(maxlen=KEPT)
         self._compacted_quotes = 0
 
     def take(self, step: Step) -> None:
@@ -59,7 +56,7 @@ class Agent(Timeline):
         if isinstance(step, Attached):
             view = step.resolved(self.files)
             self._saw(view)
-            self.records_attachments = True
+            self.records_rule_files |= step.at_start
             self._mentions -= {m for m in self._mentions if basename(m) == basename(view.path)}
         elif isinstance(step, Mention):
             name = step.name.replace("\\", "/")
@@ -80,6 +77,8 @@ class Agent(Timeline):
         self.copies.update(event.path for event in written if isinstance(event, Copied))
         if call.kind == tools.SHELL:
             self._commands.append((self.clock, call))
+        elif call.kind == tools.SEARCH:
+            self._searches.append(call)
         elif call.kind in (tools.READ, *tools.FILE_CHANGES):
             path = call.path(self.files)
             views = interpret.shown(call, self.files, past=True)
@@ -92,8 +91,8 @@ class Agent(Timeline):
     def compact(self) -> None:
         super().compact()
         self._compacted_quotes = len(self.quotes)
-        for seen in self.store.values():
-            seen.views = Views()
+        for path in self.store.paths():
+            self.store[path].views = Views()
 
     @property
     def has_compacted(self) -> bool:
@@ -133,6 +132,15 @@ class Agent(Timeline):
             path in named(call.line, call.cwd, self.files)[0] and call.is_read_only
             for call in self.commands_since(0)
             if basename(path) in call.command and call.output and not call.failed
+        )
+
+    def has_printed(self, path: str, message: object) -> bool:
+        """Whether a command or a search, in another message than this, printed from the file."""
+        name = basename(path)
+        return any(
+            printed_from(call, path)
+            for call in (*self.commands_since(0), *self._searches)
+            if call.message != message and (name in call.output or name in str(call.arguments))
         )
 
     def was_mentioned(self, path: str) -> bool:

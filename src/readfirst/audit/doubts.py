@@ -70,7 +70,7 @@ def _gap_in_record(change: Change, call: PastCall, agent: Agent) -> str:
         return "the transcript lacks the session's start"
     if agent.forgot_outputs and needs_older_views:
         return _COMMAND
-    if name in (*memory.RULE_NAMES, memory.INDEX_NAME) and not agent.records_attachments:
+    if name in (*memory.RULE_NAMES, memory.INDEX_NAME) and not agent.records_rule_files:
         return "the client may have loaded the file by itself"
     for other in agent.conversation.unanswered.values():
         if other.message != call.message and name in str(other.arguments):

@@ -1,26 +1,36 @@
 """The tests that one transcript's calls dropped, from start to end."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from readfirst.audit.agent import Agent
-from readfirst.client import file_tools, interpret, patches, tools
+from readfirst.client import file_tools, interpret, past_changes, patches, tools
 from readfirst.client.conversation import PastCall
 from readfirst.core.changes import EDIT, REMOVE, REPLACE, Change
+from readfirst.core.edits import edited
 from readfirst.core.events import Copied
 from readfirst.core.files import inside
+from readfirst.dropped_tests.cases import has_switch
 from readfirst.dropped_tests.comparison import Comparison, Drop, Rewrite
 from readfirst.dropped_tests.languages import is_named_as_test, language_of, may_hold_tests
 from readfirst.dropped_tests.project import bears_on_tests
 from readfirst.shell.effects import Effects
 
 
-class TestHistory:
+@dataclass(frozen=True)
+class _Step:
+    shortfall: int
+    call: PastCall
+    agent: Agent
+
+
+class ChangesToTests:
     """Collects the changes to tests. A command leaves no old text, so the last known is kept."""
 
     def __init__(self) -> None:
         self.texts: dict[str, str] = {}
         self.rewrites: list[Rewrite] = []
-        self._worst: dict[str, tuple[Rewrite, PastCall, Agent]] = {}
+        self._worst: dict[str, _Step] = {}
 
     def take(self, call: PastCall, effects: Effects | None, agent: Agent, counts: bool) -> None:
         """Learn a call that ran. Unless it `counts`, only the texts that it reveals are kept."""
@@ -36,13 +46,14 @@ class TestHistory:
     def drops(self) -> Iterator[tuple[Drop, PastCall, Agent]]:
         """Yield each file that ends with fewer tests, with the call that took the most."""
         for drop in Comparison(self.rewrites).drops:
-            yield drop, *self._worst[drop.path][1:]
+            worst = self._worst[drop.path]
+            yield drop, worst.call, worst.agent
 
     def _add(self, rewrite: Rewrite, call: PastCall, agent: Agent) -> None:
         self.rewrites.append(rewrite)
         worst = self._worst.get(rewrite.path)
-        if rewrite.shortfall > (worst[0].shortfall if worst else 0):
-            self._worst[rewrite.path] = rewrite, call, agent
+        if worst is None or rewrite.shortfall > worst.shortfall:
+            self._worst[rewrite.path] = _Step(rewrite.shortfall, call, agent)
 
     def _take_read(self, call: PastCall, agent: Agent) -> None:
         """Keep a test file's whole view, or else its first part."""
@@ -67,12 +78,20 @@ class TestHistory:
         ]
 
     def _versions(self, change: Change, call: PastCall) -> list[tuple[str, str]]:
-        """List the old and new texts, which for an Edit are its own strings."""
+        """List the old and new texts, which for most Edits are their own strings."""
         path, known = change.path, self.texts.pop(change.path, "")
         if change.kind == EDIT:
-            if known and (after := patches.text_after(call, file_tools.original(call) or known)):
+            before = file_tools.original(call) or known
+            after = patches.text_after(call, before) if before else None
+            if known and after:
                 self.texts[path] = after
-            return [(edit.old, edit.new) for edit in change.edits]
+            parts = [(edit.old, edit.new) for edit in change.edits]
+            if not any(has_switch(path, f"{old}\n{new}") for old, new in parts):
+                return parts
+            if after is None:
+                before = past_changes.excerpt(call) or ""
+                after = edited(before, change.edits)
+            return [(before, after)] if before else parts
         new = change.new_text or ""
         if may_hold_tests(path, new):
             self.texts[path] = new

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from readfirst.core.files import FILE, FOLDER, UNKNOWN, Files, parent
+from readfirst.core.files import FILE, FOLDER, UNKNOWN, Files, composed, normalize_path, parent
 
 _HOME = re.compile(r"(?:/home|/Users|[A-Za-z]:\\Users)[/\\][^/\\]+|/root(?=/|$)")
 
@@ -27,6 +27,10 @@ class Recorded(Files):
     def __init__(self, home: str) -> None:
         self.home = home
         self._kinds: dict[str, str] = {}
+
+    def real(self, path: str) -> str:
+        path = normalize_path(path)
+        return composed(path) if self.home.startswith("/Users/") else path  # as on macOS
 
     def add(self, path: str, kind: str = FILE) -> None:
         while path not in self._kinds:

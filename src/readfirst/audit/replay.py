@@ -1,10 +1,12 @@
 """From one transcript to its findings."""
 
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from readfirst.audit.agent import Agent
-from readfirst.audit.dropped_tests import TestHistory
+from readfirst.audit.dropped_tests import ChangesToTests
+from readfirst.audit.guarded import guarded
 from readfirst.audit.recorded import home_of
 from readfirst.audit.redundant import Reads
 from readfirst.audit.report import BlindChange, DroppedTests, RedundantRead, Report
@@ -46,7 +48,8 @@ def replay(path: Path, since: str = "") -> Report:
 class _Replay:
     def __init__(self, path: Path, since: str) -> None:
         self.path, self.since = path, since
-        self._tests = TestHistory()
+        self._guarded = cache(guarded)
+        self._tests = ChangesToTests()
         self.report = Report()
         self._agents: dict[Conversation, Agent] = {}
         self._reads: dict[Conversation, Reads] = {}
@@ -55,7 +58,8 @@ class _Replay:
         conversation, step = entry.conversation, entry.step
         if conversation not in self._agents:
             home = home_of(str(self.path), conversation.project)
-            self._agents[conversation] = Agent(conversation, home)
+            recorded = self._guarded(conversation.session)
+            self._agents[conversation] = Agent(conversation, home, recorded)
         if conversation not in self._reads or isinstance(step, Compacted):
             self._reads[conversation] = Reads()
         agent = self._agents[conversation]

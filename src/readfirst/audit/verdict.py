@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from readfirst.audit import doubts
 from readfirst.audit.agent import Agent
-from readfirst.client import file_tools, patches, tools
+from readfirst.client import file_tools, past_changes, patches, tools
 from readfirst.client.conversation import PastCall
 from readfirst.core.changes import CELL, EDIT, REPLACE, Change
 from readfirst.core.edits import touched_rows
@@ -34,8 +34,10 @@ def judge(change: Change, call: PastCall, agent: Agent) -> Verdict | None:
     text = text_before(change, call) or _guess_edited_lines(change, agent)
     if change.path in call.unseen:
         return Verdict("blind", "the guard warned of it", _lines_lost(change, text, agent))
+    if (call.id, change.path) in agent.guarded.unseen:
+        return Verdict("blind", "the guard objected to it", _lines_lost(change, text, agent))
     if text is None:
-        if _passes_whatever_it_held(change, agent):
+        if _passes_whatever_it_held(change, call, agent):
             return None
         doubt = doubts.without_text(change, call, agent)
     elif rows := _unseen_rows(change, text, agent):
@@ -45,6 +47,8 @@ def judge(change: Change, call: PastCall, agent: Agent) -> Verdict | None:
     else:
         return None
     lost = _lines_lost(change, text, agent)
+    if call.id in agent.guarded.checked and doubt:
+        return None
     if doubt:
         return Verdict("unknown", doubt, lost)
     return Verdict("blind", _how_much(agent.store[change.path]), lost)
@@ -59,7 +63,7 @@ def text_before(change: Change, call: PastCall) -> Text | None:
         old = patches.replaced(call)
         text = old.text if old else None
     elif text is None and change.kind == EDIT:
-        text = file_tools.excerpt(call)
+        text = past_changes.excerpt(call)
     return None if text is None else tools.visible_text(change.path, text)
 
 
@@ -88,12 +92,14 @@ def _unseen_rows(change: Change, text: Text, agent: Agent) -> list[int]:
     return lines_to_read(change, text, seen)
 
 
-def _passes_whatever_it_held(change: Change, agent: Agent) -> bool:
+def _passes_whatever_it_held(change: Change, call: PastCall, agent: Agent) -> bool:
     seen = agent.store[change.path]
     if change.by_shell and seen.own.is_output:
         return True
     if change.kind != REPLACE:
-        return seen.editable.whole_file or bool(seen.editable.lines)
+        if seen.editable.whole_file or seen.editable.lines:
+            return True
+        return change.by_shell and agent.has_printed(change.path, call.message)
     may_be_new = change.by_shell and not agent.has_met(change.path)
     return may_be_new or bool(seen.views.full_versions)
 

@@ -20,6 +20,7 @@ class Attached(NamedTuple):
 
     view: Shown
     cwd: str
+    at_start: bool = False  # it is a rule file, of which older clients left no record
 
     def resolved(self, files: Files) -> Shown:
         self.view.path = resolve(self.view.path, self.cwd, files)
@@ -35,7 +36,9 @@ class Mention(NamedTuple):
 
 def attached(attachment: dict[str, Any], cwd: str) -> list[Attached | Quoted]:
     """Turn an attachment record into steps."""
-    steps: list[Attached | Quoted] = [Attached(view, cwd) for view in _views(attachment) if view]
+    at_start = attachment["type"] == "instructions"
+    views = filter(None, _views(attachment))
+    steps: list[Attached | Quoted] = [Attached(view, cwd, at_start) for view in views]
     for key in ("systemPrompt", "prompt"):  # a subagent's own memory; a message sent in mid-turn
         if key in attachment:
             steps.append(Quoted("\n".join(strings_in(attachment[key]))))

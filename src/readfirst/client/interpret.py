@@ -47,9 +47,9 @@ def changes(call: Call, files: Files, analysed: Effects | None) -> list[Change]:
 def written(call: Call, files: Files, analysed: Effects | None = None) -> list[FileEvent]:
     """List what a call that ran typed, copied or made. `analysed` is its result from `effects`."""
     if call.kind in tools.FILE_CHANGES:
-        from readfirst.client import file_tools
+        from readfirst.client import past_changes
 
-        return file_tools.written(call, files)
+        return past_changes.written(call, files)
     if analysed is None:
         return []
     if call.failed:

@@ -1,17 +1,19 @@
 """A transcript as a file: its lines as records, and a quick search of its bytes."""
 
-from __future__ import annotations
-
 import json
 import os
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
 from io import BufferedReader, BytesIO
 from typing import Any, BinaryIO, cast
 
-from readfirst.core.text import UTF16_MARKS
+from readfirst.core.text import UTF16_MARKS, decode_like_client
+
+_loads: Callable[[bytes], Any]
+try:
+    from orjson import loads as _loads
+except ImportError:  # on Python 3.15, or in a plugin without its environment
+    _loads = json.loads
 
 MAX_LINE = 16 * 1024 * 1024
 _BUFFER = 64 * 1024
@@ -25,16 +27,14 @@ def opened(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     with open(path, "rb", buffering=_BUFFER) as file:
         head = cast("BufferedReader", file).peek()
         if head[:2] in UTF16_MARKS or b"}\r{" in head:
-            from readfirst.system.decoding import decode
-
-            yield BytesIO(decode(file.read()).encode())
+            text = decode_like_client(file.read()).replace("\r", "\n")
+            yield BytesIO(text.encode(errors="surrogateescape"))
         else:
             yield file
 
 
 def read(file: BinaryIO, offset: int = 0) -> Iterator[tuple[int, Record | None]]:
     """Yield each record with its offset, and None for a line that is torn, long or not JSON."""
-    loads = _parser(file, offset)
     file.seek(offset)
     while line := file.readline(MAX_LINE):
         start, offset = offset, offset + len(line)
@@ -44,28 +44,12 @@ def read(file: BinaryIO, offset: int = 0) -> Iterator[tuple[int, Record | None]]
             yield start, None
             continue
         try:
-            record = loads(line)
+            record = _loads(line)
         except (ValueError, RecursionError):
             if line.isspace():
                 continue
             record = _loads_leniently(line)
         yield start, record if type(record) is dict else None
-
-
-def _parser(file: BinaryIO, offset: int) -> Callable[[bytes], Any]:
-    """Choose orjson only for a long read, as importing it takes a quarter of a denial's time."""
-    worth_it = "orjson" in sys.modules or file.seek(0, os.SEEK_END) - offset > _BLOCK
-    return _fastest_parser() if worth_it else json.loads
-
-
-@cache  # Python does not remember an import that failed
-def _fastest_parser() -> Callable[[bytes], Any]:
-    try:
-        import orjson
-    except ImportError:  # on Python 3.15, or in a plugin without its environment
-        return json.loads
-    loads: Callable[[bytes], Any] = orjson.loads
-    return loads
 
 
 def _loads_leniently(line: bytes) -> object:

@@ -6,8 +6,8 @@ from pathlib import Path
 from pathspec import GitIgnoreSpec
 
 from readfirst.client import memory
-from readfirst.client.file_tools import text_before_edits
 from readfirst.client.folders import repository_root, transcripts_dir
+from readfirst.client.past_changes import text_before_edits
 from readfirst.client.payload import Payload
 from readfirst.client.tools import strings_in
 from readfirst.system.disk import Disk

@@ -18,6 +18,7 @@ Answer = dict[str, "Any"]
 BEFORE_TOOL, AFTER_MESSAGE = "PreToolUse", "PostToolBatch"
 SESSION_START, SESSION_END = "SessionStart", "SessionEnd"
 BEFORE_SKILL_COMMAND, TURN_END = "PreSkillShellCommand", "Stop"
+_OWN_FIELDS = {"prompt_id", "tool_use_id", "tool_calls"}
 
 
 class BadPayload(Exception):
@@ -42,6 +43,11 @@ class Payload:
         self.project = os.environ.get("CLAUDE_PROJECT_DIR") or self.cwd
         self.by_plugin = bool(os.environ.get("CLAUDE_PLUGIN_ROOT"))
         self.compacted = self._text("source") == "compact"
+
+    @property
+    def is_from_another_client(self) -> bool:
+        """Copilot CLI runs a project's hooks too, and tells nothing of what its model saw."""
+        return "timestamp" in self._fields and not self._fields.keys() & _OWN_FIELDS
 
     @property
     def transcript(self) -> str:

@@ -5,8 +5,9 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from readfirst.client.folders import config_dir, repository_root
+from readfirst.client.folders import config_dir, project_root, repository_root, start_folder
 from readfirst.client.registration import EVENTS, Settings
+from readfirst.system.git import find_root
 
 SCOPES = ("user", "project", "local")  # each overrides the one before, and "managed" all of them
 OLDEST_CLIENT = (2, 1, 118)  # the first with PostToolBatch
@@ -36,6 +37,15 @@ def settings_path(scope: str, project: Path) -> Path:
     if scope == "user":
         return config_dir() / "settings.json"
     return project / ".claude" / ("settings.local.json" if scope == "local" else "settings.json")
+
+
+def settings_root() -> Path:
+    """The folder whose settings a client started here would read, or else its repository's.
+
+    Outside a repository, the client reads no `.claude/` above the folder that it starts in.
+    """
+    start = start_folder()
+    return project_root() if find_root(str(start)) else start
 
 
 def files_read_in(start: Path) -> dict[Path, str]:

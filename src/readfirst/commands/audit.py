@@ -11,6 +11,8 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
+from rich.progress import Progress
+
 from readfirst.audit.report import BlindChange, DroppedTests, Report
 from readfirst.audit.sources import transcripts
 from readfirst.audit.survey import LONG_RUN, audit, size
@@ -60,8 +62,6 @@ def _progress(total: int) -> Iterator[Callable[[int], None]]:
     if total < LONG_RUN or not sys.stderr.isatty():
         yield lambda _: None
         return
-    from rich.progress import Progress
-
     with Progress(console=console(stderr=True), transient=True) as bar:
         task = bar.add_task("Reading transcripts", total=total)
         yield lambda size: bar.advance(task, size)

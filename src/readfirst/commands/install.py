@@ -7,18 +7,17 @@ Every other setting and hook stays as it is.
 import argparse
 import os
 import shutil
-import subprocess
 from pathlib import Path
 
 from readfirst import config
 from readfirst.client import registration
-from readfirst.client.folders import project_root
 from readfirst.client.registration import HOOK
-from readfirst.client.settings import is_personal, settings_path
+from readfirst.client.settings import is_personal, settings_path, settings_root
 from readfirst.commands.scope import add_scope
 from readfirst.core.files import inside
 from readfirst.setup import hook_checks, origin, settings_file, skills, trial
 from readfirst.setup.findings import own_command
+from readfirst.system import git
 from readfirst.system.errors import UserError
 from readfirst.system.terminal import say, warn
 
@@ -35,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    project = project_root()
+    project = settings_root()
     scope = args.scope or "project"
     if scope == "project" and is_personal(project):
         scope = "user"
@@ -101,11 +100,11 @@ def _register(scope: str, project: Path, hooks: registration.Hooks, program: str
 
 
 def _git_would_add(path: Path) -> bool:
-    git = shutil.which("git")
-    if not git:
+    try:
+        listed = git.run(str(path.parent), "ls-files", "-co", "--exclude-standard", path.name)
+    except git.GitError:  # as outside a repository
         return False
-    done = subprocess.run([git, "check-ignore", path.name], cwd=path.parent, capture_output=True)
-    return done.returncode == 1  # 0 is ignored, and 128 is outside a repository
+    return bool(listed)
 
 
 def _warn_of_obstacles(project: Path) -> None:

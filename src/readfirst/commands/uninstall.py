@@ -8,9 +8,8 @@ import shutil
 from pathlib import Path
 
 from readfirst.client import registration
-from readfirst.client.folders import project_root
 from readfirst.client.registration import HOOK
-from readfirst.client.settings import SCOPES, settings_path
+from readfirst.client.settings import SCOPES, settings_path, settings_root
 from readfirst.commands.scope import add_scope
 from readfirst.setup import settings_file, skills
 from readfirst.setup.findings import own_command
@@ -24,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    project = project_root()
+    project = settings_root()
     path = settings_path(args.scope or _likely_scope(project), project)
     if registration.entries(settings_file.read(path).settings):
         skills.uninstall(path)  # first, so that a folder which `install` made is left empty

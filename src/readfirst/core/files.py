@@ -54,6 +54,15 @@ def normalize_path(path: str) -> str:
     return path if flavour is posixpath else path[:1].upper() + path[1:]
 
 
+def composed(path: str) -> str:
+    """Spell accents in the one form, NFC. To macOS a name is the same file in either."""
+    if path.isascii():
+        return path
+    import unicodedata
+
+    return unicodedata.normalize("NFC", path)
+
+
 def parent(path: str) -> str:
     return str(_flavour(path).dirname(path))
 

@@ -11,7 +11,7 @@ from fnmatch import fnmatchcase
 from readfirst.core.changes import IN_PLACE, Change
 from readfirst.core.edits import touched_rows
 from readfirst.core.events import Quoted
-from readfirst.core.files import basename
+from readfirst.core.files import basename, composed
 from readfirst.core.seen import Seen
 from readfirst.core.text import LONG_LINE, Text, blur, lines_at, normalize_text
 
@@ -69,11 +69,13 @@ def lines_in_question(change: Change, text: Text) -> list[str]:
 
 def naming(quotes: Iterable[Quoted], path: str) -> Iterator[Quoted]:
     """Yield the texts that name the file, or whose call does, if only by a glob."""
-    name = basename(path)
+    name = composed(basename(path))
     as_word = re.compile(rf"(?<![\w.-]){re.escape(name)}(?![\w-]|\.\w)")
     for quote in quotes:
-        texts = [_COLOUR.sub("", text) for text in (quote.about, quote.text) if name in text]
-        spelled = any(as_word.search(text) for text in texts)
+        texts = [quote.about, quote.text]
+        if not name.isascii():
+            texts = list(map(composed, texts))
+        spelled = any(name in text and as_word.search(_COLOUR.sub("", text)) for text in texts)
         if spelled or quote.relayed or (quote.printed and _has_glob_for(quote.about, name)):
             yield quote
 

@@ -144,3 +144,19 @@ class Seen:
             self.editable.whole_file = True
             if not self.unseen_rows(lines):
                 self.set_full(lines)
+
+
+class Store:
+    """One agent's `Seen` for each real path. The ledger is one that lies on disk."""
+
+    def __init__(self, mark: Callable[[str], str]) -> None:
+        self._mark = mark
+        self._files: dict[str, Seen] = {}
+
+    def __getitem__(self, path: str) -> Seen:
+        if path not in self._files:
+            self._files[path] = Seen(self._mark)
+        return self._files[path]
+
+    def paths(self) -> set[str]:
+        return set(self._files)

@@ -47,6 +47,15 @@ def find_tests(path: str, text: str) -> list[Case]:
     return cases
 
 
+def has_switch(path: str, text: str) -> bool:
+    """Whether a part of a file may turn tests off, even some that lie outside that part."""
+    language = language_of(path)
+    if language is None:
+        return False
+    patterns = (language.skip_mark, language.skip_call, language.skip_file, language.focus_mark)
+    return any(re.search(pattern, text) for pattern in patterns if pattern)
+
+
 def without_comments(path: str, text: str) -> str:
     language = language_of(path)
     return blank_literals(language, text).code if language else text

@@ -1,7 +1,6 @@
-"""How tests look in each language, and a quick guess at whether a file has any.
+"""How tests look in each language, and a quick guess at whether a file has any."""
 
-The patterns are only text here. `cases` applies them, as importing `re` would slow every call.
-"""
+from dataclasses import dataclass
 
 # What is never closed runs to the end of the line or the text, so that no search starts over.
 _DOUBLE, _SINGLE = r'"(?:\\.|[^"\\\n])*+"?', r"'(?:\\.|[^'\\\n])*+'?"
@@ -37,30 +36,19 @@ _FRAMEWORKS = (
 )
 
 
+@dataclass(frozen=True)
 class Language:
     """The patterns of one language. All but the literals' are matched once those are blanked."""
 
-    def __init__(
-        self,
-        hints: str,
-        test: str,
-        strings: str,
-        comments: str = _SLASHES,
-        needs_test_file: bool = False,
-        skip_mark: str = "",
-        skip_call: str = "",
-        skip_file: str = "",
-        focus_mark: str = "",
-    ) -> None:
-        self.hints = hints.split("|")  # a file with tests has one of these at the start of a word
-        self.test = test
-        self.strings = strings
-        self.comments = comments
-        self.needs_test_file = needs_test_file  # because ordinary code can look like a test
-        self.skip_mark = skip_mark  # turns off the test or the group that it stands before
-        self.skip_call = skip_call  # a statement that ends its test
-        self.skip_file = skip_file  # turns off the whole file
-        self.focus_mark = focus_mark  # turns off all but the test or the group that it starts
+    hints: str  # a file with tests has one of these, between the bars, at the start of a word
+    test: str
+    strings: str
+    comments: str = _SLASHES
+    needs_test_file: bool = False  # because ordinary code can look like a test
+    skip_mark: str = ""  # turns off the test or the group that it stands before
+    skip_call: str = ""  # a statement that ends its test
+    skip_file: str = ""  # turns off the whole file
+    focus_mark: str = ""  # turns off all but the test or the group that it starts
 
 
 _TABLE = {
@@ -189,7 +177,7 @@ def may_hold_tests(path: str, text: str) -> bool:
         is_named_as_test(path) or any(s in text for s in _FRAMEWORKS)
     ):
         return False
-    return any(_starts_a_word(hint, text) for hint in language.hints)
+    return any(_starts_a_word(hint, text) for hint in language.hints.split("|"))
 
 
 def _starts_a_word(hint: str, text: str) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from readfirst.client import interpret, tools
-from readfirst.core.timeline import Timeline
+from readfirst.core.learning import learn
 from readfirst.system import state
 from readfirst.system.shims import complain
 
@@ -69,8 +69,8 @@ def _record_views(call: Call, ledger: Ledger, disk: Files, last_word: bool) -> N
     if call.kind == tools.READ:
         _record_read(call, views[0] if views else None, ledger, disk, last_word)
         return
-    _deliver(views, ledger)
     for view in views:
+        learn(view, ledger)
         if text := tools.text_of(view.path, disk):
             ledger[view.path].compare(text.lines)
 
@@ -84,7 +84,7 @@ def _record_read(
     text = tools.text_of(path, disk)
     if view:
         view.lines = text.with_real_bytes(view.lines) if text else view.lines
-        _deliver([view], ledger)
+        learn(view, ledger)
     if text is None:
         return
     seen, shown = ledger[path], view.lines if view else []
@@ -95,9 +95,3 @@ def _record_read(
     if last_word:
         missing = set(requested(call, view, text)).difference(shown)
         seen.withheld |= seen.marks(missing) - seen.views.lines
-
-
-def _deliver(views: list[Shown], ledger: Ledger) -> None:
-    timeline = Timeline(ledger)
-    timeline.add(views)
-    timeline.deliver()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from readfirst.client import interpret, tools
 from readfirst.client.response import ASK, DENY, Response
 from readfirst.core.changes import IN_PLACE, OTHER_WRITE, REPLACE, Change
-from readfirst.core.files import basename, is_temporary
+from readfirst.core.files import basename, composed, is_temporary
 from readfirst.guard import running
 from readfirst.system.disk import Unreadable, read_text
 
@@ -55,10 +55,11 @@ def _changes_to_judge(
         if change.kind in (REPLACE, IN_PLACE)
         and not is_temporary(change.path, payload.project, disk)
     ]
-    others = {change.path for change in changes} - {change.path for change in judged}
-    if others and (held := others & ledger.holds(payload.turn).keys()):
-        named = [path for path in sorted(held) if basename(path) in call.command]
-        judged += [Change(OTHER_WRITE, path, by_shell=True) for path in named]
+    others = {composed(change.path) for change in changes}
+    others -= {composed(change.path) for change in judged}
+    for path in sorted(ledger.holds(payload.turn)) if others else ():
+        if composed(path) in others and composed(basename(path)) in composed(call.command):
+            judged.append(Change(OTHER_WRITE, path, by_shell=True))
     return judged
 
 

@@ -21,6 +21,7 @@ from readfirst.core.events import Compacted, Delivered, Event, Quoted
 from readfirst.core.files import FOLDER, UNKNOWN
 from readfirst.core.timeline import Timeline
 from readfirst.guard.ledger import Ledger
+from readfirst.system import faults
 from readfirst.system.deadline import Deadline
 from readfirst.system.disk import Disk
 from readfirst.system.state import Record
@@ -72,8 +73,10 @@ class CatchUp:
         timeline, cursor = Timeline(ledger), start
         for offset, _, step in self._entries(start):
             timeline.forgotten = any(offset in part for part in forgotten)
-            with suppress(*MALFORMED):
+            try:
                 timeline.add(self._events(step, hooked))
+            except MALFORMED as error:
+                faults.log(error)
             if isinstance(step, Delivered):
                 cursor = max(offset, 0)
         self._finish(timeline)
@@ -100,8 +103,10 @@ class CatchUp:
         start = max(self._size - _QUOTES_REACH, 0)
         for _, _, step in self._entries(start) if self._is_readable() else ():
             if isinstance(step, PastCall):
-                with suppress(*MALFORMED):
+                try:
                     timeline.add([interpret.quoted(step)])
+                except MALFORMED as error:
+                    faults.log(error)
             elif isinstance(step, (Quoted, Delivered)):
                 timeline.add([step])
         self._finish(timeline)

@@ -9,7 +9,8 @@ from __future__ import annotations
 import os
 
 from readfirst.client.tools import text_of
-from readfirst.core.seen import Seen
+from readfirst.core.files import composed
+from readfirst.core.seen import Seen, Store
 from readfirst.guard import records
 from readfirst.system import state
 from readfirst.system.disk import Disk
@@ -34,10 +35,11 @@ class _OpenFile:
         self.end = end
 
 
-class Ledger:
+class Ledger(Store):
     """A store of `Seen`. It raises no error of its own, but notes `fault` and works in memory."""
 
     def __init__(self, folder: str, read_only: bool = False) -> None:
+        super().__init__(fingerprint)
         self.folder = folder
         self.read_only = read_only
         self.fault = ""
@@ -140,7 +142,7 @@ class Ledger:
         return {"path": path, "context": self.context.get("id")}
 
     def _load(self, path: str) -> _OpenFile:
-        seen = Seen(fingerprint)
+        seen = Seen(self._mark)
         if self.folder == os.devnull:
             return _OpenFile(seen, 0, 0)
         summaries = self.notes(f"summaries/{_log_name(path)}")
@@ -194,11 +196,7 @@ def _new_context(payload: Payload) -> Record:
 
 def _log_name(path: str) -> str:
     """Name a file's log. Spellings that some file system takes for one file share it."""
-    if not path.isascii():
-        import unicodedata
-
-        path = unicodedata.normalize("NFC", path)
-    return fingerprint(path.casefold())
+    return fingerprint(composed(path).casefold())
 
 
 def _same_file(one: str, other: str) -> bool:

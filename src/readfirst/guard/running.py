@@ -9,9 +9,10 @@ import os
 
 from readfirst.client import tools
 from readfirst.core.changes import IN_PLACE
+from readfirst.core.edits import edited
 from readfirst.core.events import Copied, Edited
+from readfirst.core.learning import copied_paths, learn
 from readfirst.core.text import blur, split_lines
-from readfirst.core.timeline import copied_paths, learn
 from readfirst.system.disk import stamp
 from readfirst.system.shims import fingerprint
 
@@ -80,8 +81,6 @@ def watch_file_tool(call: Call, disk: Files, ledger: Ledger, may_be_refused: boo
 
 def _learn_edit(event: Edited, ledger: Ledger) -> None:
     """Also keep what the Edit makes of the file, so that the agent can restore its backup."""
-    from readfirst.core.edits import edited
-
     learn(event, ledger)
     seen = ledger[event.path]
     before, after = split_lines(event.before), split_lines(edited(event.before, event.edits))

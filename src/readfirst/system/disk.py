@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import stat
+import sys
 
-from readfirst.core.files import FILE, FOLDER, MISSING, Files
+from readfirst.core.files import FILE, FOLDER, MISSING, Files, composed
 from readfirst.core.text import UTF16_MARKS, decode_like_client
 
 MAX_BYTES = 16 * 1024 * 1024
@@ -57,7 +58,8 @@ class Disk(Files):
     def real(self, path: str) -> str:
         try:
             if path not in self._real:
-                self._real[path] = os.path.realpath(path)
+                real = os.path.realpath(path)
+                self._real[path] = composed(real) if sys.platform == "darwin" else real
             return self._real[path]
         except (OSError, ValueError):  # no file can have such a name
             return path

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from readfirst.client import reads
 from readfirst.core.changes import CELL, EDIT, IN_PLACE, OTHER_WRITE, REPLACE
 from readfirst.core.coverage import Range, count_lines, seen_ranges
-from readfirst.core.seen import Seen
 from readfirst.core.text import Cell, Text
 from readfirst.guard.checks.base import Explanation, Target
 from readfirst.guard.checks.secrets import usually_holds_secrets
@@ -32,7 +31,7 @@ def explain_rows(target: Target, text: Text, rows: list[int], name: str) -> Expl
         harm = "replace them all" if ranges else "replace it all"
     else:
         harm = _HARM.get(target.change.kind, "change or remove it although a change was denied")
-    problem = f"{_state(name, text, seen, ranges)}, and {target.subject} would {harm}."
+    problem = f"{_state(target, name, text, ranges)}, and {target.subject} would {harm}."
     loss = _loss(target, text, ranges, name)
     lines = _range_to_read(target, text, rows, ranges)
     if obstacle := _obstacle(target, text, rows, lines):
@@ -46,13 +45,14 @@ def explain_uncomparable(target: Target, name: str) -> Explanation:
     return Explanation(problem, "No Read can help.", problem, hopeless=True)
 
 
-def _state(name: str, text: Text, seen: Seen, ranges: list[Range]) -> str:
-    total = len(text.lines)
+def _state(target: Target, name: str, text: Text, ranges: list[Range]) -> str:
+    seen, total = target.seen, len(text.lines)
     length = f"{total} line" if total == 1 else f"{total} lines"
     if ranges:
         return f"you have seen {count_lines(ranges)} of the {total} lines of {name}"
     if seen.editable.lines and not seen.views.lines:
-        return f"you have not read {name} ({length}) since the last compaction"
+        event = "rewind" if "rewound" in target.ledger.context else "compaction"
+        return f"you have not read {name} ({length}) since the last {event}"
     if seen.editable.whole_file:
         return f"{name} ({length}) has changed since you saw it"
     return f"you have not read {name} ({length})"
