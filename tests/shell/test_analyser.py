@@ -111,6 +111,7 @@ def listed(changes, sandbox):
         ("mv a t; echo x > a; make; mv t a", ""),
         ("cat a > t; cp b a; make; cat t > a", ""),
         ("cp b a; cp a t; make; cp t a", "replace a"),
+        ("sed -i s/x/y/ a; cp a t; make; cp t a", "in place a"),
         ("cp a t; cp b a; make", "replace a"),
         ("sed -i.bak s/x/y/ b; mv b.bak a", "in place b, replace a"),
         ("cp a t; sed -i s/x/y/ t; mv t a", "in place a"),
@@ -168,6 +169,20 @@ def test_every_effect_is_reported(effects, sandbox, command, expected):
 )
 def test_the_new_text_is_given_only_where_all_of_it_is_known(effects, command, expected):
     assert effects(command).changes[0].new_text == expected
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        *((each, []) for each in ("truncate -s 0 a", "dd if=b of=a", "ln -sf b a", "cat a > a")),
+        ("sed -i s/x/y/ b; cp b a", []),
+        ("echo x >> b; mv b a", ["b"]),
+        ("cat b sub/c > a", ["b", "sub/c"]),
+    ],
+)
+def test_which_files_a_replaced_file_then_holds_whole(effects, sandbox, command, expected):
+    [change] = [change for change in effects(command).changes if change.kind == REPLACE]
+    assert list(change.parts) == [str(sandbox / name) for name in expected]
 
 
 def test_each_handler_in_the_registry_exists():

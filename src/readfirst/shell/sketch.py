@@ -120,7 +120,8 @@ class Sketch:
         elif kind is None:
             kind = OTHER_WRITE if stream.computed else REPLACE
         entry = _Entry(FILE, None, stream.inputs, stream.computed, stream.text)
-        entry.parts = [part for source in stream.copied for part in self._entry(source).parts]
+        sources = [source for source in stream.copied if source != path]  # `>` has emptied that
+        entry.parts = [part for source in sources for part in self._entry(source).parts]
         if stream.source and stream.source != path:
             entry.copy_of = self._entry(stream.source).copy_of
         self.doomed.overwrite(path)
@@ -134,7 +135,7 @@ class Sketch:
         if self.kind(path) == MISSING:
             self.write(path, stream, OTHER_WRITE)
             return
-        entry = self._entry(path)
+        entry = self._entries[path] = self._entry(path)
         before, parts = entry.text, entry.parts
         self.change(OTHER_WRITE, path)
         entry.parts = parts
@@ -183,6 +184,8 @@ class Sketch:
             kind = OTHER_WRITE
         entry = self._entry(path)
         entry.text, entry.copy_of, entry.parts = None, None, []
+        if entry.kind != MISSING:
+            self._entries[path] = entry
         target = entry.origin if kind in _JUDGED else path
         if target and not target.startswith(_NOWHERE) and self.files.kind(target) != MISSING:
             self.effects.changes.append(Change(kind, target, by_shell=True))
@@ -196,7 +199,7 @@ class Sketch:
         kind = self.files.kind(path)
         if kind == MISSING:
             return _Entry(MISSING)
-        return _Entry(kind, origin=path, copy_of=path, parts=[path])
+        return _Entry(kind, origin=path, emptied=False, copy_of=path, parts=[path])
 
     def _credit(self, path: str, stream: Stream, whole: bool) -> None:
         """Record what the agent typed or copied into a file."""
