@@ -50,9 +50,8 @@ def without_text(change: Change, call: PastCall, agent: Agent) -> str:
     if path in agent.maybe_empty and not seen.editable.lines:
         return "the file may have been empty"
     numbered = {number for first, last in seen.views.spans for number in range(first, last + 1)}
-    if seen.views.lines and 2 * max(len(numbered), len(seen.views.lines)) >= agent.lengths.get(
-        path, 0
-    ):
+    lines_read = max(len(numbered), len(seen.views.lines))
+    if seen.views.lines and 2 * lines_read >= agent.lengths.get(path, 0):
         return "the lines that were read may have been all"
     return ""
 

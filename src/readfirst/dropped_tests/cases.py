@@ -3,7 +3,13 @@
 import re
 from dataclasses import dataclass
 
-from readfirst.dropped_tests.languages import ANNOTATION, Language, language_of, may_hold_tests
+from readfirst.dropped_tests.languages import (
+    ANNOTATION,
+    Language,
+    is_named_as_test,
+    language_of,
+    may_hold_tests,
+)
 
 MAX_CHARACTERS = 1 << 20  # a longer source is generated, and would take seconds
 _ANNOTATIONS = re.compile(rf"\s*(?:(?:{ANNOTATION})\s*){{0,50}}")
@@ -50,7 +56,7 @@ def find_tests(path: str, text: str) -> list[Case]:
 def has_switch(path: str, text: str) -> bool:
     """Whether a part of a file may turn tests off, even some that lie outside that part."""
     language = language_of(path)
-    if language is None:
+    if language is None or (language.needs_test_file and not is_named_as_test(path)):
         return False
     patterns = (language.skip_mark, language.skip_call, language.skip_file, language.focus_mark)
     return any(re.search(pattern, text) for pattern in patterns if pattern)
