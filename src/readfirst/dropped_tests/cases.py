@@ -1,6 +1,7 @@
 """Finds the tests in a source file, and tells which of them run."""
 
 import re
+from bisect import bisect_right
 from dataclasses import dataclass
 
 from readfirst.dropped_tests.languages import (
@@ -94,9 +95,9 @@ class _Switches:
             self._skip_call = re.compile(rf"\n([ \t]*)(?:{language.skip_call})")
 
     def let_run(self, name_start: int, block: range) -> bool:
-        if self._is_file_skipped or any(name_start in each for each in self._skipped):
+        if self._is_file_skipped or _is_within(name_start, self._skipped):
             return False
-        if self._focused and not any(name_start in each for each in self._focused):
+        if self._focused and not _is_within(name_start, self._focused):
             return False
         return not self._skips_itself(name_start, block)
 
@@ -120,12 +121,20 @@ class _Switches:
 
 def _marked_blocks(mark: str, bare: str) -> list[range]:
     """Find the tests, classes and groups that a mark applies to, past any other annotations."""
-    blocks = []
+    blocks: list[range] = []
     for match in re.finditer(mark, bare) if mark else ():
+        if blocks and match.start() in blocks[-1]:
+            continue
         annotations = _ANNOTATIONS.match(bare, match.start())
         header = annotations.end() if annotations else match.start()
         blocks.append(range(match.start(), _end_of_block(bare, header, header)))
     return blocks
+
+
+def _is_within(position: int, blocks: list[range]) -> bool:
+    """The blocks are in order, and do not overlap."""
+    index = bisect_right(blocks, position, key=lambda block: block.start)
+    return index > 0 and position in blocks[index - 1]
 
 
 def _depth(bare: str, position: int) -> int:

@@ -74,7 +74,7 @@ _TABLE = {
         needs_test_file=True,
         skip_mark=rf"{_JS_BLOCK}\.(?:skip|fixme){_JS_TITLE}"
         rf"|(?<![\w.$])x(?:it|test|describe|context){_JS_TITLE}"
-        rf"|{_JS_BLOCK}(?:\.skipIf\(true\)|\(\s*\S+,\s*\{{\s*skip:\s*(?:true\b|['\"]))",
+        rf"|{_JS_BLOCK}(?:\.skipIf\(true\)|\(\s*._*+.,\s*\{{\s*skip:\s*(?:true\b|['\"]))",
         skip_call=r"""(?:this|t|ctx|test)\.(?:skip|fixme)\((?:\)|["'`]_*.\)|true\b)""",
         focus_mark=rf"{_JS_BLOCK}\.only\b|(?<![\w.$])f(?:it|describe){_JS_TITLE}",
     ),
@@ -105,7 +105,7 @@ _TABLE = {
         r"\[(?:[\w.]+,\s*)*(?:\w*Fact|\w*Theory|Test|TestCase|TestCaseSource|(?:Data)?TestMethod)"
         rf"(?=[\](,]){_ATTRIBUTE}{_METHOD}",
         rf'{_TRIPLE}|@\$?"(?:[^"]|"")*"|{_DOUBLE}|{_CHARACTER}',
-        skip_mark=r"\[(?:\w+,\s*)*(?:Ignore\b|\w*(?:Fact|Theory)\(\s*Skip\s*=[^,\]]*\])",
+        skip_mark=r"\[(?:\w+,\s*)*(?:Ignore\b|\w*(?:Fact|Theory)\(\s*Skip\s*=[^,\[\]]*+\])",
         skip_call=r"Assert\.(?:Ignore|Inconclusive|Skip)\(",
     ),
     "rb": Language(
@@ -117,7 +117,7 @@ _TABLE = {
         needs_test_file=True,
         skip_mark=rf"(?m:^)[ \t]*(?:x{_RUBY_BLOCK}"
         rf"|{_RUBY_BLOCK}.*, (?::skip\b|skip: (?:true\b|['\"])))",
-        skip_call=r"(?:skip|pending)\b(?! *=)(?!.*\b(?:if|unless)\b)",
+        skip_call=r"(?:skip|pending)\b(?! *[=.])(?!.*\b(?:if|unless)\b)",
         focus_mark=rf"(?m:^)[ \t]*f{_RUBY_BLOCK}[ (]+['\"A-Z]",
     ),
     "php": Language(
