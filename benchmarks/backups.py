@@ -13,10 +13,10 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.timing import BARE, Run, Table, in_turn, installed, run
-from tests.backup.agent import commit_files
 from tests.harness.sandbox import Sandbox
 from tests.harness.session import Session
 from tests.harness.steps import read
+from tests.history.agent import commit_files
 
 SIZES = (5_000, 50_000)
 CHANGED = 20

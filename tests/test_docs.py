@@ -15,8 +15,8 @@ import pytest
 
 from readfirst.audit.report import Report
 from readfirst.commands.main import COMMANDS
+from readfirst.commands.overview import Overview
 from readfirst.config.parse import KEYS
-from readfirst.guard.overview import Overview
 from tests.harness.manual import FRESH_START, PAGES, blocks, examples, text
 from tests.harness.sandbox import ROOT
 from tests.harness.session import Session

@@ -26,8 +26,8 @@ def respond(data: bytes, plugin_root: str = "") -> Answer:
         from readfirst import session
 
         if payload.event == events.SESSION_START:
-            return session.start(payload, plugin_root)
-        return session.end(payload)
+            return session.start(context, plugin_root)
+        return session.end(context)
     if os.environ.get("READFIRST_MODE") == "off":
         return {}
     # Most calls only read. They need no config, no check and no backup.

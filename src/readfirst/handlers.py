@@ -6,10 +6,13 @@ import os
 
 from readfirst.client import payload as events
 from readfirst.client import tools
-from readfirst.client.response import ASK, DENY, Response
+from readfirst.client.response import ASK, Response
+from readfirst.guard.after import after_message
 from readfirst.guard.ledger import Ledger
-from readfirst.system.disk import Disk
-from readfirst.system.shims import complain
+from readfirst.memory import hooks as memory
+from readfirst.quick.history import events as history
+from readfirst.quick.history.records import BROUGHT, CALL
+from readfirst.system import faults
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,14 +31,11 @@ def answer(context: Context) -> Answer:
 
 
 def _before_call(context: Context) -> Response:
-    """Check the call, and keep what it may destroy unless it is denied."""
-    payload, config = context.payload, context.config
-    call = payload.call()
+    """Check the call, and keep what it may destroy."""
+    call = context.payload.call()
     response = _check(context, call)
-    if response.decision != DENY and not call.is_read_only:
-        from readfirst.backup.hooks import before_call
-
-        response.to_user += before_call(payload, call, config)
+    if context.config.backups and not call.is_read_only:
+        history.before_call(context, call, response)
     return response
 
 
@@ -49,59 +49,35 @@ def _check(context: Context, call: Call) -> Response:
         response = before_call(context, call, ledger)
         ledger.save()
     except Exception as error:  # the client would let the call through, and tell nobody
-        return _after_fault(error, call, context.config)
+        return _after_fault(error, call, context)
     return response
 
 
 def _after_message(context: Context) -> Response:
-    """Tell of losses, record views, and check the notes that commands wrote."""
-    payload = context.payload
-    from readfirst.backup import hooks as backups
-    from readfirst.backup.store import Store
-    from readfirst.guard.after import after_message
+    """Log what the calls changed, tell of losses, record views, and check notes that changed."""
+    response, calls = Response(), context.payload.batch()
+    logged = history.after_message(context, calls, response) if context.config.backups else []
+    changed = [(call, each) for call, records in logged for each in records if each.kind == CALL]
+    commands = [(call, record) for call, record in changed if call.kind == tools.SHELL]
+    ledger = Ledger.open(context.payload)
+    if any(change.before and change.after for _, each in commands for change in each.changes):
+        from readfirst.guard.after_rewrites import record_with_rewrites
 
-    response, calls = Response(), payload.batch()
-    store = Store(payload.project)
-    position = store.position()
-    losses = backups.after_message(payload)
-    response.to_user += losses
-    response.to_model += losses
-    has_logged = store.position() != position
-    if has_logged:
-        from readfirst.guard import turn
-
-        turn.note_calls(payload.session, position, calls)
-    ledger = Ledger.open(payload)
-    written = after_message(context, calls, ledger)
-    if has_logged:
-        from readfirst.guard import own_rewrites
-
-        written += own_rewrites.credit(store, position, calls, ledger)
-        ledger.save()
-    if written:
-        from readfirst.memory.hooks import after_write
-
-        response.to_model += after_write(payload, list(dict.fromkeys(written)))
+        written = record_with_rewrites(context, calls, commands, ledger, response)
+    else:
+        written = after_message(context, calls, ledger)
+    written += [
+        c.path for _, each in commands for c in each.changes if c.author != BROUGHT and c.after
+    ]
+    response.to_model += memory.after_changes(context, written, [record for _, record in changed])
     return response
 
 
 def _turn_end(context: Context) -> Response:
     """Tell the user what the turn has lost. A word to the model would start another turn."""
-    payload, config = context.payload, context.config
-    from readfirst.backup import hooks as backups
-    from readfirst.backup.store import Store
-    from readfirst.guard import turn
-
-    response, store = Response(), Store(payload.project)
-    position = store.position()
-    response.to_user += backups.after_message(payload)
-    if store.position() != position:
-        turn.note_calls(payload.session, position, [])
-    ended = turn.end(payload.session)
-    if ended.start and config.dropped_tests:
-        from readfirst.guard.turn_end import dropped_tests
-
-        response.to_user += dropped_tests(ended, Ledger.open(payload), config)
+    response = Response()
+    if context.config.backups:
+        response.to_user += history.turn_end(context)
     return response
 
 
@@ -113,17 +89,16 @@ _HANDLERS = {
 }
 
 
-def _after_fault(error: Exception, call: Call, config: Config) -> Response:
+def _after_fault(error: Exception, call: Call, context: Context) -> Response:
     """Ask about a call that the guard failed to check, unless it has nothing to guard there."""
+    faults.log(error)
+    config = context.config
     if call.kind == tools.SHELL:
         # A plugin that lacks its packages has said so at the session's start.
         passes = not config.shell or isinstance(error, ModuleNotFoundError)
     else:
-        passes = not os.path.exists(call.path(Disk()))
-    if passes:
-        complain(repr(error))
-        return Response()
-    return unchecked(repr(error), config)
+        passes = not os.path.exists(call.path(context.disk))
+    return Response() if passes else unchecked(repr(error), config)
 
 
 def unchecked(cause: str, config: Config) -> Response:

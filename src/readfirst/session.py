@@ -5,41 +5,48 @@ from __future__ import annotations
 import os
 import time
 
-from readfirst import config
 from readfirst.client.payload import tell_user
 from readfirst.guard.ledger import Ledger
 from readfirst.memory import hooks as memory
+from readfirst.quick.history import events as history
 from readfirst.system import state
 from readfirst.system.disk import Disk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from readfirst.client.payload import Answer, Payload
+    from readfirst.client.payload import Answer
+    from readfirst.context import Context
 
 KEEP_DAYS = 30
 _CHECKED_AT_ONCE = 64
 
 
-def start(payload: Payload, plugin_root: str) -> Answer:
+def start(context: Context, plugin_root: str) -> Answer:
     """Run each step of a session's start, and tell the user the lines that they return."""
+    payload = context.payload
     ledger = Ledger.open(payload)
     if payload.compacted:
         ledger.compact(payload)
         return tell_user([ledger.complaint] if ledger.fault else [])
     lines = _prepare_plugin(plugin_root)
     lines += [ledger.complaint] if ledger.fault else memory.session_start(payload)
-    lines += [f"readfirst: {problem}" for problem in config.load(payload.project).problems]
+    lines += [f"readfirst: {problem}" for problem in context.config.problems]
+    if _keeps_history(context) and not ledger.fault:
+        lines += history.session_start(context)
     return tell_user(lines)
 
 
-def end(payload: Payload) -> Answer:
+def end(context: Context) -> Answer:
     """Run each step of a session's end. The client may cancel this after 1.5 s."""
-    from readfirst.backup import hooks as backups
-
+    payload = context.payload
     memory.session_end(payload)
-    backups.session_end(payload)
+    history.session_end(context)
     _remove_old_sessions(keep=state.session_folder(payload.session))
     return {}
+
+
+def _keeps_history(context: Context) -> bool:
+    return context.config.backups and context.config.mode != "off"
 
 
 def _prepare_plugin(plugin_root: str) -> list[str]:

@@ -20,14 +20,13 @@ def test_status_sums_up_all_sessions(session, sandbox):
     found = sandbox.json("status", "--since", "7d")
     assert [each["check"] for each in found["stopped"]] == ["unseen_lines", "dropped_tests"]
     assert [each["check"] for each in found["warned"]] == ["dropped_tests"]
-    assert [each["tests"] for each in found["losses"]] == [0, 7]
+    assert [each["tests"] for each in found["losses"]] == [7]
     assert [each["finding"] for each in found["memory"]] == ["contradiction"]
-    undo = found["losses"][1]["undo"]
-    assert f"7 tests in {FILE}: {undo}" in sandbox.readfirst("status", "--since", "1h").out
+    undo = found["losses"][0]["undo"]
+    assert f"7 tests from {FILE}: {undo}" in sandbox.readfirst("status", "--since", "1h").out
     sandbox.shell(undo)
     assert (sandbox / FILE).read_text() == SUITE
-    sandbox.readfirst("backups", "--clear")
-    assert "no longer in the backups" in sandbox.readfirst("status", "--all").out
+    assert sandbox.json("status", "--all")["losses"] == []
 
 
 def test_status_keeps_to_its_period_and_its_project(session, sandbox):

@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from tests.backup.agent import commit_files
 from tests.checks.samples import FILE, FRUIT, SUITE, suite
 from tests.harness.steps import bash, edit, read, write
+from tests.history.agent import commit_files
 
 pytestmark = pytest.mark.posix
 CUT = f"python3 -c \"import os; os.truncate('{FILE}', {len(suite('apple'))})\""
@@ -49,9 +49,9 @@ def turn(session, *steps):
 )
 def test_a_drop_is_told_once_and_the_command_brings_the_tests_back(shop, sandbox, steps, fewer):
     line = turn(shop, *steps)
-    assert f"with {fewer} fewer tests ({fewer} from {FILE})" in line
+    assert f"dropped {fewer} tests from {FILE}" in line
     assert turn(shop, "touch a.txt") == ""
-    sandbox.shell(re.search("`(.*)`", line)[1])
+    sandbox.shell(re.search("`(.*?)`", line)[1])
     assert (sandbox / FILE).read_text() == SUITE
 
 
@@ -60,9 +60,9 @@ def test_one_command_restores_many_files_and_no_others(shop, sandbox):
     for name in names:
         sandbox.put(name, suite(name[11:-3] + "_2"))
     line = turn(shop, *(f"rm {name}" for name in names), f"{CUT}; rm a.py")
-    assert f"12 fewer tests (7 from {FILE}, 1 from " in line
-    assert "3 from 3 more files" in line
-    sandbox.shell(re.search("`(.*)`", line)[1])
+    assert f"dropped 7 tests from {FILE}, 1 test from " in line
+    assert "3 tests from 3 more files" in line
+    sandbox.shell(re.search("`(.*?)`", line)[1])
     assert [(sandbox / name).exists() for name in (*names, "a.py")] == [True] * 5 + [False]
 
 
@@ -90,7 +90,7 @@ def test_one_command_restores_many_files_and_no_others(shop, sandbox):
         ("git worktree add -q trees/w", ["rm -rf trees"]),
         ("git clone -q . copy", ["rm -rf copy"]),
         ("mkdir .claude; echo 'exempt = [\"tests/\"]' > .claude/readfirst.toml", [CUT]),
-        ("mkdir .claude; echo 'dropped_tests = false' > .claude/readfirst.toml", [CUT]),
+        ("mkdir .claude; echo 'dropped_tests = false' > .claude/readfirst.toml", [read(FILE), CUT]),
     ],
 )
 def test_everyday_work_gets_no_line(shop, sandbox, setup, steps):
@@ -112,14 +112,14 @@ def test_what_the_user_removes_is_not_the_agent_s_doing(shop, sandbox):
 def test_across_turns(shop):
     assert turn(shop, f"cp {FILE} test_copy.py", write("test_debug.py", suite("why"))) == ""
     assert turn(shop, f"rm {FILE} test_debug.py") == ""
-    assert "8 from test_copy.py" in turn(shop, "rm test_copy.py")
+    assert "8 tests from test_copy.py" in turn(shop, "rm test_copy.py")
 
 
 def test_a_large_suite_is_counted_whole(session, sandbox):
     commit_files(sandbox, {f"tests/test_{n}.py": suite(f"a{n}", f"b{n}") for n in range(250)})
-    assert "with 500 fewer tests" in turn(session, "rm -r tests")
+    assert "494 tests from 247 more files" in turn(session, "rm -r tests")
 
 
 def test_outside_git(session, sandbox):
     sandbox.put(FILE, SUITE)
-    assert "7 fewer tests" in turn(session, CUT)
+    assert "dropped 7 tests" in turn(session, CUT)

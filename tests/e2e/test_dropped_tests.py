@@ -4,12 +4,12 @@ import json
 import re
 
 import pytest
-
-from tests.backup.agent import commit_files
-from tests.checks.samples import FILE, SUITE, suite
 from tests.e2e.test_backups import told
+
+from tests.checks.samples import FILE, SUITE, suite
 from tests.harness.client import play
 from tests.harness.steps import Restart, Story, asked, bash, denied, edit, read, subagent, write
+from tests.history.agent import commit_files
 
 pytestmark = pytest.mark.client
 NEW = suite("new")

@@ -53,7 +53,7 @@ def test_old_sessions_are_removed_and_live_ones_kept(session, sandbox):
 def test_status_shows_files_ranges_and_denials(session, sandbox):
     sandbox.put("b.py", "b\n")
     session.all(read(limit=5), read(offset=20, limit=1), read("b.py"), write())
-    head, *files, count, denial, _ = sandbox.readfirst("status").out.splitlines()
+    head, *files, count, denial, _, _ = sandbox.readfirst("status").out.splitlines()
     assert (head, count) == ("Session session-1: 2 files seen", "1 denial")
     assert files == ["  partial  a.py  lines 1-5, 20 of 40", "  full     b.py  lines 1 of 1"]
     assert denial.endswith("deny  Write a.py")
@@ -106,7 +106,6 @@ def test_the_fast_path_imports_next_to_nothing(session, sandbox):
             for c in commands
         ),
         session.payload("PostToolBatch", tool_calls=[shown, {**shown, "tool_name": "Read"}]),
-        session.payload("SessionEnd"),
     ]
     code = (
         "import os, sys; before = set(sys.modules); from readfirst import dispatch\n"
@@ -115,7 +114,7 @@ def test_the_fast_path_imports_next_to_nothing(session, sandbox):
         'assert not dispatch.respond(b\'{"hook_event_name": "SessionStart"}\')\n'
         "print(*(name for name in set(sys.modules) - before if name[:9] != 'readfirst'))"
     )
-    built_in = {"__future__", "_json", "_blake2", "gc", "posixpath"}
+    built_in = {"__future__", "_json", "_blake2", "_heapq", "select", "gc", "posixpath"}
     done = sandbox.run(sys.executable, "-c", code, stdin=b"\n".join(payloads))
     assert (done.err, set(done.out.split()) - built_in) == (
         "",

@@ -140,9 +140,10 @@ def test_an_ordinary_file_stays_on_the_fast_path(session, sandbox):
     code = (
         "import os, sys; before = set(sys.modules)\n"
         "from readfirst.client.payload import Payload\n"
-        "from readfirst.memory.hooks import after_write\n"
+        "from readfirst.memory.hooks import after_changes\n"
+        "from readfirst.context import Context\n"
         "paths = [os.path.abspath(name) for name in ('a.py', 'docs/memory/guide.md')]\n"
-        "assert not after_write(Payload(sys.stdin.buffer.read()), paths)\n"
+        "assert not after_changes(Context(Payload(sys.stdin.buffer.read())), paths, [])\n"
         "print(*(name for name in set(sys.modules) - before if name[:9] != 'readfirst'))"
     )
     done = sandbox.run(sys.executable, "-c", code, stdin=session.payload("PostToolUse"))

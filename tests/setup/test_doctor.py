@@ -192,7 +192,7 @@ def test_a_changed_handler_is_recognised_and_replaced(sandbox, field):
     hooks = personal(handler_for("readfirst-hook") | field)
     sandbox.put(SHARED, json.dumps({"hooks": hooks}))
     cure(sandbox, "project settings")
-    assert (sandbox / SHARED).read_text().count('"command": "readfirst-hook') == 8
+    assert (sandbox / SHARED).read_text().count('"command": "readfirst-hook') == 7
 
 
 def test_uninstall_needs_no_state_folder_and_names_other_scopes(sandbox):

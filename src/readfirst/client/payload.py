@@ -42,6 +42,9 @@ class Payload:
         self.cwd = self._text("cwd") or os.getcwd()
         self.project = os.environ.get("CLAUDE_PROJECT_DIR") or self.cwd
         self.by_plugin = bool(os.environ.get("CLAUDE_PLUGIN_ROOT"))
+        process = os.environ.get("CLAUDE_PID", "")
+        self.client = int(process) if process.isdecimal() else 0  # its process id
+        self.is_turn_end = self.event == TURN_END
         self.compacted = self._text("source") == "compact"
 
     @property
@@ -60,6 +63,12 @@ class Payload:
         workflows = os.path.join(folder, "workflows")
         in_runs = (os.path.join(workflows, run, name) for run in Disk().names(workflows))
         return next(filter(os.path.exists, in_runs), os.path.join(folder, name))
+
+    @property
+    def has_background_tasks(self) -> bool | None:
+        """Whether a command or a subagent outlasts the turn. None where the client does not say."""
+        tasks = self._fields.get("background_tasks")
+        return bool(tasks) if isinstance(tasks, list) else None
 
     def call(self) -> Call:
         call = self._call(self._fields)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from readfirst.client import payload
-from readfirst.client.tools import FILE_TOOLS, MCP_PREFIX, SHELL_TOOLS
+from readfirst.client.tools import EXIT_WORKTREE, FILE_TOOLS, MCP_PREFIX, SHELL_TOOLS
 
 Settings = dict[str, Any]
 Group = dict[str, Any]  # a matcher and its handlers
@@ -34,7 +34,7 @@ _SESSION_START = _Trigger(payload.SESSION_START, None, 180)  # the plugin may in
 _TRIGGERS = (
     _FILE_CHANGE,
     # Apart from the file tools, so that the shell stays open for the repair of a broken hook.
-    _Trigger(payload.BEFORE_TOOL, "|".join((*SHELL_TOOLS, f"{MCP_PREFIX}.*")), 120),
+    _Trigger(payload.BEFORE_TOOL, "|".join((*SHELL_TOOLS, EXIT_WORKTREE, f"{MCP_PREFIX}.*")), 120),
     _Trigger(payload.BEFORE_SKILL_COMMAND, None, 120),
     _Trigger(payload.AFTER_MESSAGE, None, 30),
     _Trigger(payload.TURN_END, None, 30),

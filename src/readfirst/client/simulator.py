@@ -35,6 +35,7 @@ class Simulator:
         self.argv = argv
         self.project = project
         self.env = {**env, "CLAUDE_PROJECT_DIR": str(project)}
+        self._turn: dict[str, str] = {}
 
     def read(self, path: Path, first: int, last: int) -> None:
         """Show the model some lines of a file."""
@@ -51,14 +52,31 @@ class Simulator:
         """Propose a shell command, and return the reason if it is denied. It is not run."""
         return self._propose(_call("Bash", command=command))
 
-    def run_shell(self, command: str, effect: Callable[[], object]) -> str | None:
-        """Play a whole shell call, with `effect` in the command's place. Return the notice."""
-        call = _call("Bash", command=command)
+    def run_shell(self, command: str, effect: Callable[[], object]) -> None:
+        """Play a whole shell call, with `effect` in the command's place."""
+        self._run(_call("Bash", command=command), effect)
+
+    def run_write(self, path: Path, content: str) -> None:
+        """Play a whole Write."""
+        call = _call("Write", file_path=str(path), content=content)
+        self._run(call, lambda: path.write_bytes(content.encode()))
+
+    def prompt(self, text: str) -> None:
+        """Begin a turn, and give it a transcript that holds its prompt."""
+        transcript, turn = self.project.parent / "transcript.jsonl", str(uuid.uuid4())
+        record = {"type": "user", "promptId": turn, "message": {"content": text}}
+        transcript.write_text(json.dumps(record) + "\n", encoding="utf-8")
+        self._turn = {"prompt_id": turn, "transcript_path": str(transcript)}
+
+    def end_turn(self) -> str | None:
+        """End the turn, and return what the user is told."""
+        return self._send(payload.TURN_END).get("systemMessage")
+
+    def _run(self, call: dict[str, Any], effect: Callable[[], object]) -> None:
         if reason := self._propose(call):
             raise UserError(reason)
         effect()
-        answer = self._send(payload.AFTER_MESSAGE, tool_calls=[call | {"tool_response": ""}])
-        return answer.get("systemMessage")
+        self._send(payload.AFTER_MESSAGE, tool_calls=[call | {"tool_response": ""}])
 
     def _propose(self, call: dict[str, Any]) -> str | None:
         fields = self._send(payload.BEFORE_TOOL, **call).get("hookSpecificOutput", {})
@@ -69,7 +87,7 @@ class Simulator:
 
     def _send(self, event: str, **fields: Any) -> dict[str, Any]:
         sent = {"hook_event_name": event, "session_id": "trial", "cwd": str(self.project), **fields}
-        data = json.dumps(sent).encode()
+        data = json.dumps(sent | self._turn).encode()
         try:
             done = subprocess.run(
                 self.argv, input=data, env=self.env, capture_output=True, timeout=_TIMEOUT

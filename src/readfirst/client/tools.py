@@ -36,6 +36,7 @@ _KINDS = {
 FILE_TOOLS = tuple(name for name, kind in _KINDS.items() if kind in FILE_CHANGES)
 SHELL_TOOLS = ("Bash", "PowerShell")  # Monitor reaches a hook as Bash
 MCP_PREFIX = "mcp__"
+EXIT_WORKTREE = "ExitWorktree"
 _OUTPUT_TOOLS = ("BashOutput", "TaskOutput")
 _MAX_NAMED, _LONGEST_PATH = 100, 4096
 WORKTREES = ".claude/worktrees/"
@@ -88,6 +89,22 @@ class Call:
     def changes_folder(self) -> bool:
         """Whether the call may leave the agent in another folder."""
         return self.kind == SHELL and self.line.changes_folder
+
+    @property
+    def in_background(self) -> bool:
+        """Whether the call may go on working after it has returned."""
+        asked = self.arguments.get("run_in_background") or self.tool == "Monitor"
+        return self.kind == SHELL and (bool(asked) or self.line.in_background)
+
+    @property
+    def removes_worktree(self) -> bool:
+        """Whether the call has the client remove the worktree that the agent is in."""
+        return self.tool == EXIT_WORKTREE and self.text("action") != "keep"
+
+    @property
+    def never_ran(self) -> bool:
+        """Whether the client found fault with the call before any hook saw it."""
+        return self.output.startswith("<tool_use_error>")
 
     @property
     def dialect(self) -> str:

@@ -2,7 +2,9 @@
 
 import argparse
 
-from readfirst.backup import store, tidy
+from readfirst.history import tidy
+from readfirst.history.notices import megabytes
+from readfirst.quick.history import store
 from readfirst.system.terminal import say
 
 EXAMPLE = "readfirst backups --clear"
@@ -16,7 +18,7 @@ def run(args: argparse.Namespace) -> int:
     if args.clear:
         size = tidy.size()
         tidy.clear()
-        say(f"Deleted {tidy.megabytes(size)} of backups from {store.location()}")
+        say(f"Deleted {megabytes(size)} of backups from {store.location()}")
     else:
         say(tidy.summary())
     return 0

@@ -1,4 +1,4 @@
-"""Send the installed hook what Claude Code would send, and show a denial, a loss and its undo.
+"""Send the installed hook what Claude Code would send, and show a denial, and a turn's undo.
 
 It works in a scratch folder and changes no settings.
 """
@@ -40,14 +40,22 @@ def _show_guard(session: Simulator) -> bool:
 
 
 def _show_undo(session: Simulator) -> bool:
-    """Remove a file that git does not hold, and bring it back."""
-    notes, text = session.project / _NOTES, b"A week of notes, never committed.\n"
+    """Play a turn that loses a file, list it, and take it back."""
+    notes, helpers = session.project / _NOTES, session.project / "helpers.py"
+    text = b"A week of notes, never committed.\n"
     notes.write_bytes(text)
-    _show(f"Shell rm {_NOTES}: passed", session.run_shell(f"rm {_NOTES}", notes.unlink))
-    undo = [sys.executable, "-m", "readfirst", "undo"]
-    done = subprocess.run(undo, cwd=session.project, env=session.env, capture_output=True)
-    _show("You   readfirst undo", (done.stdout + done.stderr).decode(errors="replace"))
-    return notes.is_file() and notes.read_bytes() == text
+    say("You   Tidy up the project")
+    session.prompt("Tidy up the project")
+    session.run_write(helpers, "def helper(): ...\n")
+    say(f"Write {helpers.name}: passed")
+    session.run_shell(f"rm {_NOTES}", notes.unlink)
+    _show(f"Shell rm {_NOTES}: passed", session.end_turn())
+    for arguments in (["log"], ["undo", "--turn", "last"]):
+        command = [sys.executable, "-m", "readfirst", *arguments]
+        done = subprocess.run(command, cwd=session.project, env=session.env, capture_output=True)
+        output = (done.stdout + done.stderr).decode(errors="replace")
+        _show(f"You   readfirst {' '.join(arguments)}", output)
+    return notes.is_file() and notes.read_bytes() == text and not helpers.exists()
 
 
 def _show(step: str, answer: str | None) -> None:

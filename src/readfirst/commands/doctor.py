@@ -37,5 +37,5 @@ def _findings() -> Iterator[Finding]:
     yield from hook_checks.check_switches(sources)
     yield from machine_checks.check_config(start, sources)
     yield machine_checks.check_state_folder()
-    yield machine_checks.check_backups()
+    yield from machine_checks.check_backups()
     yield machine_checks.check_client()

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
-def add_since(parser: argparse.ArgumentParser, about: str) -> None:
+def add_since(parser: argparse._ActionsContainer, about: str) -> None:
     about += ": 30m, 12h, 7d or 2w ago, or a date such as 2026-03-01"
     parser.add_argument("--since", metavar="WHEN", type=_moment, help=about)
 

@@ -8,16 +8,16 @@ import argparse
 import difflib
 import os
 import sys
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 
 from readfirst.audit.sources import transcripts
-from readfirst.backup.notices import name_files
-from readfirst.backup.store import Unavailable
-from readfirst.client.folders import project_root
-from readfirst.recovery.backups import losses
+from readfirst.history import notices
+from readfirst.history.view import start_folder, views_here
+from readfirst.history.writing import create
+from readfirst.quick.history.store import Unavailable
 from readfirst.recovery.search import search
-from readfirst.recovery.versions import Content, Earlier, Query, create, iso_time
+from readfirst.recovery.versions import Content, Earlier, Query, iso_time
 from readfirst.system.errors import UserError
 from readfirst.system.terminal import count, printable, say, warn, when
 
@@ -92,15 +92,12 @@ def _of_one_call(found: list[Earlier], latest: bool) -> list[Earlier]:
 
 
 def _list_losses() -> None:
-    project = project_root()
-    recent = losses(project)[-_RECENT_LOSSES:]
-    for store, call in recent:
-        names = name_files([change.path for change in call.losses], store.project)
-        say(f"{when(iso_time(call.started))}  --call={call.id}  {names}  `{call.label}`")
-    if recent:
-        say("`readfirst undo` brings back the last of these, and with --call=ID another.")
-    else:
-        say(f"No loss is on record in {project}. `readfirst recover FILE` lists a file's versions.")
+    recent = [(v, loss) for v in views_here() for loss in islice(v.open_losses(), _RECENT_LOSSES)]
+    for view, loss in sorted(recent, key=lambda found: found[1].time)[-_RECENT_LOSSES:]:
+        say(f"{when(iso_time(loss.time))}  {notices.listed(loss, view.contents)}")
+    if not recent:
+        hint = "`readfirst recover FILE` lists a file's versions."
+        say(f"No loss is open in {start_folder()}. {hint}")
 
 
 def _list(found: list[Earlier]) -> None:
@@ -109,7 +106,10 @@ def _list(found: list[Earlier]) -> None:
         first = versions[0]
         size = _size(first) if len(versions) == 1 else count(len(versions), "file")
         path = os.path.commonpath([each.path for each in versions]) if versions[1:] else first.path
-        say(f"{when(first.time)}  {size:>12}  --call={call}  {path}  {first.source}: {first.label}")
+        say(
+            f"{when(first.time)}  {size:>12}  --call={first.short or call}  {path}  "
+            f"{first.source}: {first.label}"
+        )
     say("Add --call=ID to print a version, with --diff to compare it or --output NEW to save it.")
 
 
@@ -169,7 +169,8 @@ def _print_diffs(versions: list[Earlier]) -> None:
 
 def _save(version: Earlier, output: Path) -> None:
     try:
-        create(output, _read(version))
+        content = _read(version)
+        create(output, content.mode, content.data)
     except FileExistsError:
         raise UserError(f"{output} exists, and recover never overwrites a file") from None
     except OSError as error:

@@ -7,14 +7,22 @@ import argparse
 from collections.abc import Sequence
 
 from readfirst import config
-from readfirst.backup import tidy
-from readfirst.backup.notices import name_files
 from readfirst.client.folders import project_root
+from readfirst.commands.overview import Overview, overview
 from readfirst.commands.period import add_since
+from readfirst.commands.summary import (
+    Event,
+    Loss,
+    MemoryFinding,
+    Objection,
+    Summary,
+    open_losses,
+    summarise,
+)
 from readfirst.core.files import short_name
 from readfirst.guard.ledger import MAIN
-from readfirst.guard.overview import Overview, overview
-from readfirst.guard.summary import Event, Loss, MemoryFinding, Objection, Summary, summarise
+from readfirst.history import notices, tidy
+from readfirst.history.view import views_here
 from readfirst.system.errors import UserError
 from readfirst.system.terminal import count, print_json, say, warn, when
 
@@ -37,6 +45,7 @@ def run(args: argparse.Namespace) -> int:
     found: Overview | Summary
     if not (args.since or args.all):
         found = overview(project, args.session)
+        found.losses = open_losses(views_here())
     elif args.session:
         raise UserError("--session shows one session, so it cannot go with --since or --all")
     else:
@@ -50,6 +59,8 @@ def run(args: argparse.Namespace) -> int:
         say(f"No session has run with readfirst in {project}. `readfirst doctor` can tell why.")
     else:
         _print_session(found, str(project.resolve()))
+    if isinstance(found, Overview):
+        _print_events("Still lost", found.losses, str(project.resolve()))
     say(tidy.summary(), "dim")
     return 0
 
@@ -79,20 +90,25 @@ def _print_summary(found: Summary) -> None:
         "Found in memory": found.memory,
     }
     for title, events in sections.items():
-        say(f"{title}: {len(events):,}", "bold")
-        if len(events) > _LISTED:
-            say(f"  {len(events) - _LISTED:,} earlier ones, which --json lists")
-        for event in events[-_LISTED:]:
-            say(f"  {when(event.time.isoformat())}  {_describe(event, found.project or '')}")
+        _print_events(title, events, found.project or "")
+
+
+def _print_events(title: str, events: Sequence[Event], base: str) -> None:
+    say(f"{title}: {len(events):,}", "bold")
+    if len(events) > _LISTED:
+        say(f"  {len(events) - _LISTED:,} earlier ones, which --json lists")
+    for event in events[-_LISTED:]:
+        say(f"  {when(event.time.isoformat())}  {_describe(event, base)}")
 
 
 def _describe(event: Event, base: str) -> str:
     if isinstance(event, Objection):
         why = event.check.replace("_", " ") + (", asked" if event.decision == "ask" else "")
         return f"{event.tool} {short_name(event.path, base)} ({why})"
+    assert isinstance(event, Loss | MemoryFinding)
+    files = notices.listing([short_name(path, base) for path in event.paths])
     if isinstance(event, Loss):
-        what = count(event.tests, "test") if event.tests else "uncommitted work"
-        files = name_files(list(event.paths), base)
-        return f"{what} in {files}: {event.undo or 'no longer in the backups'}"
-    assert isinstance(event, MemoryFinding)
-    return f"{event.finding}: {name_files(list(event.paths), base)}"
+        return (
+            f"{event.summary or f'discarded work in {files}'}: {event.undo or 'no backup is left'}"
+        )
+    return f"{event.finding}: {files}"

@@ -1,71 +1,167 @@
-"""Put back what the latest loss in this project, or a given call, changed or removed.
+"""Bring back what was lost last, or take back a turn, a call or a period.
 
-The present versions are kept first, so an undo can itself be undone. Nothing is deleted.
+What you have done to a file since stays: the change is merged out of it, and on a conflict the file
+is left alone. `readfirst redo` takes an undo back. No branch is moved.
 """
 
 import argparse
 import os
+import shlex
+from collections.abc import Iterator
+from heapq import merge
 
-from readfirst.backup.store import all_stores
-from readfirst.client.folders import project_root
-from readfirst.core.files import short_name
-from readfirst.recovery.backups import KeptCall, kept_calls, losses, stores_of
-from readfirst.recovery.undo import Undone, undo
+from readfirst.commands import selection
+from readfirst.commands.selection import Paths, Selection, shown_path
+from readfirst.history import log, notices
+from readfirst.history.log import Loss
+from readfirst.history.shelved import STAGED_ID
+from readfirst.history.undo import Result, Reversal, Step, Undo
+from readfirst.history.view import View, start_folder, views_here
+from readfirst.quick.history.changes import STASH
+from readfirst.quick.history.records import UNDO, short_id
 from readfirst.system.errors import UserError
 from readfirst.system.terminal import count, say, warn
 
-EXAMPLE = "readfirst undo --dry-run"
+EXAMPLE = "readfirst undo --turn last --dry-run"
 _LISTED = 40
+_NOTES = {Result.MERGED: "  (merged with later changes)", Result.REMOVED: "  (removed)"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    about = "the call to undo, as `readfirst recover` lists it (default: the latest loss)"
-    parser.add_argument("--call", metavar="ID", help=about)
-    parser.add_argument("--dry-run", action="store_true", help="only say what would be restored")
+    selection.add_arguments(parser)
+    parser.add_argument("--dry-run", action="store_true", help="only say what would be done")
+    about = "on a conflict, overwrite the file with its old version"
+    parser.add_argument("--force", action="store_true", help=about)
 
 
 def run(args: argparse.Namespace) -> int:
-    store, call = _named(args.call) if args.call else _latest_loss()
-    undone = undo(store, call, args.dry_run)
-    if undone.restored:
-        _print(undone, call.label, args.dry_run)
-    elif not undone.refused:
-        say(f"Nothing to restore: what `{call.label}` changed or removed is as it was before.")
-    for path, reason in undone.refused.items():
-        warn(f"{_name(path)} is not restored: it {reason}")
-    return 1 if undone.refused else 0
+    views, paths = views_here(), Paths(args.paths)
+    if args.turn is None and args.call is None and args.since is None:
+        chosen = _latest_loss(views, paths)
+    else:
+        chosen = selection.select(views, args)
+        changed = [each.change.path for one in chosen for each in _reversals(one, args)]
+        paths.check(changed, by=chosen[0].name if chosen else "no agent")
+    if not chosen:
+        say("Nothing is left to bring back. `readfirst log` lists the turns.")
+    return max((_undo(one, paths, args) for one in chosen), default=0)
 
 
-def _latest_loss() -> KeptCall:
-    if found := losses(project_root()):
-        return found[-1]
+def carry_out(
+    view: View, name: str, reversals: list[Reversal], dry_run: bool, force: bool, redoes: str = ""
+) -> int:
+    """Reverse some changes, say what was done, and return the exit status."""
+    undo = Undo(view.keeper, force)
+    undo.plan(reversals)
+    if not dry_run:
+        undo.carry_out(redoes)
+    files = [step for step in undo.steps if not _is_folder(step)] or undo.steps
+    done = [step for step in files if step.result not in (Result.REFUSED, Result.SPARED)]
+    refused = [step for step in undo.steps if step.result is Result.REFUSED]
+    if done:
+        say(f"{'Would take' if dry_run else 'Took'} back {name} in {count(len(done), 'file')}:")
+        for step in done if dry_run else done[:_LISTED]:
+            say(f"  {shown_path(step.path, view)}{_NOTES.get(step.result, '')}")
+        if len(done) > _LISTED and not dry_run:
+            say(f"  and {len(done) - _LISTED:,} more")
+    elif not refused:
+        say(f"Nothing to restore: the files are as they were before {name}.")
+    for step in files:
+        if step.result is Result.SPARED and step.reason:
+            say(f"Left {shown_path(step.path, view)} alone: it {step.reason}.")
+    for step in refused[:_LISTED]:
+        path = shown_path(step.path, view)
+        warn(f"{path} is left as it is: it {step.reason}.{_way_out(step, view)}")
+    if len(refused) > _LISTED:
+        warn(f"so are {len(refused) - _LISTED:,} more files")
+    if done and not (dry_run or redoes):
+        say(f"`{notices.command()} redo` takes this undo back.")
+    return 1 if refused else 0
+
+
+def _latest_loss(views: list[View], paths: Paths) -> list[Selection]:
+    """Find the latest loss that is still open, and of which something can be brought back."""
+    is_on_record = False
+    for view, told in merge(*map(_with_view, views), key=lambda found: -found[1].time):
+        told.files = [lost for lost in told.files if lost.change.path in paths]
+        told.commits = [] if paths.places else told.commits
+        is_on_record |= bool(told.files or not paths.places)
+        loss = view.still_lost(told)
+        if view.can_restore(loss):
+            return [Selection(view, f"loss {loss.id}", [], loss)]
+        _say_other_ways(view, loss)
+    if is_on_record:
+        return []
+    where = " or ".join(dict.fromkeys(paths.places.values())) or start_folder()
     raise UserError(
-        f"no loss is on record in {project_root()}. "
-        "`readfirst recover FILE` lists a file's versions, and --call=ID undoes any call."
+        f"no loss is on record in {where}. "
+        "`readfirst log` lists the turns, and `readfirst undo --turn ID` takes one back."
     )
 
 
-def _named(call_id: str) -> KeptCall:
-    for stores in (stores_of(project_root()), all_stores()):
-        if found := [kept for kept in kept_calls(stores) if kept.call.id == call_id]:
-            return found[-1]
-    raise UserError(f"the backups hold no change by {call_id}. `readfirst recover` lists calls.")
+def _with_view(view: View) -> Iterator[tuple[View, Loss]]:
+    return ((view, loss) for loss in view.losses())
 
 
-def _print(undone: Undone, label: str, dry_run: bool) -> None:
-    verb = "Would restore" if dry_run else "Restored"
-    say(f"{verb} {count(len(undone.restored), 'file')} from before `{label}`:")
-    changed_since = set(undone.changed_since)
-    for number, path in enumerate(undone.restored):
-        if path in changed_since:
-            say(f"  {_name(path)}  (it had changed again since)")
-        elif number < _LISTED or dry_run:
-            say(f"  {_name(path)}")
-    if not dry_run and (unlisted := set(undone.restored[_LISTED:]) - changed_since):
-        say(f"  and {len(unlisted):,} more")
-    if undone.replaced and not dry_run:
-        say(f"To take this back: readfirst undo --call={undone.id}")
+def _undo(chosen: Selection, paths: Paths, args: argparse.Namespace) -> int:
+    view = chosen.view
+    if chosen.loss:
+        chosen.loss = view.still_lost(chosen.loss)
+    wanted = [
+        each for each in _reversals(chosen, args, skip_undone=True) if each.change.path in paths
+    ]
+    is_redo = len(chosen.calls) == 1 and chosen.calls[0].kind == UNDO
+    redoes = chosen.calls[0].id if is_redo else ""
+    status = carry_out(view, chosen.name, wanted, args.dry_run, args.force, redoes)
+    if chosen.loss:
+        _say_other_ways(view, chosen.loss, with_unkept=False)
+    moves = [move for call in chosen.calls for move in call.moves if move.name != STASH]
+    if moves:
+        say(
+            f"{chosen.name.capitalize()} also made commits or moved a branch, from "
+            f"{moves[0].old[:7] or 'no commit'} on. Undo changes only files: no branch was moved."
+        )
+    return status
 
 
-def _name(path: str) -> str:
-    return short_name(path, os.path.realpath(os.curdir))
+def _reversals(
+    chosen: Selection, args: argparse.Namespace, skip_undone: bool = False
+) -> list[Reversal]:
+    if loss := chosen.loss:
+        in_worktree = {f.change.path for f in loss.files if not f.calls[0].startswith(STAGED_ID)}
+        files = [
+            lost
+            for lost in loss.files  # a file's own text comes back, and not what was staged too
+            if not (lost.calls[0].startswith(STAGED_ID) and lost.change.path in in_worktree)
+        ]
+        siblings = [Reversal(change, []) for change in loss.siblings if files]
+        siblings = [each for each in siblings if not os.path.lexists(each.change.path)]
+        return [*siblings, *(Reversal(lost.change, lost.calls) for lost in files)]
+    steps = list(log.steps(chosen.calls))
+    if skip_undone:
+        steps = [(call, c) for call, c in steps if (call.id, c.path) not in chosen.view.undone]
+    if args.call is not None and chosen.calls[0].kind != UNDO:  # what one call created stays
+        steps = [(call, change) for call, change in steps if change.before]
+    return [Reversal(run.change, run.ids) for run in log.runs(chosen.view.store, steps)]
+
+
+def _say_other_ways(view: View, loss: Loss, with_unkept: bool = True) -> None:
+    for each in loss.commits:
+        command = notices.git_command(each, view.store.project)
+        say(f"Undo moves no branch: `{command}` brings back {count(each.count, 'commit')}.")
+    if loss.files and with_unkept:
+        names = notices.listing([shown_path(lost.change.path, view) for lost in loss.files])
+        say(f"There is no backup of {names}, so that cannot be undone.")
+
+
+def _is_folder(step: Step) -> bool:
+    versions = [version for version in (step.now, step.target) if version]
+    return bool(versions) and all(version.is_folder for version in versions)
+
+
+def _way_out(step: Step, view: View) -> str:
+    if not (step.has_old_version and step.calls):
+        return ""
+    name = shlex.quote(shown_path(step.path, view))
+    recover = f"{notices.command()} recover --call={short_id(step.calls[0])} {name}"
+    return f" `{recover}` prints the old version, and --force overwrites the file with it."

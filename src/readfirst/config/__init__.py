@@ -30,6 +30,7 @@ class Config:
     backups: bool = True
     backup_max_mb: int = 1024
     backup_exclude: Sequence[str] = ()
+    maybe_excluded: Sequence[str] = ()  # no key: what a file with a slip may have meant to exclude
 
     def __init__(self, root: str, values: Record, problems: Sequence[str]) -> None:
         vars(self).update(values)
@@ -44,6 +45,13 @@ class Config:
 
         return matches(globs, path, self.root)
 
+    def excludes(self, path: str) -> bool:
+        """Whether a file must not be copied. Where that cannot be told, it must not."""
+        try:
+            return self.matches([*self.backup_exclude, *self.maybe_excluded], path)
+        except (ImportError, ValueError):  # a plugin without its packages, or a bad glob
+            return True
+
 
 def load(project: str, mode: object = None) -> Config:
     """Read the config. A key with a problem is left out, so the guard stays on.
@@ -51,7 +59,7 @@ def load(project: str, mode: object = None) -> Config:
     `mode` stands in for READFIRST_MODE.
     """
     mode = mode or os.environ.get("READFIRST_MODE")
-    root = _root(project)
+    root = find_root(project) or project
     folders = (state.user_folder("config"), os.path.join(root, ".claude"))
     paths = [os.path.join(folder, FILE_NAME) for folder in folders if folder]
     paths = [path for path in paths if os.path.exists(path)]
@@ -61,13 +69,12 @@ def load(project: str, mode: object = None) -> Config:
     return Config(root, parsed["values"], parsed["problems"])
 
 
-def _root(project: str) -> str:
-    """Find the nearest folder with a config, as the client may have started in a subfolder."""
-    folder = project
+def find_root(folder: str) -> str | None:
+    """Find the nearest folder with a config, up to the top of the repository."""
     while not os.path.exists(os.path.join(folder, ".claude", FILE_NAME)):
         above = os.path.dirname(folder)
         if above in (folder, home()) or os.path.exists(os.path.join(folder, ".git")):
-            return project
+            return None
         folder = above
     return folder
 

@@ -3,6 +3,9 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
+
+from pathspec import GitIgnoreSpec
 
 from readfirst.client.tools import WORKTREES
 from readfirst.core.files import expand_home, inside
@@ -13,8 +16,6 @@ _PLAIN_FOLDER = re.compile(r"[^*?[]*(?:/|$)|")  # what comes before a glob's fir
 
 def matches(globs: Sequence[str], path: str, project: str) -> bool:
     """Match a real path, first by its name in the project and then as an absolute path."""
-    from pathspec import GitIgnoreSpec
-
     disk = Disk()
     root = disk.real(project)
     patterns = [glob.removeprefix("./") for glob in globs]
@@ -23,11 +24,16 @@ def matches(globs: Sequence[str], path: str, project: str) -> bool:
         name = os.path.relpath(path, root).replace(os.sep, "/")
         if name.startswith(WORKTREES):
             name = name.split("/", 3)[-1]
-        verdict = GitIgnoreSpec.from_lines(patterns).check_file(name).include
+        verdict = _compiled(*patterns).check_file(name).include
         if verdict is not None:
             return verdict
     absolute = [each for glob in patterns for each in _absolute(glob, root, in_project, disk)]
-    return GitIgnoreSpec.from_lines(absolute).match_file(os.path.splitdrive(path)[1])
+    return _compiled(*absolute).match_file(os.path.splitdrive(path)[1])
+
+
+@cache
+def _compiled(*patterns: str) -> GitIgnoreSpec:
+    return GitIgnoreSpec.from_lines(patterns)
 
 
 def _absolute(pattern: str, root: str, in_project: bool, disk: Disk) -> Iterator[str]:

@@ -1,11 +1,11 @@
 """Reads and validates config files."""
 
 import os
+import re
 import tomllib
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
-from readfirst.config.globs import matches
 from readfirst.system.disk import Unreadable, read_text
 from readfirst.system.terminal import printable
 
@@ -27,17 +27,30 @@ KEYS: dict[str, Any] = {
 class Parsed:
     values: dict[str, object] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
+    maybe_excluded: list[str] = field(default_factory=list)
+    are_backups_off: bool = False
     complete: bool = True  # false where a library that a key needs is not installed yet
 
     def add(self, source: str, fields: dict[str, object]) -> None:
         for key, value in fields.items():
             try:
                 self.values[key.lower()] = _validate(key.lower(), value)
-            except ValueError as error:
+            except (ValueError, ImportError) as error:
                 self.ignore(f"{source}: {error}")
-            except ImportError as error:
-                self.ignore(f"{source}: {error}")
-                self.complete = False
+                self.complete &= not isinstance(error, ImportError)
+                if key.lower() not in KEYS or key.lower() in ("backups", "backup_exclude"):
+                    self.keep_less(f"{key} = {value}")
+
+    def keep_less(self, text: str) -> None:
+        """Make sure that a slip in some text cannot make the history keep more than was meant.
+
+        Any word of it may have been a glob to exclude. The other files are still kept.
+        """
+        words = [word for word in re.split(r"""[\s,="'“”‘’]+""", text) if word[:1] not in "!#"]
+        globs = {form for word in words for form in (word, word.strip("[]{}\\")) if form}
+        self.maybe_excluded += sorted(glob for glob in globs if not glob.endswith("\\"))
+        if re.search(r"""^\s*(backups?\b(?!\W*true)|mode\W*off)""", text, re.I | re.M):
+            self.are_backups_off = True
 
     def ignore(self, problem: str) -> None:
         self.problems.append(printable(f"{problem}. It is ignored."))
@@ -54,10 +67,16 @@ def parse(paths: list[str], mode: object) -> Parsed:
             parsed.add(path, tomllib.loads(text))
         except Unreadable as error:
             parsed.ignore(f"{path} {error}")
+            parsed.are_backups_off |= os.path.isfile(path)
         except (ValueError, RecursionError) as error:
             parsed.ignore(f"{path} is not valid TOML: {error}")
+            parsed.keep_less(text or "")
     if mode:
         parsed.add("READFIRST_MODE", {"mode": mode})
+    if parsed.maybe_excluded:
+        parsed.values["maybe_excluded"] = parsed.maybe_excluded
+    if parsed.are_backups_off:
+        parsed.values["backups"] = False
     return parsed
 
 
@@ -72,6 +91,8 @@ def _validate(key: str, value: object) -> object:
         return value  # without pydantic, so these hold in a plugin that lacks its environment
 
     from pydantic import PositiveInt, TypeAdapter, ValidationError
+
+    from readfirst.config.globs import matches
 
     try:
         valid: Any = TypeAdapter(PositiveInt if wanted is int else wanted).validate_python(value)

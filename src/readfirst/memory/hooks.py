@@ -10,17 +10,37 @@ import os
 
 from readfirst.client.memory import is_attended, likely_memory
 from readfirst.memory.storage import notice_log, project_folder
+from readfirst.quick.history.records import BROUGHT
 from readfirst.system import faults, state
 from readfirst.system.disk import Disk, stamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from readfirst.client.payload import Payload
+    from readfirst.context import Context
+    from readfirst.quick.history.records import CallRecord, FileChange
 
 _MOST_NOTICES = 3
 
 
-def after_write(payload: Payload, paths: list[str]) -> list[str]:
+def after_changes(context: Context, written: list[str], records: list[CallRecord]) -> list[str]:
+    """Return lines for the model about notes that its calls have written, or made stale."""
+    payload, changes = context.payload, [change for each in records for change in each.changes]
+    told = _after_write(payload, list(dict.fromkeys(written)), changes)
+    # What a change of branch or a stash takes away is not gone.
+    removed = [c.path for c in changes if c.before and not c.after and c.author != BROUGHT]
+    if removed:
+        try:
+            from readfirst.memory.stale import after_removal
+        except ImportError:  # a plugin without its packages said so at the session's start
+            return told
+        moved = {change.source: change.path for change in changes if change.source}
+        gone = {path: moved.get(path) for path in removed if not os.path.lexists(path)}
+        told += after_removal(payload.project, payload.session, gone)
+    return told
+
+
+def _after_write(payload: Payload, paths: list[str], changes: list[FileChange]) -> list[str]:
     """Return lines for the model if a file that it wrote repeats or contradicts other memory."""
     try:
         written = _enqueue(payload, paths) if paths else []
@@ -28,7 +48,7 @@ def after_write(payload: Payload, paths: list[str]) -> list[str]:
             return []
         from readfirst.memory.notices import for_model
 
-        return for_model(payload, written, _queue(payload))
+        return for_model(payload, written, changes, _queue(payload))
     except Exception as error:  # The model cannot mend this. The user hears at the session's end.
         faults.log(error)
         return []

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from readfirst.client.memory_files import text_typed, texts_before
 from readfirst.client.payload import Payload
+from readfirst.history.contents import Contents
 from readfirst.memory import marks
 from readfirst.memory.marks import Mark
 from readfirst.memory.notes import mirrors, parse, places
@@ -16,6 +17,8 @@ from readfirst.memory.review.pairs import Pair
 from readfirst.memory.storage import notice_log
 from readfirst.memory.text.diff import quote
 from readfirst.memory.text.words import tokens
+from readfirst.quick.history.records import FileChange
+from readfirst.quick.history.store import Store, project_of
 from readfirst.system import activity, state
 from readfirst.system.shims import fingerprint
 from readfirst.system.terminal import printable
@@ -33,11 +36,13 @@ _ADVICE = {
 }
 
 
-def for_model(payload: Payload, written: list[str], queue: str) -> list[str]:
+def for_model(
+    payload: Payload, written: list[str], changes: list[FileChange], queue: str
+) -> list[str]:
     """Describe the pairs that a write brought about. The queue remembers those told."""
     project = Path(payload.project)
     notes, ours = _load(project, written)
-    new_sentences = _new_sentences(payload, ours)
+    new_sentences = _new_sentences(payload, ours, _texts_before(payload, written, changes))
     # Comparing every rule of a long CLAUDE.md would take seconds, here and at the session's end.
     changed, kept = [], []
     for note in ours:
@@ -83,10 +88,23 @@ def _load(project: Path, written: list[str]) -> tuple[list[Note], list[Note]]:
     return notes, [note for note in notes if note.file in ours]
 
 
-def _new_sentences(payload: Payload, ours: list[Note]) -> set[str] | None:
+def _texts_before(
+    payload: Payload, written: list[str], changes: list[FileChange]
+) -> dict[str, str] | None:
+    """Get what the files held before, from the history or, with backups off, from the Edits."""
+    firsts = {change.path: change.before for change in reversed(changes)}
+    contents = Contents(Store(project_of(payload.project)))
+    texts = {path: contents.text(firsts[path]) for path in written if path in firsts}
+    known = {path: text for path, text in texts.items() if text is not None}
+    return known if len(known) == len(written) else texts_before(payload)
+
+
+def _new_sentences(
+    payload: Payload, ours: list[Note], befores: dict[str, str] | None
+) -> set[str] | None:
     """Find the sentences that the write brought, or return None where that cannot be told."""
     now = Counter(text for note in ours for text in _sentences(note))
-    if (befores := texts_before(payload)) is not None:
+    if befores is not None:
         files = {places.identity(note.file.path): note.file for note in ours}
         for path, text in befores.items():
             if file := files.get(places.identity(path)):

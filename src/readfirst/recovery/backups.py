@@ -1,77 +1,49 @@
-"""The backups as a user looks through them: by project, by call and by loss."""
+"""A file's earlier versions in the history."""
 
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
-from typing import NamedTuple
 
-from readfirst import config
-from readfirst.backup import calls, history
-from readfirst.backup.keeper import Keeper
-from readfirst.backup.records import CallRecord, Version, within
-from readfirst.backup.store import Store, all_stores
-from readfirst.recovery.versions import BACKUP, Content, Earlier, Query, iso_time
-
-
-class KeptCall(NamedTuple):
-    store: Store
-    call: CallRecord
-
-
-def stores_of(project: Path) -> list[Store]:
-    """The stores of sessions that started in the project, or else in the nearest folder above."""
-    root, stores = os.path.realpath(project), all_stores()
-    if own := [store for store in stores if within(store.project, [root])]:
-        return own
-    above = [store for store in stores if within(root, [store.project])]
-    return sorted(above, key=lambda store: len(store.project))[-1:]
-
-
-def kept_calls(stores: Iterable[Store]) -> list[KeptCall]:
-    """The calls that changed something, oldest first."""
-    found = [KeptCall(store, call) for store in stores for call in _calls(store) if call.changes]
-    return sorted(found, key=lambda kept: kept.call.started)
-
-
-def losses(project: Path) -> list[KeptCall]:
-    """The calls that caused a loss in a project, oldest first."""
-    return [kept for kept in kept_calls(stores_of(project)) if kept.call.losses]
+from readfirst.history.log import Loss
+from readfirst.history.view import View, all_views, find_call, views_here
+from readfirst.quick.history.records import CALL, CallRecord, FileChange, Version, covering
+from readfirst.recovery.versions import Content, Earlier, Query, Source, iso_time
 
 
 def versions(query: Query) -> Iterator[Earlier]:
-    """The kept versions of the queried files. A file may belong to any project's store."""
-    places = query.places
-    for store, call in kept_calls(all_stores()):
-        if query.call not in (None, call.id):
+    """List the kept versions of the queried files. A file may belong to any project's store."""
+    here = views_here()
+    if query.call:
+        if found := find_call(here, query.call):
+            yield from _of_record(*found, query)
+        return
+    folders = {view.store.folder for view in here}
+    for view in (*here, *(view for view in all_views() if view.store.folder not in folders)):
+        is_renamed = view.store.recorded_as != view.store.project
+        calls = list(view.unlogged())
+        for place in [""] if is_renamed else set(query.places):
+            calls += view.calls(place)
+        for call in {(call.id, call.started): call for call in calls}.values():
+            yield from _of_record(view, call, query)
+
+
+def _of_record(view: View, record: CallRecord | Loss, query: Query) -> Iterator[Earlier]:
+    changes: list[FileChange]
+    if isinstance(record, Loss):
+        changes = [*(lost.change for lost in record.files), *record.siblings]
+        name, time, label = record.id, record.time, "loss"
+    else:
+        changes, time = record.changes, record.started
+        name = record.short if record.kind == CALL else record.id
+        label = record.program or "(changed between calls)"
+    places = set(query.places)
+    for change in changes:
+        before = change.before
+        if not before or before.is_folder or not view.contents.has(before):
             continue
-        time = iso_time(call.started)
-        for change in call.changes:
-            before = change.before
-            if before and before.digest and (not places or within(change.path, places)):
-                read = partial(content, store, change.path, before)
-                yield Earlier(call.id, time, change.path, call.label, BACKUP, read)
+        if not places or covering(change.path, places):
+            read = partial(_content, view, change.path, before)
+            yield Earlier(record.id, iso_time(time), change.path, label, Source.BACKUP, read, name)
 
 
-def content(store: Store, path: str, version: Version) -> Content:
-    return Content(history.content(store, path, version), version.mode)
-
-
-def _calls(store: Store) -> list[CallRecord]:
-    recorded = history.calls(store)
-    return [*recorded, *_unfinished(store, recorded), *calls.unrecorded(store)]
-
-
-def _unfinished(store: Store, recorded: list[CallRecord]) -> list[CallRecord]:
-    """What running calls have changed so far. The user may have stopped one to undo it."""
-    latest = max((call.started for call in recorded if call.session), default=0)
-    keeper = Keeper(store, config.load(store.project))
-    found: list[CallRecord] = []
-    for running in calls.running(store).values():
-        after = calls.look_again(keeper, running.before)
-        call = calls.outcome(store, running, after, rivals=[], later=found)
-        if call.started < latest:  # its session was killed, and work has gone on since
-            for change in call.changes:
-                change.lost = False
-        found.insert(0, call)
-    return found
+def _content(view: View, path: str, version: Version) -> Content:
+    return Content(view.contents.exact(path, version), version.mode)

@@ -5,12 +5,12 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from readfirst.backup.records import within
-from readfirst.backup.store import Unavailable, digest_of
 from readfirst.client.checkpoints import Checkpoint, checkpoints
 from readfirst.client.patches import as_recorded
+from readfirst.quick.history.records import covering
+from readfirst.quick.history.store import Unavailable, digest_of
 from readfirst.recovery import backups, transcripts
-from readfirst.recovery.versions import AFTER, CHECKPOINT, SOURCES, Content, Earlier, Query
+from readfirst.recovery.versions import AFTER, Content, Earlier, Query, Source
 from readfirst.system.disk import Disk
 
 _CHECKPOINT_ID = "checkpoint-"
@@ -20,11 +20,11 @@ def search(query: Query, sources: list[Path]) -> list[Earlier]:
     """The versions in the backups, the checkpoints and the transcripts, each oldest first."""
     kept = list(backups.versions(query))
     if query.call and kept:
-        return kept
+        return _distinct(kept, query)
     found = [*kept, *(each for source in sources for each in _in_session(source, query))]
     places = query.places
-    exact = [each for each in found if within(each.path, places)]
-    found = sorted(exact or found, key=lambda each: (SOURCES.index(each.source), each.time))
+    exact = [each for each in found if covering(each.path, places)]
+    found = sorted(exact or found, key=lambda each: (list(Source).index(each.source), each.time))
     return _distinct(found, query)
 
 
@@ -39,7 +39,7 @@ def _in_session(source: Path, query: Query) -> Iterator[Earlier]:
         call = _CHECKPOINT_ID + copy.copy.name
         if query.call in (None, call):
             read = partial(_read, copy.copy)
-            yield Earlier(call, copy.time, copy.path, "(for /rewind)", CHECKPOINT, read)
+            yield Earlier(call, copy.time, copy.path, "(for /rewind)", Source.CHECKPOINT, read)
 
 
 def _with_exact_bytes(version: Earlier, copies: list[Checkpoint]) -> Earlier:
@@ -53,7 +53,7 @@ def _with_exact_bytes(version: Earlier, copies: list[Checkpoint]) -> Earlier:
         text = as_recorded(recorded.data, from_patch)
         for copy in reversed(own):
             if as_recorded(_read(copy.copy).data, from_patch) == text:
-                return version._replace(source=CHECKPOINT, read=partial(_read, copy.copy))
+                return version._replace(source=Source.CHECKPOINT, read=partial(_read, copy.copy))
     return version
 
 

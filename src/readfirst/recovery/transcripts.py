@@ -7,15 +7,14 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from readfirst.backup.labels import command_label
-from readfirst.backup.store import Unavailable
 from readfirst.client import file_tools, interpret, patches, tools
 from readfirst.client.conversation import MALFORMED, PastCall
 from readfirst.client.transcript import Transcript
 from readfirst.core.events import Wrote
 from readfirst.core.files import Files
+from readfirst.quick.history.store import Unavailable
 from readfirst.recovery.indentation import Indentation
-from readfirst.recovery.versions import AFTER, TRANSCRIPT, Content, Earlier, Query
+from readfirst.recovery.versions import AFTER, Content, Earlier, Query, Source
 
 _PLAIN = frozenset(range(32, 127)) - set(b"'\\!")
 
@@ -59,10 +58,10 @@ def _around_change(call: PastCall, source: Path, texts: dict[str, str | None]) -
     original = file_tools.original(call)
     if original:
         read = partial(_content, original)
-        yield Earlier(call.id, str(call.time), path, call.tool, TRANSCRIPT, read)
+        yield Earlier(call.id, str(call.time), path, call.tool, Source.TRANSCRIPT, read)
     elif call.kind == tools.WRITE and (old := patches.replaced(call)) and old.text:
         read = partial(_rebuilt, call, source) if old.unsure_lines else partial(_content, old.text)
-        yield Earlier(call.id, str(call.time), path, call.tool, TRANSCRIPT, read)
+        yield Earlier(call.id, str(call.time), path, call.tool, Source.TRANSCRIPT, read)
     texts[path] = patches.text_after(call, original or texts.get(path))
     if text := texts[path]:
         yield _left_by(call, path, call.tool, text)
@@ -78,12 +77,14 @@ def _typed_in_shell(
     for event in effects.events if effects else ():
         if isinstance(event, Wrote) and event.whole and query.resembles(event.path):
             texts[event.path] = event.text
-            yield _left_by(call, event.path, command_label(call.command), event.text)
+            yield _left_by(call, event.path, call.line.first_writer or call.tool, event.text)
 
 
 def _left_by(call: PastCall, path: str, label: str, text: str) -> Earlier:
     read = partial(_content, text)
-    return Earlier(AFTER + call.id, str(call.time), path, f"(after) {label}", TRANSCRIPT, read)
+    return Earlier(
+        AFTER + call.id, str(call.time), path, f"(after) {label}", Source.TRANSCRIPT, read
+    )
 
 
 def _content(text: str, unsure_lines: int = 0) -> Content:

@@ -1,17 +1,23 @@
 """An earlier version of a file, wherever it was found."""
 
 import os
-import stat
 from collections.abc import Callable
 from datetime import UTC, datetime
-from pathlib import Path
+from enum import StrEnum
 from typing import NamedTuple
 
 from readfirst.client.tools import WRITE, Call
 from readfirst.core.files import basename
 
-BACKUP, CHECKPOINT, TRANSCRIPT = SOURCES = "backup", "checkpoint", "transcript"
 AFTER = "after-"  # starts the id of a version that a call left, where no call is known to end it
+
+
+class Source(StrEnum):
+    """Where a version was found, the most exact first."""
+
+    BACKUP = "backup"
+    CHECKPOINT = "checkpoint"
+    TRANSCRIPT = "transcript"
 
 
 class Content(NamedTuple):
@@ -27,8 +33,9 @@ class Earlier(NamedTuple):
     time: str  # in ISO form
     path: str
     label: str  # the command or the tool
-    source: str
+    source: Source
     read: Callable[[], Content]  # raises `Unavailable`
+    short: str = ""  # a shorter id for the call, where the history knows one
 
     @property
     def overwritten(self) -> bool:
@@ -66,21 +73,3 @@ class Query(NamedTuple):
 
 def iso_time(nanoseconds: int) -> str:
     return datetime.fromtimestamp(nanoseconds / 1e9, UTC).isoformat()
-
-
-def create(path: Path, content: Content) -> None:
-    """Make a new file, symlink or folder. Raises FileExistsError sooner than replace anything."""
-    if stat.S_ISDIR(content.mode):
-        path.mkdir(stat.S_IMODE(content.mode))
-        return
-    if stat.S_ISLNK(content.mode):
-        path.symlink_to(os.fsdecode(content.data))
-        return
-    path.touch(0o600 if content.mode else 0o666, exist_ok=False)
-    try:
-        path.write_bytes(content.data)
-        if content.mode:
-            path.chmod(stat.S_IMODE(content.mode))
-    except OSError:
-        path.unlink()  # a part could be taken for the whole
-        raise

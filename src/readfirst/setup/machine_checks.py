@@ -1,5 +1,7 @@
 """Whether the config, the state folder and the client let the hook do its work."""
 
+import errno
+import os
 import shutil
 import subprocess
 import tempfile
@@ -7,10 +9,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from readfirst import config
-from readfirst.backup import tidy
 from readfirst.client.settings import FAIL_CLOSED_CLIENT, OLDEST_CLIENT, TESTED_CLIENT, Source
+from readfirst.core.files import short_name
+from readfirst.history import tidy
+from readfirst.history.notices import listing
+from readfirst.history.view import views_here
+from readfirst.quick.history.keeper import LARGE_FILE, RESERVED_DISK, free_space
+from readfirst.quick.history.store import location
 from readfirst.setup.findings import FAIL, NOTE, OK, Finding, parse_version
-from readfirst.system import state
+from readfirst.system import faults, state
 
 
 def check_config(start: Path, sources: list[Source]) -> Iterator[Finding]:
@@ -35,13 +42,27 @@ def check_state_folder() -> Finding:
         with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
             file.write(bytes(8192))
     except OSError as error:
+        if error.errno == errno.EROFS and os.environ.get("SANDBOX_RUNTIME"):
+            return Finding(
+                OK, "the state folder is read-only in this sandbox, and hooks run outside"
+            )
         fix = "make it writable, free some space, or set XDG_STATE_HOME to another folder"
         return Finding(FAIL, f"the state folder cannot be written: {error}", fix)
     return Finding(OK, "the state folder can be written")
 
 
-def check_backups() -> Finding:
-    return Finding(OK, tidy.summary())
+def check_backups() -> Iterator[Finding]:
+    """Report the store, and what the latest command here could not have brought back."""
+    yield Finding(OK, tidy.summary())
+    if os.path.isdir(location()) and free_space(location()) < RESERVED_DISK:
+        text = f"the disk has under 1 GB free, so files over {LARGE_FILE >> 20} MB are not kept"
+        yield Finding(NOTE, text)
+    for view in views_here():
+        if watched := view.only_watched():
+            names = listing([short_name(path, view.store.project) for path in watched])
+            yield Finding(NOTE, f"only watched, so a loss is told but cannot be undone: {names}")
+    if os.path.exists(faults.location()):
+        yield Finding(NOTE, f"faults that did not stop a call are logged in {faults.location()}")
 
 
 def check_client() -> Finding:

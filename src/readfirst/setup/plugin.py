@@ -22,6 +22,9 @@ def prepare(root: str) -> list[str]:
     """Make the environment of the plugin in `root` if need be. Return what to tell the user."""
     data = os.environ.get("CLAUDE_PLUGIN_DATA", "")
     try:
+        if not data:
+            raise UserError("the client gave it no CLAUDE_PLUGIN_DATA")
+        _offer_command(os.path.join(data, "bin"))
         _make_ready(root, data)
     except (UserError, OSError) as error:
         from readfirst.system.terminal import printable
@@ -31,13 +34,10 @@ def prepare(root: str) -> list[str]:
             "Write and Edit are guarded, but shell commands and memory are not checked. "
             "Start a new session once pip or uv can reach a package index."
         ]
-    _offer_command(os.path.join(data, "bin"))
     return []
 
 
 def _make_ready(root: str, data: str) -> None:
-    if not data:
-        raise UserError("the client gave it no CLAUDE_PLUGIN_DATA")
     venv, log = os.path.join(data, "venv"), os.path.join(data, "environment.jsonl")
     python = os.path.join(venv, _PYTHON)
     pyproject = Disk().read(os.path.join(root, "pyproject.toml")) or ""
@@ -45,9 +45,10 @@ def _make_ready(root: str, data: str) -> None:
     was_built = any(record.get("ready") == wanted for record in state.records(log))
     if was_built and os.path.exists(python) and _has_packages():
         return
-    os.makedirs(data, exist_ok=True)
+    command = os.path.join(data, "bin", "readfirst")
+    _write_command(command, sys.executable, root)  # `undo` needs no package, should the rest fail
     _run_installer(_installer_commands(pyproject, venv), data)
-    _write_command(os.path.join(data, "bin", "readfirst"), python, root)
+    _write_command(command, python, root)
     state.append(log, {"ready": wanted}, restart=True)
 
 

@@ -53,7 +53,7 @@ class _Receipt(NamedTuple):
 
 def read(path: Path) -> SettingsFile:
     """Parse a settings file, which need not exist. One that we could not change is refused."""
-    if not path.exists():
+    if not path.exists() or path.is_char_device():  # the client's sandbox puts /dev/null there
         return SettingsFile(path, {})
     if not path.is_file() or path.stat().st_size > MAX_BYTES:
         raise UserError(f"{path} is not a file of at most {MAX_BYTES >> 20} MB")

@@ -58,6 +58,14 @@ class CommandLine:
         return prints_from_git and self.could_write
 
     @property
+    def is_known_to_bring_text(self) -> bool:
+        """Whether it `brings_foreign_text` by a program that is known, such as git or tar."""
+        known = [called for _, called in self._called if "$" not in called.name]
+        if len(known) == len(self._called):
+            return self.brings_foreign_text
+        return any(called.program.foreign for called in known)
+
+    @property
     def changes_folder(self) -> bool:
         """Whether it may leave the shell in another folder, which a subshell's `cd` does not."""
         return any(

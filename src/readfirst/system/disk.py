@@ -9,6 +9,10 @@ import sys
 from readfirst.core.files import FILE, FOLDER, MISSING, Files, composed
 from readfirst.core.text import UTF16_MARKS, decode_like_client
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
 MAX_BYTES = 16 * 1024 * 1024
 MAX_LINES = 500_000
 BINARY = "is a binary file"
@@ -48,6 +52,21 @@ def read_text(path: str) -> str | None:
     if data.count(b"\n") > MAX_LINES:
         raise Unreadable(f"has more than {MAX_LINES:,} lines")
     return decode_like_client(data)
+
+
+def blocks_backwards(path: str, start: int = 0) -> Iterator[bytes]:
+    """Read a file from its end down to an offset, in blocks of whole lines."""
+    try:
+        with open(path, "rb") as file:
+            end, unfinished = file.seek(0, os.SEEK_END), b""
+            while end > start:
+                size = min(max(1 << 18, len(unfinished)), end - start)
+                end = file.seek(end - size)
+                unfinished, _, block = (file.read(size) + unfinished).partition(b"\n")
+                yield block
+            yield unfinished
+    except OSError:
+        return
 
 
 class Disk(Files):

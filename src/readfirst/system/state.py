@@ -1,7 +1,7 @@
 """The state folder, and the append-only logs in it.
 
 A log holds one JSON object a line, each with the format's version. An append is a single write,
-so hooks need no lock, and one that is killed spoils only its own line.
+so a hook that is killed spoils only its own line.
 """
 
 from __future__ import annotations
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 Record = dict[str, "Any"]
 
 VERSION = 1
-_APPEND = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
 
 
 def user_folder(purpose: str) -> str | None:
@@ -74,19 +73,38 @@ def make_folder(folder: str) -> None:
 
 def append(path: str, record: Record, restart: bool = False) -> None:
     """Add a record to a log. `restart` empties the log first."""
-    flags = _APPEND | (os.O_TRUNC if restart else 0)
+    # The leading newline ends whatever an interrupted writer left.
+    data = f"\n{dumps({'v': VERSION, **record})}".encode()
+    write(path, data, os.O_TRUNC if restart else os.O_APPEND)
+
+
+def write(path: str, data: bytes, how: int) -> None:
+    """Write to a file that only its owner can read. `how` is `O_APPEND` or `O_TRUNC`."""
+    flags = os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0) | how
     try:
         descriptor = os.open(path, flags, 0o600)
     except FileNotFoundError:
         make_folder(os.path.dirname(path))
         descriptor = os.open(path, flags, 0o600)
     try:
-        # The leading newline ends whatever an interrupted writer left.
-        data = f"\n{dumps({'v': VERSION, **record})}".encode()
+        if how == os.O_APPEND:
+            _lock_for_append(descriptor)
         if os.write(descriptor, data) != len(data):
             raise OSError(f"no room left for {path}")
     finally:
         os.close(descriptor)
+
+
+def _lock_for_append(descriptor: int) -> None:
+    """Keep other writers out until the file is closed. On Windows, an append is not atomic.
+
+    The locked byte lies far past the end, since readers could not get past one in the text.
+    """
+    if sys.platform == "win32":
+        import msvcrt
+
+        os.lseek(descriptor, 2**31 - 2, os.SEEK_SET)
+        msvcrt.locking(descriptor, msvcrt.LK_LOCK, 1)
 
 
 def read_from(path: str, offset: int = 0) -> tuple[list[Record | None], int]:

@@ -21,7 +21,7 @@ def check(target: Target) -> Objection | None:
         return None
     if not Comparison([rewrite]).drops:
         return None
-    work = Work(target.ledger, context.config)
+    work = Work(context, target.ledger)
     if not is_wipe(rewrite) and work.began_without_tests(change.path):
         return None
     drops = Comparison([rewrite], work.beside(change.path, target.call)).drops

@@ -1,1 +1,0 @@
-"""Backups: keep what a call may destroy, and notice when it does."""

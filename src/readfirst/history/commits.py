@@ -1,0 +1,126 @@
+"""Commits that no ref reaches any more. They are lost unless their changes live on."""
+
+import os
+import re
+from collections import defaultdict
+from contextlib import suppress
+from itertools import pairwise
+
+from readfirst.history import lines
+from readfirst.history.contents import Contents, as_text, blobs, text_on_disk
+from readfirst.history.log import LostCommits
+from readfirst.quick.history.changes import HEAD, STASH
+from readfirst.quick.history.records import CallRecord, FileChange, RefMove
+from readfirst.quick.history.repository import differences, split
+from readfirst.system import faults, git
+from readfirst.system.deadline import Deadline
+
+_REWRITE = re.compile(r"commit \(amend\)|rebase|filter-branch|pull.*\((start|finish)\)")
+_LATER_COMMITS = 1000  # among which a squash is looked for
+
+
+def lost(call: CallRecord, contents: Contents, deadline: Deadline) -> list[LostCommits]:
+    """Find the commits that a call's moves have left behind, as git stands now."""
+    found = []
+    for move in call.moves:
+        if move.name == STASH or not move.old or move.repo in call.removed_repos:
+            continue
+        try:
+            left, base = _left_behind(move.repo, move.old, deadline)
+            if left and not _was_rewritten(move) and not _lives_on(move, base, contents, deadline):
+                branch = "" if move.name == HEAD else move.name
+                found.append(LostCommits(move.repo, branch, move.old, len(left)))
+        except git.GitError as error:
+            faults.log(error)
+    return found
+
+
+def distinct(found: list[LostCommits]) -> list[LostCommits]:
+    """Name each tip once, under its branch where HEAD moved along with one."""
+    by_tip: dict[str, LostCommits] = {}
+    for each in sorted(found, key=lambda each: not each.branch):
+        by_tip.setdefault(each.tip, each)
+    return list(by_tip.values())
+
+
+def is_reachable(commits: LostCommits) -> bool:
+    """Whether a ref reaches them again. Where git cannot say, there is nothing left to offer."""
+    try:
+        return not _left_behind(commits.repo, commits.tip, Deadline())[0]
+    except git.GitError:
+        return True
+
+
+def restoring_command(commits: LostCommits) -> list[str]:
+    """Give the git arguments that put a branch on the commits, and move no other."""
+    name = commits.branch
+    try:
+        is_taken = not name or bool(git.run(commits.repo, "branch", "--list", name))
+    except git.GitError:
+        is_taken = True
+    return ["branch", f"restored-{commits.tip[:7]}" if is_taken else name, commits.tip[:12]]
+
+
+def _left_behind(repo: str, tip: str, deadline: Deadline) -> tuple[list[str], str]:
+    """List the commits that only a tip reaches, and the latest one below them."""
+    arguments = ("rev-list", "--boundary", tip, "--not", "--all", "--")
+    listed = git.run(repo, *arguments, timeout=deadline.left).decode().split()
+    bases = [commit[1:] for commit in listed if commit.startswith("-")]
+    return [commit for commit in listed if not commit.startswith("-")], "".join(bases[:1])
+
+
+def _was_rewritten(move: RefMove) -> bool:
+    """Whether the reflog says that an amend or a rebase took the ref from its old commit."""
+    # A branch's reflog goes with the branch, and HEAD's stays.
+    for name in dict.fromkeys([HEAD if move.name == HEAD else f"refs/heads/{move.name}", HEAD]):
+        with suppress(git.GitError):
+            output = git.run(move.repo, "log", "-g", "-200", "--format=%H %gs", name, "--")
+            entries = [line.partition(" ") for line in output.decode(errors="replace").splitlines()]
+            for (_, _, reason), (earlier, _, _) in pairwise(entries):
+                if move.new and earlier == move.old and _REWRITE.match(reason):
+                    return True
+    return False
+
+
+def _lives_on(move: RefMove, base: str, contents: Contents, deadline: Deadline) -> bool:
+    """Whether the files, or commits that a ref reaches, have all that the commits changed."""
+    found = differences(move.repo, base, move.old, deadline.left)
+    changes = [FileChange(path, old, new) for path, (old, new) in found.items()]
+    contents.expect(changes)
+    later = _later_blobs(move.repo, base, deadline)
+    every_blob = {blob for each in later.values() for blob in each}
+    for change in changes:
+        if change.after is None:
+            if os.path.lexists(change.path) and not later[change.path]:
+                return False
+        elif change.after.digest not in every_blob:
+            texts = [as_text(data) or "" for data in blobs(move.repo, later[change.path]).values()]
+            if not _is_in(change, [text_on_disk(change.path), *texts], contents):
+                return False
+    return True
+
+
+def _is_in(change: FileChange, texts: list[str], contents: Contents) -> bool:
+    """Whether some texts have a change's new lines, perhaps reworked, or else lack its old ones."""
+    old, new = contents.text(change.before), contents.text(change.after)
+    if old is None or new is None:
+        return os.path.isfile(change.path) and change.before is None
+    added, deleted = lines.keys(new) - lines.keys(old), lines.keys(old) - lines.keys(new)
+    if not added:
+        return not deleted or any(deleted - lines.keys(text) for text in texts)
+    missing = set(added)
+    for text in texts:
+        missing -= lines.keys(text).keys()
+        missing -= lines.reworked(lines.text_hunks(new, text), missing, deleted)
+    return not missing
+
+
+def _later_blobs(repo: str, base: str, deadline: Deadline) -> dict[str, list[str]]:
+    """List each path's versions in the commits that a ref reaches and `base` does not."""
+    arguments = ("log", "--all", "--raw", "-z", "--no-abbrev", "--no-renames", "--format=")
+    scope = (f"--max-count={_LATER_COMMITS}", *([f"^{base}"] if base else []), "--")
+    entries = split(git.run(repo, *arguments, *scope, timeout=deadline.left))
+    found = defaultdict(list)
+    for summary, name in zip(entries[::2], entries[1::2], strict=False):
+        found[os.path.join(repo, name)].append(summary.split()[3])
+    return found

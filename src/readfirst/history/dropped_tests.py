@@ -1,0 +1,59 @@
+"""The tests that a turn has removed or turned off, by any route."""
+
+from readfirst.context import Context
+from readfirst.dropped_tests.languages import language_of
+from readfirst.dropped_tests.project import ChangedFile, find_drops
+from readfirst.history import log
+from readfirst.history.contents import text_on_disk
+from readfirst.history.log import LostFile, Run
+from readfirst.history.losses import Judge
+from readfirst.quick.history.records import BROUGHT, CALL, CallRecord, FileChange, covering
+
+
+def dropped_tests(context: Context, judge: Judge, calls: list[CallRecord]) -> list[LostFile]:
+    """List the changes by which the agents have left the project with fewer tests that run."""
+    config, project = context.config, judge.store.project
+    steps = [
+        (call, change)
+        for call, change in log.steps(calls)
+        if language_of(change.path) and _is_agents_own(call, change)
+        if not config.matches(config.exempt, change.path)
+    ]
+    changed: list[tuple[ChangedFile, Run]] = []
+    for run in log.runs(judge.store, steps):
+        old, new = judge.contents.text(run.change.before), judge.contents.text(run.change.after)
+        if old is not None and new is not None and not _is_own_experiment(run, judge):
+            changed.append((ChangedFile(run.change.path, old, new), run))
+    files = [file for file, _ in changed]
+    if not find_drops(files, project, context.disk):
+        return []
+
+    paths = {file.path for file in files}
+    earlier = [
+        ChangedFile(path, judge.contents.text(before), text_on_disk(path))
+        for path, before in judge.holdings.changed_files.items()
+        if language_of(path) and path not in paths
+    ]
+    counts = {drop.path: drop.count for drop in find_drops(files, project, context.disk, earlier)}
+    return [
+        LostFile(run.ids, run.change, tests=counts.pop(file.path))
+        for file, run in changed
+        if file.path in counts and find_drops([file], project, context.disk)
+    ]
+
+
+def _is_agents_own(call: CallRecord, change: FileChange) -> bool:
+    """Whether a change is no change of branch, stash or merge, and no removal of a checkout."""
+    if call.kind != CALL or covering(change.path, call.removed_repos):
+        return False
+    return bool(change.named) or change.author != BROUGHT
+
+
+def _is_own_experiment(run: Run, judge: Judge) -> bool:
+    """Whether the session removed by name a file that it had made and never committed."""
+    change = run.change
+    if change.after or change.base or change.replaceable or not change.before:
+        return False
+    provenance, moment = judge.provenance, run.calls[-1].ended
+    is_copy = provenance.copied(change.path, moment)
+    return provenance.made_by_session(change.named, moment) and not is_copy

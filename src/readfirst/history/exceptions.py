@@ -1,0 +1,143 @@
+"""What is no loss, although it is now nowhere. To add an exception, add a function to the list.
+
+Each gets a `Suspect`, and returns the keys of the removed lines that it excuses.
+"""
+
+import os
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import PurePath
+
+from readfirst.core.files import Files, is_temporary
+from readfirst.core.text import is_generated
+from readfirst.history import lines
+from readfirst.history.contents import text_on_disk
+from readfirst.history.provenance import Author
+from readfirst.history.suspect import WHOLE, Suspect
+from readfirst.quick.history.records import BROUGHT, TYPED, covering
+
+# Programs write these beside people's files, often before the history could see them do it.
+_BY_PRODUCTS = (
+    *(".log", ".pid", ".lock", "-lock.json", "-lock.yaml", "go.sum", "-wal", "-shm", "-journal"),
+    *(".pyc", ".snap", ".swp", ".coverage", ".tsbuildinfo", ".DS_Store"),
+)
+_COMPILED = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ\x90\0")
+_PLANS = os.path.join(os.sep, ".claude", "plans", "")  # the client has the agent redraft these
+_A_FEW_LINES = 4
+
+
+def spelled_out(suspect: Suspect) -> Collection[str]:
+    """An Edit or a typed replacement quoted it, short of gutting the file's uncommitted work."""
+    if not suspect.change.quoted:
+        return ()
+    uncommitted = (lines.keys(suspect.old or "") - suspect.committed).total()
+    added = sum(len(hunk.added) for hunk in suspect.hunks)
+    shrinkage = suspect.removed.total() - added
+    is_gutted = shrinkage > _A_FEW_LINES and 2 * shrinkage > uncommitted
+    return () if is_gutted else suspect.removed
+
+
+def reworked(suspect: Suspect) -> Collection[str]:
+    """A similar line took its place. A line put back to an earlier state is not reworked."""
+    change = suspect.change
+    is_own_work = bool(change.source) and _is_own_draft(suspect, change.source)
+    if change.after is None or (change.restored and not is_own_work):
+        return ()
+    if WHOLE in suspect.removed:
+        return [WHOLE] if _is_much_the_same(suspect) else ()
+    if is_own_work and all(len(hunk.removed) == len(hunk.added) for hunk in suspect.hunks):
+        return suspect.removed  # it went through a filter, line by line
+    earlier = {*suspect.committed, *suspect.authors}.difference(lines.keys(suspect.old or ""))
+    return lines.reworked(suspect.hunks, suspect.removed, earlier)
+
+
+def output(suspect: Suspect) -> Collection[str]:
+    """A program made it: the history saw it do so, or the file or its place says so."""
+    if WHOLE in suspect.removed:
+        is_program_made = suspect.provenance.is_program_made(suspect.change, suspect.moment)
+        return [WHOLE] if is_program_made or is_output(suspect) else ()
+    return suspect.removed if is_output(suspect) else suspect.made_by(Author.PROGRAM)
+
+
+def draft(suspect: Suspect) -> Collection[str]:
+    """This session typed it, and then typed over it or removed its own file by name.
+
+    What git or a script sweeps away is still a loss.
+    """
+    change = suspect.change
+    if change.after is None:
+        is_meant = suspect.provenance.made_by_session(change.named, suspect.moment)
+    else:
+        is_by_git = change.author == BROUGHT and not change.source
+        is_meant = change.author == TYPED or (bool(change.named) and not is_by_git)
+    return suspect.made_by(Author.SESSION) if is_meant else ()
+
+
+def spare_copy(suspect: Suspect) -> Collection[str]:
+    """It is a copy of another file, which still has the line or has since been excused of it."""
+    copied = suspect.provenance.copied(suspect.change.path, suspect.moment)
+    if copied is None or not os.path.lexists(source := copied[1].source):
+        return ()
+    excused = set(lines.keys(text_on_disk(source)))
+    for call, change in suspect.provenance.later(source, copied[0].ended - 1):
+        if call.ended < suspect.moment and change.before:
+            of_source = replace(suspect, change=change, moment=call.ended)
+            excused |= of_source.removed.keys() - unexcused(of_source)
+    return excused
+
+
+EXCEPTIONS = (spelled_out, reworked, output, draft, spare_copy)
+
+
+def unexcused(suspect: Suspect) -> set[str]:
+    """List the keys of the removed lines to which no exception applies."""
+    left = set(suspect.removed)
+    for exception in EXCEPTIONS:
+        if left:
+            left.difference_update(exception(suspect))
+    return left
+
+
+def is_output(suspect: Suspect) -> bool:
+    """Whether a file's name, place or first bytes say that a program made it."""
+    path, project = suspect.change.path, suspect.contents.store.project
+    if is_by_product(path) or is_generated(suspect.old or ""):
+        return True
+    if is_scratch(path, project, suspect.files):
+        return not suspect.provenance.copied(path, suspect.moment)
+    data = suspect.contents.data(suspect.change.before) if suspect.old is None else None
+    return bool(data and data.startswith(_COMPILED))
+
+
+def is_by_product(path: str) -> bool:
+    """Whether a file's name or its folder says that a program made it."""
+    if path.endswith(_BY_PRODUCTS) or _PLANS in path:
+        return True
+    return not {"node_modules", "__pycache__"}.isdisjoint(path.split(os.sep))
+
+
+def is_scratch(path: str, project: str, files: Files) -> bool:
+    """Whether a path is temporary. Beside a project that is itself in a temp folder, it is not."""
+    if not is_temporary(path, project, files):
+        return False
+    shared = covering(path, set(map(str, PurePath(project).parents)))
+    return not is_temporary(shared, os.devnull, files)
+
+
+def _is_own_draft(suspect: Suspect, path: str) -> bool:
+    """Whether the session wrote a file afresh, as on its way to replacing another with it."""
+    provenance, moment = suspect.provenance, suspect.moment
+    return provenance.made_by_session(path, moment) and not provenance.copied(path, moment)
+
+
+def _is_much_the_same(suspect: Suspect) -> bool:
+    """Compare two versions that have no lines. Where one was not kept, only their sizes tell."""
+    before, after = suspect.change.before, suspect.change.after
+    assert before
+    assert after
+    if not before.is_file:
+        return not before.is_folder  # a link that points elsewhere, or a folder that has shrunk
+    old, new = suspect.contents.data(before), suspect.contents.data(after)
+    if old is None or new is None:
+        return 2 * after.size >= before.size or bool(after.repo)
+    return lines.is_mostly_in(old, new)

@@ -1,0 +1,143 @@
+"""Reading the log: calls, the runs of changes that they make, and the losses found in them."""
+
+import copy
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import asdict, dataclass, field
+from typing import Any, Self
+
+from readfirst.quick.history.changes import same
+from readfirst.quick.history.records import CallRecord, FileChange
+from readfirst.quick.history.store import Store
+from readfirst.system.shims import dumps
+
+LOSS = "loss"
+
+
+@dataclass
+class LostFile:
+    """A change that left something nowhere else."""
+
+    calls: list[str]  # the ids of the calls that made it
+    change: FileChange
+    lines: int = 0  # uncommitted ones; 0 for a file that is judged as a whole
+    rows: list[int] = field(default_factory=list)  # where the first of them stood, from 0
+    tests: int = 0  # that no longer run
+    unseen: int = 0  # lines, committed or not, that a script replaced unseen
+    commits: int = 0  # unpushed ones, where the path is a repository's own folder
+
+    def to_json(self) -> dict[str, Any]:
+        return {**vars(self), "change": self.change.to_json()}
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> Self:
+        return cls(**{**fields, "change": FileChange.from_json(fields["change"])})
+
+
+@dataclass(frozen=True)
+class LostCommits:
+    """Commits that no ref reaches any more."""
+
+    repo: str
+    branch: str  # empty for a detached HEAD
+    tip: str
+    count: int
+
+
+@dataclass
+class Loss:
+    """What one notice told of."""
+
+    id: str
+    time: int  # nanoseconds since the epoch
+    session: str
+    turns: list[str]
+    calls: list[str]  # all that were judged
+    is_final: bool = False  # told at the turn's end, so it replaces what was told of these calls
+    files: list[LostFile] = field(default_factory=list)
+    commits: list[LostCommits] = field(default_factory=list)
+    # The rest of the folders that the lost files were removed with, which come back whole.
+    siblings: list[FileChange] = field(default_factory=list)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "kind": LOSS,
+            **vars(self),
+            "files": [each.to_json() for each in self.files],
+            "commits": [asdict(each) for each in self.commits],
+            "siblings": [each.to_json() for each in self.siblings],
+        }
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> Self:
+        loss = cls(*(fields[name] for name in ("id", "time", "session", "turns", "calls")))
+        loss.is_final = fields["is_final"]
+        loss.files = [LostFile.from_json(each) for each in fields["files"]]
+        loss.commits = [LostCommits(**each) for each in fields["commits"]]
+        loss.siblings = [FileChange.from_json(each) for each in fields["siblings"]]
+        return loss
+
+
+@dataclass
+class Run:
+    """Changes to one file that follow on each other, as one change."""
+
+    change: FileChange
+    calls: list[CallRecord]
+
+    @property
+    def ids(self) -> list[str]:
+        return [call.id for call in self.calls]
+
+
+def quoted(text: str) -> bytes:
+    """Spell a text as it stands in the log, to search for it. It matches longer texts too."""
+    return dumps(text).encode()[:-1]
+
+
+def of_kind(kind: str) -> bytes:
+    return b'"kind":' + quoted(kind)
+
+
+def calls(store: Store, containing: bytes = b"", since: str = "") -> Iterator[CallRecord]:
+    """Read the calls, the latest first. A hook that was killed may have logged one twice."""
+    seen = set()
+    for record in store.records(containing, since):
+        if record["kind"] != LOSS and (identity := (record["id"], record["started"])) not in seen:
+            seen.add(identity)
+            yield CallRecord.from_json(record)
+
+
+def losses(store: Store, containing: bytes = of_kind(LOSS), since: str = "") -> Iterator[Loss]:
+    """Read the losses, the latest first."""
+    for record in store.records(containing, since):
+        if record["kind"] == LOSS:
+            yield Loss.from_json(record)
+
+
+def in_order(found: Iterable[CallRecord]) -> list[CallRecord]:
+    """Sort calls as their changes were made."""
+    return sorted(found, key=lambda call: call.ended or call.started)
+
+
+def runs(
+    store: Store,
+    steps: Iterable[tuple[CallRecord, FileChange]],
+    joins: Callable[[FileChange, FileChange], bool] = lambda first, second: True,
+) -> list[Run]:
+    """Join each change to the one before it, where nothing else changed the file in between."""
+    found: list[Run] = []
+    latest: dict[str, Run] = {}
+    for call, change in steps:
+        run = latest.get(change.path)
+        follows = run and run.change.unsure == change.unsure and joins(run.change, change)
+        if run and follows and same(store, run.change.after, change.before):
+            run.change.after = change.after
+            run.calls.append(call)
+        else:
+            latest[change.path] = run = Run(copy.copy(change), [call])
+            found.append(run)
+    return found
+
+
+def steps(found: Iterable[CallRecord]) -> Iterator[tuple[CallRecord, FileChange]]:
+    return ((call, change) for call in found for change in call.changes)

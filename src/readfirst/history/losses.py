@@ -1,0 +1,172 @@
+"""The rule: a loss is content that is now in no file, no commit, no stash and no index."""
+
+import os
+from collections.abc import Callable
+
+from readfirst.core.files import Files
+from readfirst.history import commits, lines, log
+from readfirst.history.contents import Contents, text_on_disk
+from readfirst.history.exceptions import is_scratch, unexcused
+from readfirst.history.holdings import Holdings
+from readfirst.history.log import Loss, LostFile, Run
+from readfirst.history.provenance import Provenance
+from readfirst.history.suspect import WHOLE, Suspect
+from readfirst.history.undone import is_back, undone_changes
+from readfirst.quick.history import folders
+from readfirst.quick.history.changes import HEAD
+from readfirst.quick.history.records import (
+    CALL,
+    SHELVED,
+    CallRecord,
+    FileChange,
+    Version,
+    covering,
+    short_id,
+)
+from readfirst.quick.history.store import Store
+from readfirst.system.deadline import Deadline
+
+MAX_ROWS = 200
+
+
+class Judge:
+    """Finds what some calls of one session have lost, by the files and git as they are now."""
+
+    def __init__(self, store: Store, session: str, files: Files, deadline: Deadline) -> None:
+        self.store, self.session, self.files, self.deadline = store, session, files, deadline
+        self.contents = Contents(store)
+        self.provenance = Provenance(self.contents, session)
+        self.holdings = Holdings(self.contents, self.provenance, session, deadline)
+
+    def loss(
+        self, calls: list[CallRecord], only: Callable[[FileChange], bool] = lambda change: True
+    ) -> Loss:
+        """Judge some calls, which are given in order. The result may hold nothing."""
+        calls = [call for call in calls if call.kind in (CALL, SHELVED)]
+        steps = [(call, change) for call, change in log.steps(calls) if only(change)]
+        self.contents.expect(change for _, change in steps)
+        loss = self.new_loss(calls)
+        # Edits count together, since each may take only a little.
+        for run in log.runs(self.store, steps, lambda one, other: one.quoted and other.quoted):
+            if lost := self._judge(run):
+                loss.files.append(lost)
+        loss.files = self._without_copies(loss.files, calls)
+        for call in calls:
+            loss.files += self._repositories(call)
+            loss.commits += commits.lost(call, self.contents, self.deadline)
+        if loss.files:
+            undone = undone_changes(self.store)
+            loss.files = [f for f in loss.files if (f.calls[-1], f.change.path) not in undone]
+        loss.commits = commits.distinct(loss.commits)
+        loss.siblings = _siblings(loss.files, calls)
+        return loss
+
+    def new_loss(self, calls: list[CallRecord], purpose: str = "") -> Loss:
+        """Start an empty loss. Its id follows from its calls, so two hooks agree on it."""
+        ids = [call.id for call in calls]
+        time = max((call.started for call in calls), default=0)
+        turns = list(dict.fromkeys(call.turn for call in calls))
+        return Loss(short_id(f"loss {purpose} {ids}"), time, self.session, turns, ids)
+
+    def suspect(self, change: FileChange, call: CallRecord) -> Suspect:
+        return Suspect(change, call.ended, self.contents, self.provenance, self.files)
+
+    def _judge(self, run: Run) -> LostFile | None:
+        change, before = run.change, run.change.before
+        if before is None or change.replaceable or not _has_content(before, run.calls[0]):
+            return None
+        if f"{os.sep}.git{os.sep}" in change.path + os.sep:
+            return None  # a repository is judged by its commits
+        if self.deadline.passed:
+            return LostFile(run.ids, change) if change.after is None else None
+        suspect = self.suspect(change, run.calls[0])
+        missing = self._nowhere(suspect, unexcused(suspect), run.calls[-1])
+        if not missing or folders.repository_folder_above(os.path.dirname(change.path)):
+            return None
+        lost = LostFile(run.ids, change, sum(suspect.removed[key] for key in missing - {WHOLE}))
+        numbered = enumerate(map(lines.key, (suspect.old or "").split("\n")))
+        lost.rows = [row for row, key in numbered if key and key in missing][:MAX_ROWS]
+        if is_back(lost, self.contents):
+            return None
+        if change.after and change.base and any(each.name == HEAD for each in run.calls[0].moves):
+            change.after = change.base  # the other commit's changes are not to be undone
+        return lost
+
+    def _nowhere(self, suspect: Suspect, missing: set[str], last: CallRecord) -> set[str]:
+        """Leave out of some removed lines those that live on."""
+        path = suspect.change.path
+        data = self.contents.data(suspect.change.before) if missing else None
+        if not data:
+            return missing
+        if self.holdings.has_whole(path, data):
+            return set()
+        later = [change.after for _, change in self.provenance.later(path, last.ended)]
+        if WHOLE in missing:
+            has_returned = any(self.contents.data(version) == data for version in later)
+            deleted = set(lines.keys(suspect.new or "") - lines.keys(suspect.old or ""))
+            is_in_patch = suspect.old and deleted and self.holdings.moved(path, deleted) == deleted
+            return set() if has_returned or is_in_patch else missing
+
+        now = text_on_disk(path)
+        held = lines.keys(now) | self.holdings.lines_in_git(path, last.moves)
+        for version in later:  # if a line came back and went again, the later change answers for it
+            held |= lines.keys(self.contents.text(version) or "")
+        had = lines.keys(suspect.old or "")
+        missing = {key for key in missing if held[key] < had[key]}
+        if missing and now != suspect.new:  # it may have come back in other words
+            since = lines.text_hunks(suspect.old or "", now)
+            missing -= lines.reworked(since, missing, lines.keys(suspect.new or "") - had)
+        return missing - self.holdings.moved(path, missing) if missing else missing
+
+    def _without_copies(self, found: list[LostFile], calls: list[CallRecord]) -> list[LostFile]:
+        """Tell of content once, under its first name, if it was copied or moved before it went."""
+        ended = {call.id: call.ended for call in calls}
+        firsts: dict[str, int] = {}
+        for lost in found:
+            firsts.setdefault(lost.change.path, ended[lost.calls[0]])
+        originals = []
+        for lost in found:
+            moment = ended[lost.calls[0]]
+            copied = self.provenance.copied(lost.change.path, moment)
+            if not (copied and firsts.get(copied[1].source, moment) < moment):
+                originals.append(lost)
+        return originals
+
+    def _repositories(self, call: CallRecord) -> list[LostFile]:
+        """List the removed repositories that had unpushed commits, unless the session made them."""
+        found = []
+        changes = {change.path: change for change in call.changes} if call.removed_repos else {}
+        for root, unpushed in call.removed_repos.items():
+            path = os.path.join(root, ".git")
+            change = changes.get(path) or FileChange(path, Version(0o40755), None)
+            is_own = self.provenance.made_by_session(change.named, call.ended)
+            if unpushed and not is_own and not is_scratch(root, self.store.project, self.files):
+                found.append(LostFile([call.id], change, commits=unpushed))
+        return found
+
+
+def _has_content(version: Version, call: CallRecord) -> bool:
+    """Whether a version holds something that only it had. A listed folder's files do that."""
+    if version.is_folder:
+        return not version.digest and version.size > 0
+    return call.kind == SHELVED or (not version.repo and version.size > 0)
+
+
+def _siblings(found: list[LostFile], calls: list[CallRecord]) -> list[FileChange]:
+    """List the folders that went with lost files, all in them, and what was moved over one."""
+    tops = {_removed_top(lost.change.path) for lost in found if lost.change.after is None}
+    tops.update(lost.change.source for lost in found if lost.change.source)
+    tops.update(root for call in calls for root in call.removed_repos)
+    lost_paths = {lost.change.path for lost in found}
+    losing = {call_id for lost in found for call_id in lost.calls}
+    return [
+        change
+        for call, change in log.steps(call for call in calls if call.id in losing)
+        if change.after is None and change.path not in lost_paths and covering(change.path, tops)
+    ]
+
+
+def _removed_top(path: str) -> str:
+    while not os.path.lexists(parent := os.path.dirname(path)) and parent != path:
+        path = parent
+    return path

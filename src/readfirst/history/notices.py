@@ -1,0 +1,195 @@
+"""Losses in words. No notice quotes a file."""
+
+import os
+import shlex
+import shutil
+import sys
+from collections import Counter
+from dataclasses import replace
+
+from readfirst.config import Config
+from readfirst.core.files import short_name
+from readfirst.history import commits
+from readfirst.history.contents import Contents
+from readfirst.history.log import Loss, LostCommits, LostFile
+from readfirst.history.shelved import STAGED_ID, STASH_ID
+from readfirst.quick.history.store import location
+from readfirst.system import faults, state
+from readfirst.system.terminal import count, printable
+
+_NAMED = 4
+_LONGEST_COMMAND = 60
+
+
+def command() -> str:
+    """Tell how to start readfirst here. A plugin's command is not on the user's PATH."""
+    if shutil.which("readfirst"):
+        return "readfirst"
+    plugin = os.path.join(os.environ.get("CLAUDE_PLUGIN_DATA", os.devnull), "bin")
+    places = os.pathsep.join([plugin, os.path.dirname(os.path.abspath(sys.argv[0]))])
+    found = shutil.which("readfirst", path=places)
+    return shlex.quote(found) if found else f"{shlex.quote(sys.executable)} -m readfirst"
+
+
+def at_once(loss: Loss, typed: str, contents: Contents) -> str:
+    """Word what one call has just lost. `typed` is its command, or the name of its tool."""
+    first, more, _ = typed.strip().partition("\n")
+    shown = first[:_LONGEST_COMMAND] + (" ..." if more or len(first) > _LONGEST_COMMAND else "")
+    sentences = [f"readfirst: `{shown}` {summary(loss, contents.store.project)}."]
+    if _restorable(loss, contents):
+        sentences.append(f"`{command()} undo --call={loss.id}` brings {_it(loss, contents)} back.")
+    return printable(" ".join([*sentences, *_other_ways(loss, contents)]))
+
+
+def at_turn_end(loss: Loss, contents: Contents, is_current: bool) -> str:
+    """Word all that a turn has lost, with the ways back."""
+    subject = "this turn" if is_current else "an earlier turn"
+    ways = []
+    if _restorable(loss, contents):
+        ways.append(
+            f"`{command()} undo --call={loss.id}` brings back what was lost, and "
+            f"`{command()} undo --turn {loss.turns[-1]}` takes the whole turn back."
+        )
+    told = [f"readfirst: {subject} {summary(loss, contents.store.project)}.", *ways]
+    return "\n".join(map(printable, [*told, *_other_ways(loss, contents)]))
+
+
+def listed(loss: Loss, contents: Contents) -> str:
+    """Word a loss for a list, with each way back."""
+    ways = [f"`readfirst undo --call={loss.id}`"] if _restorable(loss, contents) else []
+    return "  ".join([summary(loss, contents.store.project), *ways, *_other_ways(loss, contents)])
+
+
+def unseen(loss: Loss, project: str) -> str:
+    """Word, for the model, that its script has replaced text that it had not read."""
+    return printable(
+        f"readfirst: your script {summary(loss, project)}. Unless the user asked for that, put "
+        f"them back with `{command()} undo --call={loss.id}`, read them, and change only what "
+        "you mean to."
+    )
+
+
+def summary(loss: Loss, project: str) -> str:
+    """Say what went, as in "discarded notes.md, and dropped 3 tests from test_a.py"."""
+    discarded, rewritten = [], []
+    dropped: list[str] = []
+    other_tests = 0
+    for lost in _by_path(loss.files):
+        name = short_name(lost.change.path, project)
+        if lost.tests:
+            other_tests += lost.tests if len(dropped) >= _NAMED - 1 else 0
+            dropped.append(f"{count(lost.tests, 'test')} from {name}")
+        elif lost.unseen:
+            rewritten.append(f"{count(lost.unseen, 'unread line')} in {name}")
+        else:
+            discarded.append(_what(lost, name))
+    for each in loss.commits:
+        branch = f" of {each.branch}" if each.branch else ""
+        discarded.insert(0, count(each.count, "unpushed commit") + branch)
+    if len(dropped) > _NAMED:
+        files = count(len(dropped) - _NAMED + 1, "more file")
+        dropped[_NAMED - 1 :] = [f"{count(other_tests, 'test')} from {files}"]
+    clauses = {"discarded": discarded, "replaced": rewritten, "dropped": dropped}
+    return ", and ".join(f"{verb} {listing(things)}" for verb, things in clauses.items() if things)
+
+
+def listing(things: list[str]) -> str:
+    """Name the first few of some files."""
+    if len(things) > _NAMED:
+        things = [*things[: _NAMED - 1], count(len(things) - _NAMED + 1, "more file")]
+    return " and ".join(filter(None, [", ".join(things[:-1]), *things[-1:]]))
+
+
+def git_command(lost: LostCommits, project: str) -> str:
+    place = [] if lost.repo == project else ["-C", lost.repo]
+    return shlex.join(["git", *place, *commits.restoring_command(lost)])
+
+
+def too_much(sizes: dict[str, int], project: str, config: Config) -> str:
+    """Word the denial of a call that would destroy more than can be kept."""
+    largest = sorted(sizes, key=lambda path: -sizes[path])
+    names = listing([short_name(path, project) for path in largest])
+    return printable(
+        f"readfirst: this would destroy {names} ({megabytes(sum(sizes.values()))}) for good. "
+        f"No backup can be kept: the store holds {config.backup_max_mb:,} MB, and leaves the "
+        "disk's last gigabyte free. If the user wants that gone, send the same call again."
+    )
+
+
+def store_removed() -> str:
+    return printable(
+        f"readfirst: its backups in {location()} were removed while that command ran. What the "
+        "command changed, and what was lost before it, cannot be undone."
+    )
+
+
+def fault(error: Exception, session: str) -> list[str]:
+    """Log a fault, and tell the user of a session's first."""
+    faults.log(error)
+    try:
+        state.make_folder(state.session_folder(session))
+        os.mkdir(os.path.join(state.session_folder(session), ".told-of-fault"))
+    except OSError:  # it has been told, or else the ledger tells of a folder that cannot be written
+        return []
+    cause = repr(error)[:200]
+    return [printable(f"readfirst could not keep a backup: {cause}. Run `{command()} doctor`.")]
+
+
+def megabytes(size: int) -> str:
+    return f"{size / (1 << 20):,.1f} MB"
+
+
+def _what(lost: LostFile, name: str) -> str:
+    before, after = lost.change.before, lost.change.after
+    if lost.commits:
+        return f"{name} with {count(lost.commits, 'unpushed commit')}"
+    if lost.calls[0].startswith(STASH_ID):
+        return f"the stashed changes to {name}"
+    if lost.calls[0].startswith(STAGED_ID):
+        return f"the staged version of {name}"
+    if before and before.is_folder:
+        left = after.size if after and after.is_folder else 0
+        return f"{before.size - left:,} of the {before.size:,} entries of {name}{os.sep}"
+    if after is None:
+        return name
+    if lost.lines:
+        return f"{count(lost.lines, 'uncommitted line')} in {name}"
+    return f"the uncommitted changes to {name}" if lost.change.base else f"the contents of {name}"
+
+
+def _by_path(files: list[LostFile]) -> list[LostFile]:
+    """Add up what each file lost. One that lost only some lines comes before one that went."""
+    found: dict[tuple[str, bool], LostFile] = {}
+    totals: Counter[tuple[str, bool]] = Counter()
+    for lost in files:
+        key = lost.change.path, lost.calls[0].startswith((STASH_ID, STAGED_ID))
+        totals[key] += lost.lines
+        is_graver = key not in found or lost.tests or not (found[key].tests or lost.change.after)
+        found[key] = replace(lost if is_graver else found[key], lines=totals[key])
+    return sorted(
+        found.values(), key=lambda lost: (not lost.commits, -lost.tests, not lost.change.after)
+    )
+
+
+def _restorable(loss: Loss, contents: Contents) -> list[LostFile]:
+    return [lost for lost in loss.files if contents.has(lost.change.before)]
+
+
+def _it(loss: Loss, contents: Contents) -> str:
+    is_all = len(_restorable(loss, contents)) == len(loss.files) and not loss.commits
+    return "that" if is_all else "the files that were kept"
+
+
+def _other_ways(loss: Loss, contents: Contents) -> list[str]:
+    """Say what git can bring back, and what nothing can."""
+    project = contents.store.project
+    ways = [f"`{git_command(each, project)}` brings the commits back." for each in loss.commits]
+    calls = dict.fromkeys(lost.calls[0] for lost in loss.files)
+    if stashes := [call.removeprefix(STASH_ID) for call in calls if call.startswith(STASH_ID)]:
+        applies = ", ".join(f"`git stash apply {stash}`" for stash in reversed(stashes))
+        ways.append(f"Each stash can also be had alone: {applies}.")
+    gone = [lost.change.path for lost in loss.files if not contents.has(lost.change.before)]
+    if gone:
+        names = listing([short_name(path, project) for path in dict.fromkeys(gone)])
+        ways.append(f"There is no backup of {names}, so that cannot be undone.")
+    return ways

@@ -1,0 +1,118 @@
+"""Who made each line of a file, as far as the history tells."""
+
+from collections import defaultdict
+from enum import IntEnum
+from functools import cached_property
+from itertools import groupby, islice
+
+from readfirst.history import lines, log
+from readfirst.history.contents import Contents
+from readfirst.quick.history.changes import same
+from readfirst.quick.history.records import CALL, PROGRAM, TYPED, UNDO, CallRecord, FileChange
+
+_RECENT_CALLS = 1000
+Step = tuple[CallRecord, FileChange]
+
+
+class Author(IntEnum):
+    """Ordered by how much a line's loss would hurt."""
+
+    PROGRAM = 0
+    SESSION = 1  # an agent of this session typed it
+    USER = 2  # or anyone else, such as an earlier session
+
+
+class Provenance:
+    """Answers from the project's latest calls, which it reads when first asked."""
+
+    def __init__(self, contents: Contents, session: str) -> None:
+        self._contents, self._store, self._session = contents, contents.store, session
+
+    @cached_property
+    def by_path(self) -> dict[str, list[Step]]:
+        """Each path's changes, the earliest first."""
+        calls = (call for call in log.calls(self._store) if call.kind in (CALL, UNDO))
+        found = defaultdict(list)
+        for call, change in log.steps(log.in_order(islice(calls, _RECENT_CALLS))):
+            found[change.path].append((call, change))
+        return dict(found)
+
+    def earlier(self, path: str, moment: int) -> list[Step]:
+        return [step for step in self.by_path.get(path, ()) if step[0].ended < moment]
+
+    def later(self, path: str, moment: int) -> list[Step]:
+        return [step for step in self.by_path.get(path, ()) if step[0].ended > moment]
+
+    def made_by_session(self, path: str, moment: int) -> bool:
+        """Whether this session created what lay at a path at that moment."""
+        creators = [call for call, change in self.earlier(path, moment) if change.before is None]
+        return bool(creators) and creators[-1].session == self._session
+
+    def copied(self, path: str, moment: int) -> Step | None:
+        """Find the change that made the file as a copy of another, if one did."""
+        for call, change in reversed(self.earlier(path, moment)):
+            if change.source or change.before is None:
+                return (call, change) if change.source else None
+        return None
+
+    def authors(self, path: str, moment: int) -> dict[str, Author]:
+        """Name the first author of each line that the file has had, by the line's key."""
+        authors: dict[str, Author] = {}
+        for run in self._runs(path, moment):
+            change, call = run.change, run.calls[0]
+            old, new = self._contents.text(change.before), self._contents.text(change.after)
+            if old is None or new is None:
+                continue
+            committed = lines.keys(self._contents.text(change.base) or "")
+            for key in lines.keys(old):
+                authors.setdefault(key, Author.PROGRAM if key in committed else Author.USER)
+            if change.source:
+                of_source = self.authors(change.source, call.ended)
+                authors = {**of_source, **authors}
+            elif change.author == PROGRAM and call.kind == CALL:
+                _credit_program(authors, old, new)
+            is_own = change.author == TYPED and call.session == self._session
+            for key in lines.keys(new):
+                authors.setdefault(key, Author.SESSION if is_own else Author.USER)
+        return authors
+
+    def is_program_made(self, change: FileChange, moment: int) -> bool:
+        """Whether only programs have changed a file since it was new, committed or made anew."""
+        version = change.before
+        for call, step in reversed(self.earlier(change.path, moment)):
+            if call.kind != CALL or not same(self._store, step.after, version):
+                return False
+            if step.source:
+                return self.is_program_made(FileChange(step.source, step.after, None), call.ended)
+            if step.author != PROGRAM:
+                return False
+            if step.before is None or step.before.repo:
+                return True
+            old, new = self._contents.data(step.before), self._contents.data(step.after)
+            if old and new and b"\0" in new and not lines.is_mostly_in(old, new):
+                return True
+            version = step.before
+        return False
+
+    def _runs(self, path: str, moment: int) -> list[log.Run]:
+        """Join the changes of one author, so that few versions have to be read."""
+        found: list[log.Run] = []
+        for _, steps in groupby(self.earlier(path, moment), key=_hand):
+            found += log.runs(self._store, steps)
+        return found
+
+
+def _hand(step: Step) -> tuple[str, ...]:
+    call, change = step
+    return call.kind, call.session, change.author, change.source
+
+
+def _credit_program(authors: dict[str, Author], old: str, new: str) -> None:
+    """Note a program's lines. One that only restyles someone's line stays that person's."""
+    for hunk in lines.text_hunks(old, new):
+        owned = [line for line in hunk.removed if authors[lines.key(line)] > Author.PROGRAM]
+        owner = max((authors[lines.key(line)] for line in owned), default=Author.PROGRAM)
+        their_words = lines.words(owned)
+        for number, line in enumerate(hunk.added):
+            restyles = lines.words([line]) <= their_words or lines.has_similar(line, owned, number)
+            authors.setdefault(lines.key(line), owner if restyles else Author.PROGRAM)

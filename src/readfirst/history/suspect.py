@@ -1,0 +1,68 @@
+"""A change that may be a loss, with all that the rule asks about it."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from readfirst.core.files import Files
+from readfirst.history import lines
+from readfirst.history.contents import Contents
+from readfirst.history.provenance import Author, Provenance
+from readfirst.quick.history.records import FileChange
+
+WHOLE = ""  # stands for a file that has no lines to tell apart, among the keys of lines
+
+
+@dataclass
+class Suspect:
+    change: FileChange
+    moment: int  # when its call ended
+    contents: Contents
+    provenance: Provenance
+    files: Files
+
+    @cached_property
+    def old(self) -> str | None:
+        """The text before the change. None for a file that is binary, large or not kept."""
+        is_file = self.change.before and self.change.before.is_file
+        return self.contents.text(self.change.before) if is_file else None
+
+    @cached_property
+    def new(self) -> str | None:
+        return self.contents.text(self.change.after)
+
+    @cached_property
+    def committed(self) -> Counter[str]:
+        return lines.keys(self.contents.text(self.change.base) or "")
+
+    @cached_property
+    def removed(self) -> Counter[str]:
+        """The uncommitted lines that the change removed, by their keys, or else `WHOLE`."""
+        if self.old is None or self.new is None:
+            return Counter([WHOLE])
+        had, has = lines.keys(self.old), lines.keys(self.new)
+        if not had - has and self._is_reverted:
+            return Counter([WHOLE])  # the work was a deletion, a reordering or punctuation
+        if had.keys() <= has.keys() and not (has - had) & self.committed:
+            return Counter()  # only repeats went, and no line was put back in their place
+        return had - (has | self.committed)
+
+    @cached_property
+    def hunks(self) -> list[lines.Hunk]:
+        return lines.text_hunks(self.old or "", self.new or "")
+
+    @cached_property
+    def authors(self) -> dict[str, Author]:
+        return self.provenance.authors(self.change.path, self.moment)
+
+    def made_by(self, author: Author) -> set[str]:
+        """Pick the removed lines that this author made."""
+        return {key for key in self.removed if self.authors.get(key, Author.USER) == author}
+
+    @property
+    def _is_reverted(self) -> bool:
+        """Whether more than spacing was put back to the committed text."""
+        if not (self.change.restored and self.change.base and self.old and self.new):
+            return False
+        is_spacing = "".join(self.old.split()) == "".join(self.new.split())
+        return not is_spacing and self.new == self.contents.text(self.change.base)

@@ -1,0 +1,74 @@
+"""The two moments at which the rule runs: after a command, and when the turn ends."""
+
+import os
+from dataclasses import replace
+
+from readfirst.client.tools import FILE_CHANGES, Call
+from readfirst.context import Context
+from readfirst.history import log, notices
+from readfirst.history.dropped_tests import dropped_tests
+from readfirst.history.log import Loss, LostFile
+from readfirst.history.losses import Judge
+from readfirst.history.undone import is_back, undone_changes
+from readfirst.quick.history.records import CallRecord, covering, short_id
+from readfirst.quick.history.store import Store, repository_of
+from readfirst.system.state import Record
+
+
+def after_commands(
+    context: Context, store: Store, logged: list[tuple[Call, list[CallRecord]]]
+) -> list[str]:
+    """Tell what each command of a message has removed or reverted."""
+    judge = Judge(store, context.payload.session, context.disk, context.deadline)
+    told = []
+    for call, records in logged:
+        if call.kind in FILE_CHANGES:
+            continue
+        loss = judge.loss(records, only=lambda change: change.is_sudden)
+        if loss.files or loss.commits:
+            save(store, loss)
+            told.append(notices.at_once(loss, call.command or call.tool, judge.contents))
+    return told
+
+
+def after_turn(context: Context, store: Store, notes: list[Record]) -> list[str]:
+    """Tell all that is still lost of the calls that some notes of one session point to."""
+    session, since = notes[0]["session"], notes[0]["at"]
+    found = log.calls(store, log.quoted(session), since)
+    calls = log.in_order(call for call in found if call.session == session)
+    judge = Judge(store, session, context.disk, context.deadline)
+    loss = judge.loss(calls)
+    loss.id, loss.is_final = judge.new_loss(calls, "turn").id, True
+    earlier = [each for each in log.losses(store, since=since) if each.session == session]
+    extra = [lost for each in earlier for lost in each.files if lost.unseen]
+    if context.config.dropped_tests:
+        extra += dropped_tests(context, judge, calls)
+    undone = undone_changes(store) if extra else set()
+    for lost in extra:
+        if (lost.calls[-1], lost.change.path) not in undone and not is_back(lost, judge.contents):
+            _add(loss, lost)
+    if loss.files or loss.commits or earlier:
+        save(store, loss)  # even if it is empty now, as it replaces the earlier ones
+    if not (loss.files or loss.commits):
+        return []
+    losing = {call_id for lost in loss.files for call_id in lost.calls}
+    loss = replace(loss, turns=[call.turn for call in calls if call.id in losing] or loss.turns)
+    turn = context.payload.turn
+    is_current = short_id(turn) in loss.turns if turn else context.payload.is_turn_end
+    return [notices.at_turn_end(loss, judge.contents, is_current)]
+
+
+def save(store: Store, loss: Loss) -> None:
+    """Log a loss, and note where it was, so that `undo` finds it from there too."""
+    store.append(loss.to_json())
+    folders = {os.path.dirname(lost.change.path) for lost in loss.files}
+    places = {repository_of(folder) or folder for folder in list(folders)[:100]}
+    store.write_label({place for place in places if not covering(place, {store.project})})
+
+
+def _add(loss: Loss, lost: LostFile) -> None:
+    """Add a file to a loss, in place of any part of the same change."""
+    for part in list(loss.files):
+        if part.change.path == lost.change.path and set(part.calls) <= set(lost.calls):
+            loss.files.remove(part)
+    loss.files.append(lost)

@@ -1,0 +1,92 @@
+"""Which changes have been taken back, by an undo or by any other means."""
+
+import os
+from collections import Counter
+from itertools import islice
+
+from readfirst.history import lines, log
+from readfirst.history.contents import Contents, as_text, on_disk
+from readfirst.history.log import LostFile
+from readfirst.quick.history.records import CALL, SHELVED, UNDO, CallRecord, FileChange, Version
+from readfirst.quick.history.store import Store
+
+_RECENT_CALLS = 1000
+
+
+def standing_undos(store: Store) -> list[CallRecord]:
+    """List the undos that no redo has taken back, the latest first."""
+    found, redone = [], set()
+    for call in log.calls(store, log.of_kind(UNDO)):
+        if call.id in redone:
+            continue
+        if call.redoes:
+            redone.add(call.redoes)
+        else:
+            found.append(call)
+    return found
+
+
+def undone_changes(store: Store) -> set[tuple[str, str]]:
+    """List each call's id and path where an undo of that change stands."""
+    undos = standing_undos(store)
+    return {(call, path) for undo in undos for path, ids in undo.undoes.items() for call in ids}
+
+
+def is_back(lost: LostFile, contents: Contents) -> bool:
+    """Whether the file holds again what was lost."""
+    change = lost.change
+    now = Version.at(change.path)
+    if change.before is None or now is None:
+        return False
+    if change.before.is_folder:
+        return now.is_folder and len(os.listdir(change.path)) >= change.before.size
+    if not contents.has(change.before):
+        return now.size >= change.before.size
+    try:
+        return _takes_back(on_disk(change.path, now), change, contents, lost.rows)
+    except OSError:
+        return False
+
+
+def split_off_undo(store: Store, record: CallRecord, is_redo: bool) -> list[CallRecord]:
+    """Log the agent's own `readfirst undo` as an undo. In a sandbox it cannot log itself."""
+    undo, contents = record.beside(UNDO, f"undo-{record.short}"), Contents(store)
+    if is_redo and (undos := standing_undos(store)):
+        undo.redoes = undos[0].id
+        undo.undoes = {change.path: [undos[0].id] for change in undos[0].changes}
+    else:
+        changes = {change.path: change for change in record.changes}
+        earlier = (call for call in log.calls(store) if call.kind in (CALL, SHELVED))
+        for call, change in log.steps(islice(earlier, _RECENT_CALLS)):
+            if change.path in changes and _reverses(changes[change.path], change, contents):
+                undo.undoes.setdefault(change.path, []).append(call.id)
+    undo.changes = [change for change in record.changes if change.path in undo.undoes]
+    record.changes = [change for change in record.changes if change.path not in undo.undoes]
+    return [each for each in (record, undo) if each.changes or each.moves]
+
+
+def _reverses(later: FileChange, earlier: FileChange, contents: Contents) -> bool:
+    if earlier.before is None or earlier.before.is_folder:
+        return (later.after is None) == (
+            earlier.before is None
+        ) and earlier.before is not later.before
+    was, now = contents.data(later.before), contents.data(later.after)
+    if now is None or not _takes_back(now, earlier, contents, []):
+        return False
+    return later.before is None or was is None or not _takes_back(was, earlier, contents, [])
+
+
+def _takes_back(data: bytes, change: FileChange, contents: Contents, rows: list[int]) -> bool:
+    """Whether some bytes have the lines that a change removed, or else lack those that it added."""
+    old, new, now = contents.text(change.before), contents.text(change.after), as_text(data)
+    if old is None or new is None or now is None:
+        return data == contents.data(change.before)
+    had, has = lines.keys(old), lines.keys(now)
+    removed = had - lines.keys(new)
+    if rows:
+        old_lines = old.split("\n")
+        removed = Counter(lines.key(old_lines[row]) for row in rows)
+    if removed:
+        return all(has[key] >= had[key] for key in removed)
+    added = lines.keys(new) - had
+    return now == old or (bool(added) and all(has[key] <= had[key] for key in added))

@@ -1,0 +1,1 @@
+"""Recording the history: keep files before a call, and log what it changed."""

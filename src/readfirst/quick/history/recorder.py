@@ -1,0 +1,256 @@
+"""What the hook does for the history at each event. It records, and `readfirst.history` judges."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from readfirst.client import tools
+from readfirst.quick.history import changes, repository, running
+from readfirst.quick.history.changes import same
+from readfirst.quick.history.keeper import USABLE_SHARE, Keeper
+from readfirst.quick.history.records import BETWEEN, BROUGHT, CALL, TYPED, CallRecord, short_id
+from readfirst.quick.history.snapshot import RunningCall, Snapshot
+from readfirst.quick.history.store import Store, location, project_of, repository_of
+from readfirst.quick.history.sweep import Sweep
+from readfirst.system import state
+from readfirst.system.shims import fingerprint
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from readfirst.client.tools import Call
+    from readfirst.context import Context
+    from readfirst.quick.history.records import FileChange
+    from readfirst.system.state import Record
+
+_MAX_REPOSITORIES = 8
+_ARCHIVES = (".tar", ".tgz", ".gz", ".bz2", ".xz", ".zip")
+
+
+class Recorder:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.payload = context.payload
+        self.store = Store(project_of(self.payload.project))
+        self.keeper = Keeper(self.store, context.config)
+        if os.path.isdir(os.path.join(location(), "v1")):
+            from readfirst.history.migration import migrate
+
+            migrate()
+
+    def create_store(self) -> bool:
+        """Make the store or mend its label, and say whether there was none."""
+        is_missing = not os.path.exists(self.store.path("project"))
+        if is_missing or not self.store.load("project"):
+            self.store.write_label(set())
+        return is_missing
+
+    def turn(self) -> str:
+        """Get the present turn's short id. With an older client, a Stop ends a turn."""
+        if self.payload.turn:
+            return short_id(self.payload.turn)
+        notes = state.records(self.notes_file(self.payload.session))
+        if notes:
+            return str(notes[0]["turn"])
+        return short_id(f"{self.payload.session} {self.store.position()}")
+
+    def before_call(self, call: Call) -> str:
+        """Keep what a call may destroy. Return a reason to deny it, if too much would go."""
+        record = self._new_record(call)
+        own = running.owner(record.session, record.agent)
+        for earlier in running.claim(self.store, own, but=running.name_of(record)):
+            self._settle(earlier)  # one agent's calls run in turn, so that one is over
+            running.save(self.store, earlier)
+        if call.kind == tools.SHELL or call.removes_worktree:
+            return self._before_command(call, record)
+        if named := self._named_files(call):
+            self._before_tool(named, record)
+        return ""
+
+    def finish(
+        self, prefix: str, calls: Sequence[Call] = ()
+    ) -> list[tuple[Call, list[CallRecord]]]:
+        """Log the running calls of an agent or a session.
+
+        `calls` are known to have run to their end. Return those that changed something, each with
+        its records.
+        """
+        ended = {call.id: call for call in calls}
+        logged = []
+        for each in running.claim(self.store, prefix):
+            self._settle(each)
+            call = ended.get(each.call.id) or ended.get("")
+            if not (call or tools.is_inline_command(each.call.id)):
+                self._log_between(f"unended-{each.call.id}", running.disown_unnamed(each.call))
+            if (records := self._log(each, call)) and call:
+                logged.append((call, records))
+            running.forget(self.store, each)
+            if call and call.in_background:
+                self.store.save(self.background, each.call.beside(CALL, each.call.id).to_json())
+        return logged
+
+    def end_turn(self) -> None:
+        """Log what the main agent left unfinished, and what background commands have destroyed."""
+        has_tasks = self.payload.has_background_tasks
+        self.finish(running.owner(self.payload.session, None if has_tasks is False else ""))
+        if os.path.exists(self.store.path(self.background)) and (latest := self._latest()):
+            now = running.look_again(self.keeper, self.context.deadline, latest, latest.call)
+            self._replace_latest(latest, now)
+            if not has_tasks:
+                self.store.remove(self.background)
+
+    def notes_file(self, session: str) -> str:
+        """The log of a session's calls whose losses the user has not been told of yet."""
+        return self.store.path(f"untold/{fingerprint(session)}")
+
+    def has_earlier_turn(self) -> bool:
+        """Whether a new turn has begun after one that was interrupted, and so not summed up."""
+        if self.payload.agent or not self.payload.turn:
+            return False
+        session, turn = self.payload.session, short_id(self.payload.turn)
+        turns = {note.get("turn") for note in state.records(self.notes_file(session))}
+        turns |= {each.call.turn for each in running.look(self.store, running.owner(session, ""))}
+        return bool(turns) and turn not in turns
+
+    def needs_tidying(self) -> bool:
+        """Add what this process has stored to the tally, and say if that has outgrown the slack."""
+        if not self.store.added:
+            return False
+        grown: int = (self.store.load("growth") or {}).get("bytes", 0) + self.store.added
+        self.store.added = 0
+        self.store.save("growth", {"bytes": grown})
+        return grown > (self.context.config.backup_max_mb << 20) * (1 - USABLE_SHARE)
+
+    def _new_record(self, call: Call) -> CallRecord:
+        payload, started = self.payload, time.time_ns()
+        program = call.line.first_writer if call.kind == tools.SHELL else ""
+        record = CallRecord(CALL, call.id or f"call-{started}", started, program or call.tool)
+        record.session, record.agent = payload.session, payload.agent
+        record.prompt, record.transcript = payload.turn, payload.transcript
+        record.turn = self.turn()
+        return record
+
+    def _named_files(self, call: Call) -> list[str]:
+        """List the files that a file tool, or a tool of an MCP server, may change."""
+        disk = self.context.disk
+        if call.kind in tools.FILE_CHANGES:
+            return [call.path(disk)]
+        if call.kind != tools.MCP:
+            return []
+        # Any argument could be a path. One that names nothing may be a secret, so it is not stored.
+        return [disk.real(path) for path in call.named_paths() if os.path.isfile(path)]
+
+    def _before_tool(self, paths: list[str], record: CallRecord) -> None:
+        sweep = Sweep(self.keeper, self.context.deadline, record.id, None)
+        for path in paths:
+            sweep.add_named(path)
+            while not os.path.lexists(path := os.path.dirname(path)):
+                sweep.add_named(path)  # the tool will make this folder
+        begun = RunningCall(record, sweep.finish(required=paths))
+        begun.client = self.payload.client
+        running.save(self.store, begun)
+
+    def _before_command(self, call: Call, record: CallRecord) -> str:
+        latest = self._latest()
+        sweep = Sweep(self.keeper, self.context.deadline, record.id, latest)
+        for root in self._roots(call):
+            sweep.add_root(root)
+        for word in call.line.words if {"tar", "zip"} & set(call.line.programs) else ():
+            if word.endswith(_ARCHIVES):  # files that are packed there and then removed live on
+                sweep.add_named(tools.resolve(word, call.cwd, self.context.disk))
+        begun = RunningCall(record, sweep.snapshot)
+        begun.client = self.payload.client
+        if call.effects or call.removes_worktree or call.line.could_remove or call.line.could_write:
+            from readfirst.history.removals import keep_named
+
+            if reason := keep_named(self.context, call, sweep, begun):
+                return reason
+        else:
+            sweep.finish()
+        running.save(self.store, begun)
+        self._replace_latest(latest, begun.before)
+        return ""
+
+    def _roots(self, call: Call) -> list[str]:
+        """List the project, and the repositories that the command starts in or enters."""
+        disk = self.context.disk
+        folders = [self.payload.project, call.cwd]
+        for word in call.line.folders:
+            folders += {tools.resolve(word, start, disk) for start in (call.cwd, folders[-1])}
+        entered = filter(None, (repository_of(disk.real(folder)) for folder in folders))
+        return list(dict.fromkeys([self.store.project, *entered]))[:_MAX_REPOSITORIES]
+
+    def _settle(self, begun: RunningCall) -> None:
+        if begun.call.ended:
+            return
+        after = running.settle(self.keeper, self.context.deadline, begun)
+        if after.roots and (begun.call.changes or begun.call.moves):
+            self.store.save("latest", after.to_json())
+
+    def _log(self, begun: RunningCall, call: Call | None) -> list[CallRecord]:
+        record = begun.call
+        has_lost_staged = any(repo.staged for repo in begun.before.repos.values())
+        if not (record.changes or record.moves or record.removed_repos or has_lost_staged):
+            return []
+        records = [record]
+        if call and call.kind in tools.FILE_CHANGES:
+            for change in record.changes:
+                change.author, change.quoted = TYPED, call.kind != tools.WRITE
+                if change.before:
+                    change.base = repository.committed_version(change.path, 2)
+        else:
+            from readfirst.history.authorship import explain
+
+            records = explain(self.keeper, begun, call, self.context.deadline)
+        for each in records:
+            self._append(each, begun.client)
+        return records
+
+    def _append(self, record: CallRecord, client: int) -> None:
+        note: Record = {"at": self.store.position(), "turn": record.turn}
+        note |= {"session": record.session, "client": client}
+        state.append(self.notes_file(record.session), note)
+        self.store.append(record.to_json())
+
+    @property
+    def background(self) -> str:
+        """The name of the record of a session's latest background command."""
+        return f"background/{fingerprint(self.payload.session)}"
+
+    def _latest(self) -> Snapshot | None:
+        record = self.store.load("latest")
+        return Snapshot.from_json(record) if record else None
+
+    def _replace_latest(self, latest: Snapshot | None, now: Snapshot) -> None:
+        """Save a new snapshot, and log what has happened since the last one outside any call."""
+        if latest and (found := changes.superseded(self.store, latest, now.files)):
+            others = running.meanwhile(self.store, latest, running.look(self.store))
+            found = changes.without_others(self.store, found, others)
+            self._log_between(f"after-{latest.call}", self._blame_background(found, latest, now))
+        self.store.save("latest", now.to_json())
+
+    def _blame_background(
+        self, found: list[FileChange], latest: Snapshot, now: Snapshot
+    ) -> list[FileChange]:
+        """Log removals and reverts as a background command's, if one runs. Return the rest."""
+        if not (saved := self.store.load(self.background)):
+            return found
+        command = CallRecord.from_json(saved)
+        record = command.beside(CALL, f"{command.id}-{now.taken}")
+        record.started, record.ended = latest.taken, now.taken
+        for change in found:
+            change.restored = bool(change.base) and same(self.store, change.base, change.after)
+            if change.after is None or change.restored:
+                change.author = BROUGHT
+                record.changes.append(change)
+        if record.changes:
+            self._append(record, self.payload.client)
+        return [change for change in found if change.author != BROUGHT]
+
+    def _log_between(self, record_id: str, found: list[FileChange]) -> None:
+        record = CallRecord(BETWEEN, record_id, time.time_ns())
+        record.changes = [each for each in found if each.before and each.before.is_stored]
+        if record.changes:
+            self.store.append(record.to_json())

@@ -1,0 +1,151 @@
+"""What the history asks git about a repository."""
+
+from __future__ import annotations
+
+import os
+
+from readfirst.quick.history.records import Version
+from readfirst.quick.history.snapshot import Repository
+from readfirst.system import git
+from readfirst.system.disk import stamp
+from readfirst.system.shims import blake2b
+
+_STATUS = (
+    *("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"),
+    # A submodule has a config of its own, so it gets a `git status` of its own.
+    *("--untracked-files=normal", "--ignored=matching", "--ignore-submodules=all"),
+)
+_REFS = ("for-each-ref", "--format=%(refname) %(objectname)")
+_UNPUSHED = ("rev-list", "--count", "--max-count=1000", "--ignore-missing", "--branches", "HEAD")
+_SUBMODULE = "160000"
+EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+
+
+def read(root: str, previous: Repository | None, timeout: float) -> Repository:
+    """Ask git for a repository's state, reusing what cannot have changed. Raises `GitError`."""
+    refs = git.Process(root, *_REFS, "refs/heads", "refs/remotes", "refs/stash", timeout=timeout)
+    status = git.Process(root, *_STATUS, timeout=timeout)
+    repo = Repository()
+    try:
+        _add_status(repo, root, status.output())
+    finally:
+        listed = refs.output()
+    _add_refs(repo, root, listed, previous, timeout)
+    own_folder = os.path.normpath(git_folder(root))
+    repo.is_linked = os.path.dirname(own_folder) != root
+    repo.index_stamp = stamp(os.path.join(own_folder, "index")) or []
+    if previous and previous.index_stamp == repo.index_stamp:
+        repo.hidden = previous.hidden
+    else:
+        repo.hidden = _hidden(root, timeout)
+    return repo
+
+
+def git_folder(root: str) -> str:
+    """Find where git keeps a checkout's index. In a worktree, `.git` is a file that says so."""
+    path = os.path.join(root, ".git")
+    if not os.path.isfile(path):
+        return path
+    with open(path, "rb") as file:
+        return os.path.join(root, os.fsdecode(file.readline()).removeprefix("gitdir:").strip())
+
+
+def committed_version(path: str, timeout: float) -> Version | None:
+    """Ask git for HEAD's version of one file."""
+    folder, name = os.path.split(path)
+    if not (root := git.find_root(folder)):
+        return None
+    try:
+        blob = git.run(folder, "rev-parse", "--verify", "-q", f"HEAD:./{name}", timeout=timeout)
+    except git.GitError:  # it is not committed
+        return None
+    return _version(root, "100644", blob.decode().strip())
+
+
+def differences(
+    root: str, old: str, new: str, timeout: float = 30
+) -> dict[str, tuple[Version | None, Version | None]]:
+    """Get both versions of each file that differs between two commits."""
+    trees = (old or EMPTY_TREE, new or EMPTY_TREE)
+    entries = split(git.run(root, "diff-tree", "-r", "-z", "--no-renames", *trees, timeout=timeout))
+    found = {}
+    for summary, name in zip(entries[::2], entries[1::2], strict=False):
+        old_mode, new_mode, old_blob, new_blob, _ = summary.removeprefix(":").split(" ")
+        versions = _version(root, old_mode, old_blob), _version(root, new_mode, new_blob)
+        found[os.path.join(root, name)] = versions
+    return found
+
+
+def ignoring_patterns(root: str, folders: list[str], timeout: float) -> dict[str, str]:
+    """Find the pattern by which git ignores each of some folders."""
+    names = b"".join(os.fsencode(os.path.relpath(each, root)) + b"\0" for each in folders)
+    fields = split(git.run(root, "check-ignore", "-vz", "--stdin", stdin=names, timeout=timeout))
+    pairs = zip(fields[3::4], fields[2::4], strict=True)
+    return {os.path.join(root, name): pattern for name, pattern in pairs}
+
+
+def blob_ids(data: bytes) -> set[str]:
+    """Compute the ids that git may give some bytes: in either hash, and with CRLF made LF."""
+    import hashlib
+
+    ids = set()
+    for content in {data, data.replace(b"\r\n", b"\n")}:
+        blob = b"blob %d\0%s" % (len(content), content)
+        ids.add(hashlib.sha1(blob, usedforsecurity=False).hexdigest())
+        ids.add(hashlib.sha256(blob).hexdigest())
+    return ids
+
+
+def split(output: bytes) -> list[str]:
+    """Split the output of a command that was given `-z`."""
+    return os.fsdecode(output).replace("/", os.sep).split("\0")
+
+
+def _add_status(repo: Repository, root: str, output: bytes) -> None:
+    prefix = os.path.join(root, "")
+    for entry in split(output):
+        if entry.startswith("? "):
+            repo.untracked.append(prefix + entry[2:].rstrip(os.sep))
+        elif entry.startswith("! "):
+            repo.ignored.append(prefix + entry[2:].rstrip(os.sep))
+        elif entry.startswith("1 "):
+            _, state, _, mode, staged_mode, _, blob, staged_blob, name = entry.split(" ", 8)
+            repo.committed[prefix + name] = _version(root, mode, blob)
+            if "." not in state:
+                repo.staged[prefix + name] = _version(root, staged_mode, staged_blob)
+        elif entry.startswith("u "):  # a conflict, where HEAD's side is the second of three
+            fields = entry.split(" ", 10)
+            repo.is_merging = True
+            repo.committed[prefix + fields[10]] = _version(root, fields[4], fields[8])
+        elif entry.startswith("# branch.oid ") and "(initial)" not in entry:
+            repo.head = entry.rpartition(" ")[2]
+
+
+def _add_refs(
+    repo: Repository, root: str, listed: bytes, previous: Repository | None, timeout: float
+) -> None:
+    for line in os.fsdecode(listed).split("\n"):
+        name, _, commit = line.partition(" ")
+        if name.startswith("refs/heads/"):
+            repo.branches[name.removeprefix("refs/heads/")] = commit
+        elif name == "refs/stash":
+            repo.stashes = git.run(root, "rev-list", "-g", name, timeout=timeout).decode().split()
+    repo.refs_stamp = blake2b(listed + repr([repo.head, repo.stashes]).encode()).hexdigest()[:16]
+    if previous and previous.refs_stamp == repo.refs_stamp:
+        repo.unpushed = previous.unpushed
+    else:
+        commits = git.run(root, *_UNPUSHED, "--not", "--remotes", "--", timeout=timeout)
+        repo.unpushed = int(commits) + len(repo.stashes)
+
+
+def _hidden(root: str, timeout: float) -> list[str]:
+    plain = ("H 100644", "H 100755")
+    entries = split(git.run(root, "ls-files", "-z", "-v", "--stage", timeout=timeout))[:-1]
+    names = (entry.partition("\t")[2] for entry in entries if not entry.startswith(plain))
+    return [path for name in names if os.path.lexists(path := os.path.join(root, name))]
+
+
+def _version(root: str, mode: str, blob: str) -> Version | None:
+    if mode == _SUBMODULE or not int(mode, 8):
+        return None
+    return Version(int(mode, 8), digest=blob, repo=root)

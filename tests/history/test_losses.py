@@ -1,0 +1,435 @@
+"""Which calls get a notice, and whose they are. tests/e2e has the main cases on the real client."""
+
+import re
+import subprocess
+
+import pytest
+
+from tests.harness.steps import Outside, Use, edit, write
+from tests.history.agent import Agent, program, prose, tree
+
+pytestmark = pytest.mark.posix
+REMOVE = "python3 -c 'import os; os.remove(\"{}\")'"
+SQL = 'python3 -c \'import sqlite3; sqlite3.connect("dev.db").executescript("{}")\''
+COMMIT = "git add -A && git commit -m all"
+# Two branches that have changed different lines of one file, and the same line of another.
+DIVERGE = (
+    f"{COMMIT} && git switch -c b && sed -i 1s/means/is/ src/*.py && git commit -am b && "
+    "git switch main && sed -i 30d src/api.py && sed -i 1s/means/was/ src/clean.py && "
+    "git commit -am a"
+)
+
+
+LOSSES = {
+    "a stash that is dropped": (["git stash && git stash drop"], "src/api.py"),
+    "staged work that is reset": (["git add -A", "git reset --hard"], "notes.md and src/api.py"),
+    "the agent's new module, cleaned away": (
+        ["git add -A && git commit -m all", write("new.py", prose("new")), "git clean -f"],
+        "new.py",
+    ),
+    "the agent's edits, checked out": (
+        [edit("clean3 ", "better ", "src/clean.py"), "git checkout src/clean.py"],
+        "src/clean.py",
+    ),
+    "edits to a file that the agent made and committed": (
+        [
+            write("n.py", prose("n")),
+            "git add n.py; git commit -m n",
+            "echo x >> n.py",
+            "git restore n.py",
+        ],
+        "n.py",
+    ),
+    "new work in a source folder that is removed": (
+        ["git commit -am work", write("src/new.py", prose("new")), "rm -rf src"],
+        "src/new.py",
+    ),
+    "a file that is moved, then removed": (["mv notes.md old.md", "rm old.md"], "old.md"),
+    "a file that is copied, then removed twice": (
+        ["cp notes.md b.md", "rm notes.md", "rm b.md"],
+        "b.md",
+    ),
+    "a named file in an ignored folder": (["rm data/results.csv"], "data/results.csv"),
+    "an ignored folder that is cleaned": (["git clean -fdX -e '!.env'"], "data/results.csv"),
+    "an ignored folder": (["rm -r data"], "data/results.csv"),
+    "a rewrite of the same length": (["seq 1000 1200 | tee notes.md"], "notes.md"),
+    "a revert to what is staged": (
+        ["git add src", Outside("echo unstaged >> src/api.py"), "git restore src/api.py"],
+        "src/api.py",
+    ),
+    "another commit's version over uncommitted work": (
+        [
+            Outside("git stash && sed -i 1d src/api.py && git commit -am b && git stash pop"),
+            "git checkout HEAD~ -- src/api.py",
+        ],
+        "src/api.py",
+    ),
+    "a one-character fix that is reverted": (
+        [Outside("git commit -am a && sed -i '1s/$/!/' src/api.py"), "git checkout ."],
+        "src/api.py",
+    ),
+    "a deletion that is reverted": (
+        [Outside("git commit -am a && sed -i 1,3d src/api.py"), "git checkout ."],
+        "src/api.py",
+    ),
+    "a popped stash that is reset": (
+        [Outside("git stash"), "git stash pop", "git reset --hard"],
+        "src/api.py",
+    ),
+    "an inline script's edits, checked out": (
+        [
+            "python3 - <<E\nopen('src/clean.py', 'a').write('work')\nE",
+            "git checkout -- src/clean.py",
+        ],
+        "src/clean.py",
+    ),
+    "the agent's edits, reverted by a program": (
+        [
+            Outside("git commit -am work"),
+            edit("clean3 ", "better ", "src/clean.py"),
+            program("git reset --hard"),
+        ],
+        "src/clean.py",
+    ),
+    "a resolved conflict that is aborted": (
+        [Outside(f"{DIVERGE}; git merge b; echo resolved > src/clean.py"), "git merge --abort"],
+        "src/clean.py",
+    ),
+    "the user's function, cut from a long file": (
+        [
+            Outside(f"seq 5000 > src/api.py && {COMMIT}"),
+            Outside(f"printf '{prose('f', 20)}' >> src/api.py"),
+            edit(prose("f", 20), "pass\n", "src/api.py"),
+        ],
+        "src/api.py",
+    ),
+    "a template over the settings": (
+        [Outside("echo KEY=changeme > example && git add example"), "cp example .env"],
+        ".env",
+    ),
+    "one short file moved over another": (
+        [Outside("echo one > a; echo two > b"), "mv a archive", "mv b archive"],
+        "archive",
+    ),
+    "a file that is moved to build output, then removed": (
+        ["mkdir build && mv notes.md build/", "rm -rf build"],
+        "build/notes.md",
+    ),
+    "new work in a source folder named build": (
+        [
+            Outside(f"mkdir build && seq 9 > build/a && {COMMIT} && seq 99 > build/b"),
+            "git clean -f",
+        ],
+        "build/b",
+    ),
+    "a script that overwrites a file in an ignored folder": (
+        ["python3 - <<E\nopen('data/results.csv', 'w')\nE"],
+        "data/results.csv",
+    ),
+    "an ignored file that a program had only added to": (
+        [Outside("sleep 0.02"), program("echo row >> data/results.csv"), "rm data/results.csv"],
+        "data/results.csv",
+    ),
+    "a Write that leaves a stub": ([write("notes.md", "todo\n")], "notes.md"),
+}
+
+EVERYDAY = {
+    "an append": ["echo more >> notes.md"],
+    "an edit of uncommitted lines": [edit("work1 ", "other ", "src/api.py")],
+    "removing a clean file": ["git rm src/clean.py"],
+    "gutting a clean file": [write("src/clean.py", "pass\n")],
+    "cutting only committed lines": ["sed -i 1,38d src/api.py"],
+    "a stash of untracked files": ["git stash -u"],
+    "two stashes": ["git stash && git stash -u"],
+    "a commit and a switch": [
+        "git switch -c b && git add -A && git commit -m b && git switch main"
+    ],
+    "a last touch and a commit": ["sed -i s/work1/other/ src/api.py && git commit -am work"],
+    "a move out of the project": ["mv notes.md ../notes.md"],
+    "a move into an ignored folder": ["mv notes.md data/"],
+    "a move by a script": ['python3 -c \'import os; os.rename("notes.md", "n.md")\''],
+    "a move and an edit": ["mv notes.md n.md && sed -i 1s/means/is/ n.md"],
+    "a change of case and spacing": ["tr 'a-z\\n' 'A-Z ' < notes.md > t && mv t notes.md"],
+    "a change of mode": ["chmod +x notes.md"],
+    "an experiment that is taken back": [
+        "sed -i.bak s/means/is/ src/clean.py",
+        "mv src/clean.py.bak src/clean.py",
+    ],
+    "a heredoc's scratch file": ["cat > try.py <<E\nprint(1)\nE", "python3 try.py", "rm try.py"],
+    "a scratch folder": ["mkdir t && seq 99 > t/a && seq 50 > t/b", "rm -rf t"],
+    "scratch in an ignored folder": [
+        'sleep 0.02; python3 -c \'open("data/o", "w").write("x")\'',
+        "rm data/o",
+    ],
+    "output that is made again": [
+        'python3 -c \'open("r.txt", "w").write("x" * 99)\'',
+        REMOVE.format("r.txt"),
+    ],
+    "a clone that is removed": ["git clone . copy", "rm -rf copy"],
+    "a merge that is aborted": [DIVERGE, "git merge b", "git merge --abort"],
+    "the user's merge, aborted": [Outside(f"{DIVERGE}; ! git merge b"), "git merge --abort"],
+    "a conflict that is resolved": [
+        *(DIVERGE, "git merge b", "git checkout --theirs src/clean.py", COMMIT),
+    ],
+    "a rebase with a conflict": [DIVERGE, "git rebase b", "git rebase --skip"],
+    "a rebase that stashes": [
+        Outside("git branch b && git commit --allow-empty -m a"),
+        "git switch b && git rebase --autostash main",
+    ],
+    "an amended commit": ["git commit --amend -am again", "git reset --soft HEAD", COMMIT],
+    "a commit that is taken apart": [COMMIT, "git reset HEAD~", "git add src", "git restore -S ."],
+    "a look at another branch's file": [DIVERGE, "git checkout b -- src", "git reset --hard"],
+    "a stash that is applied, reworked and dropped": [
+        *("git stash -u", "git stash apply", "echo more | tee -a notes.md src/api.py"),
+        "git stash drop",
+    ],
+    "a stash that is applied twice": ["git stash", "git stash apply", "git checkout ."],
+    "changes that are put aside as a patch": ["git diff > ../work.patch", "git checkout ."],
+    "a clean worktree": [Outside("git worktree add ../tree"), "git worktree remove ../tree"],
+    "a formatter's changes, reverted": [
+        *(COMMIT, program("sed -i 's/ /  /' src/*.py"), "git checkout ."),
+    ],
+    "a linter's fixes, reverted by name": [
+        *(program("sed -i s/means/is/ src/clean.py"), "git checkout src/clean.py"),
+    ],
+    "a formatter that joins the user's new lines": [
+        Outside(f"printf '{prose('f', 30)}' >> src/clean.py"),
+        program("paste -s src/clean.py > t && mv t src/clean.py"),
+    ],
+    "a lock file that is made again": [
+        Outside(f"seq 99 > uv.lock && {COMMIT} && seq 500 > uv.lock"),
+        "rm uv.lock && seq 900 999 > uv.lock",
+        "git checkout uv.lock",
+    ],
+    "a test run that rewrites snapshots and logs": [
+        Outside("seq 99 | tee a.snap test.log"),
+        program("echo ok | tee a.snap test.log"),
+    ],
+    "a test run's droppings, cleaned": [COMMIT, program("seq 99 > result.txt"), "git clean -f"],
+    "code that is generated again": [
+        Outside("(echo '// Code generated by stringer. DO NOT EDIT.'; seq 99) > kind.go"),
+        program("echo 'package main' > kind.go"),
+    ],
+    "a compiled program": [Outside("cp /bin/sh server"), "rm server"],
+    "ignored output": [
+        Outside("echo dist/ >> .gitignore; mkdir dist; seq 9 > dist/a"),
+        "rm -r dist",
+    ],
+    "files that are packed": ["tar czf ../old.tgz notes.md data", "rm -r notes.md data"],
+    "a spare copy of a file that was then edited": [
+        *("cp src/api.py api.bak", edit("work1 means work7x", "pass", "src/api.py"), "rm api.bak"),
+    ],
+    "a database that a test run writes to": [
+        Outside(SQL.format("create table t (a); insert into t values (1)")),
+        program(SQL.format("insert into t values (2)")),
+    ],
+    "a repository that the session made": [
+        "mkdir t && cd t && git init -q && seq 9 > a && git add a && git commit -qm a",
+        "rm -rf t",
+    ],
+    "a later state that is staged over an earlier": [
+        *(Outside("git add src && sed -i '$d' src/api.py"), "git add -A"),
+    ],
+    "a pushed branch that is deleted": [
+        Outside(f"git switch -c b && {COMMIT} && git switch main && git init -q --bare ../r"),
+        Outside("git remote add origin ../r && git push -q origin b"),
+        "git branch -D b",
+    ],
+    "an untracked environment": [
+        Outside("mkdir env; seq 9 | tee env/pyvenv.cfg env/a"),
+        "rm -r env",
+    ],
+    "a file that is compressed": ["gzip notes.md", "gunzip notes.md.gz"],
+    "a file that is split in steps": [
+        write("first.md", prose("note", 30)),
+        edit(prose("note", 30), "", "notes.md"),
+    ],
+    "a file that is rewritten under a new name": [
+        write("plan.md", "# Plan\n" + prose("note").replace("note3 ", "other ")),
+        "rm notes.md",
+    ],
+    "the agent's function, taken out of a file that the user has changed": [
+        edit("work0 ", prose("f", 20) + "work0 ", "src/api.py"),
+        edit(prose("f", 20), "", "src/api.py"),
+    ],
+    "a filter by way of a temp file": ["sed s/secret/new/ .env > t", "mv t .env"],
+    "scratch that a script removes": [write("try.py", prose("try")), REMOVE.format("try.py")],
+}
+
+
+@pytest.mark.parametrize("name", LOSSES)
+def test_a_loss_is_told_at_the_turn_s_end_and_can_be_undone(repo, agent, name):
+    (*earlier, last), names = LOSSES[name]
+    assert agent.turn(*earlier) == ""
+    before = tree(repo.project)
+    notice = agent.turn(last)
+    assert all(each in notice for each in names.split(" and "))
+    assert "brings back what was lost" in notice
+    repo.readfirst("undo")
+    if "aborted" in name:
+        del before["src/api.py"]  # git had merged that one, and can do so again
+    assert before.items() <= tree(repo.project).items()
+    assert "No loss is open" in repo.readfirst("recover").out
+
+
+@pytest.mark.parametrize("name", EVERYDAY)
+@pytest.mark.parametrize("in_one_turn", [True, False], ids=["one turn", "a turn a call"])
+def test_everyday_work_gets_no_notice(repo, agent, name, in_one_turn):
+    for step in EVERYDAY[name]:
+        assert agent.message(step) == ""
+        assert in_one_turn or agent.stop() == ""
+    assert agent.stop() == ""
+    assert agent.told == []
+    assert "no loss is on record" in repo.readfirst("undo", status=1).err
+    assert not (repo.state / "faults.log").exists()
+
+
+@pytest.mark.parametrize("command", ["git stash drop", "git stash clear"])
+def test_a_stash_that_is_dropped_later_comes_back(repo, agent, command):
+    before = tree(repo.project)
+    repo.shell("git stash -u")
+    assert f"`{command}` discarded the stashed changes to src/api.py and " in agent.each(command)
+    repo.readfirst("undo")
+    assert tree(repo.project) == before
+
+
+def test_an_interrupted_call_is_not_blamed_for_what_the_user_did_next(repo, agent):
+    Agent(repo).announce("make")
+    (repo / "notes.md").unlink()
+    assert agent.turn("ls", "touch a") == ""
+
+
+@pytest.mark.parametrize("command", ["git -C ../other reset --hard", "cd ../other; git restore ."])
+def test_another_repository_that_a_command_works_in_is_kept(repo, agent, command):
+    repo.shell("git clone -q . ../other")
+    mine = repo.put("../other/src/clean.py", "mine\n")
+    assert "other/src/clean.py" in agent.each(command)
+    repo.readfirst("undo")
+    assert mine.read_text() == "mine\n"
+
+
+def test_a_scratch_file_that_the_user_has_edited_is_theirs(repo, agent):
+    agent.each(write("plan.md", prose("plan")))
+    repo.put("plan.md", prose("plan") + "my own idea\n")
+    assert "plan.md" in agent.each("rm plan.md")
+
+
+def test_an_earlier_session_s_file_is_no_draft(repo, agent):
+    Agent(repo, session="earlier").turn(write("plan.md", prose("plan")))
+    assert "plan.md" in agent.each("rm plan.md")
+
+
+def test_a_plan_that_is_redrafted_is_no_loss(repo, agent):
+    plan = repo.put(repo.home / ".claude/plans/quiet-otter.md", prose("plan"))
+    assert agent.turn(write(plan, "Start over.\n")) == ""
+
+
+def test_a_generator_is_reported_only_the_first_time(repo, agent):
+    generate = 'python3 -c \'import os; open("notes.md", "wb").write(bytes(9) + os.urandom(900))\''
+    assert [bool(agent.turn(generate)) for _ in range(3)] == [True, False, False]
+
+
+def test_each_loss_in_a_message_goes_to_its_own_call(repo, agent):
+    notices = agent.message("touch a", "git checkout .", "touch b", "rm notes.md", "touch c")
+    assert re.sub(r"=\w{7}", "=ID", notices).split("\n") == [
+        "readfirst: `git checkout .` discarded 5 uncommitted lines in src/api.py. "
+        "`readfirst undo --call=ID` brings that back.",
+        "readfirst: `rm notes.md` discarded notes.md. `readfirst undo --call=ID` brings that back.",
+    ]
+
+
+def test_the_turn_s_one_message_has_all_that_is_still_lost(repo, agent):
+    notice = agent.turn("rm .env", "readfirst undo", "git checkout .", "rm notes.md")
+    assert re.sub(r"([= ])[0-9a-f]{7}`", r"\1ID`", notice) == (
+        "readfirst: this turn discarded 5 uncommitted lines in src/api.py and notes.md.\n"
+        "`readfirst undo --call=ID` brings back what was lost, and "
+        "`readfirst undo --turn ID` takes the whole turn back."
+    )
+    assert agent.turn("touch a") == ""
+
+
+def test_an_interrupted_turn_is_told_at_the_next_call(repo, agent):
+    agent.each(write("notes.md", "todo\n"))
+    agent.next_prompt()
+    call = {"tool_name": "Bash", "tool_input": {"command": "make"}, "tool_use_id": "next"}
+    told = agent.session.send("PreToolUse", **call, **agent.identity)["systemMessage"]
+    assert "an earlier turn discarded 40 uncommitted lines in notes.md" in told
+    assert agent.stop() == ""
+
+
+@pytest.mark.parametrize("how", ["ended", "killed", "alive"])
+def test_the_next_session_tells_what_one_that_is_over_has_lost(repo, agent, how):
+    with subprocess.Popen(["sleep", "60"]) as client:
+        agent.session.env["CLAUDE_PID"] = str(client.pid)
+        agent.start("rm notes.md")
+        if how == "ended":
+            agent.session.send("SessionEnd")
+        if how == "killed":
+            client.kill()
+            client.wait()
+        answer = Agent(repo, session="next").session.send("SessionStart", source="startup")
+        client.kill()
+    assert ("notes.md" in answer.get("systemMessage", "")) == (how != "alive")
+
+
+@pytest.mark.parametrize(
+    "event",
+    ["Stop", "SessionStart", "SessionEnd", "SubagentStop", "UserPromptSubmit", "PreCompact"],
+)
+@pytest.mark.parametrize("name", ["", "helper"], ids=["main", "subagent"])
+def test_any_event_may_come_while_a_call_is_unfinished(repo, event, name):
+    agent, main = Agent(repo, name), Agent(repo)
+    agent.start("rm notes.md")
+    told = main.session.send(event, **main.identity).get("systemMessage", "")
+    told += agent.end_message() + main.stop()
+    assert "notes.md" in told
+    assert not (repo.state / "faults.log").exists()
+    repo.readfirst("undo")
+    assert (repo / "notes.md").read_text() == prose("note")
+
+
+def test_two_sessions_each_hear_of_their_own(repo):
+    one, other = Agent(repo, session="one"), Agent(repo, session="other")
+    one.start("make")
+    other.each(program("rm notes.md"))
+    assert (one.end_message(), one.stop()) == ("", "")
+    assert "notes.md" in other.stop()
+
+
+def test_a_stash_and_its_pop_in_one_message_are_no_loss(repo, agent):
+    assert agent.message("git stash -u", "true && make", "git stash pop") == ""
+
+
+def test_a_call_is_not_blamed_for_what_a_parallel_agent_did(repo):
+    builder, cleaner = Agent(repo, "a1"), Agent(repo, "a2")
+    builder.start("make")
+    assert "notes.md" in cleaner.message(REMOVE.format("notes.md"))
+    assert builder.end_message() == ""
+
+
+def test_nor_for_what_one_that_still_runs_has_named(repo):
+    builder, cleaner = Agent(repo, "a1"), Agent(repo, "a2")
+    builder.start("make")
+    cleaner.start("rm notes.md")
+    assert builder.end_message() == ""
+    assert "`rm notes.md`" in cleaner.end_message()
+
+
+def test_the_agent_s_own_undo_is_no_loss(repo, agent):
+    assert agent.turn("seq 5000 | tee notes.md")
+    assert agent.turn("readfirst undo") == ""
+    assert (repo / "notes.md").read_text() == prose("note")
+
+
+def test_a_background_command_owns_removals_only_while_it_runs(repo, agent):
+    agent.each(Use("Bash", {"command": "true; make", "run_in_background": True}))
+    assert agent.stop(background_tasks=[{"type": "shell"}]) == ""
+    (repo / "notes.md").unlink()
+    assert "notes.md" in agent.stop(background_tasks=[])
+    (repo / ".env").unlink()
+    assert agent.turn("make") == ""
+
+
+def test_a_notice_stays_one_line_of_text(repo, agent):
+    repo.put("a\n\x1b[2J.md", "mine\n")
+    assert "discarded a\\n\\x1b[2J.md and notes.md. " in agent.each("git clean -f")

@@ -1,0 +1,64 @@
+"""Looking through the backups with `readfirst recover`."""
+
+import re
+
+import pytest
+
+from tests.harness.steps import edit
+from tests.history.agent import prose, tree
+
+pytestmark = pytest.mark.posix
+
+
+def test_with_no_arguments_it_lists_the_losses(repo, agent):
+    assert "No loss is open" in repo.readfirst("recover").out
+    agent.each("rm notes.md", "touch new", "git checkout .")
+    first, second = repo.readfirst("recover").out.splitlines()
+    assert "discarded notes.md  `readfirst undo --call=" in first
+    assert "discarded 5 uncommitted lines in src/api.py" in second
+    repo.shell(first.split("`")[1])
+    assert repo.readfirst("recover").out == second + "\n"
+
+
+def test_each_version_is_listed_once_with_its_program(repo, agent):
+    agent.message(edit("note1 ", "one ", "notes.md"), "echo more >> notes.md", "make")
+    agent.each("rm notes.md")
+    listing = repo.readfirst("recover", "notes.md").out
+    found = re.findall(r"(\d+) lines  (--call=\w{7}) .* backup: (.*)", listing)
+    assert [(lines, name) for lines, _, name in found] == [
+        ("40", "Edit"),
+        ("40", "Bash"),
+        ("41", "rm"),
+    ]
+    assert repo.readfirst("recover", found[0][1]).out == prose("note")
+    assert repo.readfirst("recover", f"--call={agent.ids[0]}").out == prose("note")
+
+
+def test_a_diff_shows_a_version_against_today_s_file(repo, agent):
+    agent.each(edit("note1 ", "one ", "notes.md"))
+    diff = repo.readfirst("recover", "notes.md", "--diff").out
+    assert "\n-note1 means note7x\n+one means note7x\n" in diff
+
+
+def test_a_folder_is_saved_under_a_new_name(repo, agent):
+    repo.put("src/deep/run.sh", b"\0\r\n").chmod(0o700)
+    before = tree(repo / "src")
+    agent.each("rm -r src")
+    assert "3 files" in repo.readfirst("recover", "src").out
+    repo.readfirst("recover", "src", "--output", "old")
+    assert tree(repo / "old") == before
+    assert "never overwrites" in repo.readfirst("recover", "src", "-o", "old", status=1).err
+
+
+def test_a_version_that_was_only_staged_is_listed(repo, agent):
+    repo.shell("git add src/api.py && echo later > src/api.py")
+    agent.each("git reset --hard")
+    staged = repo.readfirst("recover", "src/api.py", f"--call=staged-{agent.ids[0]}")
+    assert staged.out == prose("api") + prose("work", 5)
+
+
+def test_a_file_that_the_user_removed_is_there_if_a_sweep_saw_it(repo, agent):
+    agent.each("make")
+    (repo / "notes.md").unlink()
+    repo.readfirst("recover", "notes.md", "--output", "notes.md")
+    assert (repo / "notes.md").read_text() == prose("note")

@@ -1,0 +1,118 @@
+"""`log`, `diff`, `undo --turn` and `redo`."""
+
+import os
+import re
+
+import pytest
+
+from tests.harness.sandbox import SCRIPTS
+from tests.harness.steps import edit, write
+from tests.history.agent import Agent, prose, tree
+
+pytestmark = pytest.mark.posix
+
+
+@pytest.fixture
+def turns(repo, agent):
+    """Two turns, the later one first."""
+    agent.turn(edit("clean3 ", "better ", "src/clean.py"), write("lib/new.py", "one\ntwo\n"))
+    agent.turn("rm notes.md", "echo more >> src/clean.py")
+    return [turn["id"] for turn in repo.json("log")["turns"]]
+
+
+def test_log_lists_turns_with_their_files_and_marks(repo, turns):
+    repo.readfirst("undo", "--turn", turns[1][:5])
+    listing = re.sub(r"  \d{4}-\S+ \S+", "", repo.readfirst("log").out)
+    assert listing == (
+        f"{turns[0]}  (rm, Bash)\n"
+        "    +0 -40      notes.md  (removed, lost)\n"
+        "    +1 -0       src/clean.py\n"
+        "    still lost: it discarded notes.md\n"
+        f"{turns[1]}  (Edit, Write)  [undone]\n"
+        "    +2 -0       lib/new.py  (added, undone)\n"
+        "    +1 -1       src/clean.py  (undone)\n"
+    )
+    assert (repo / "src/clean.py").read_text() == prose("clean") + "more\n"
+    assert not (repo / "lib").exists()
+
+
+def test_log_of_a_path_a_turn_and_a_period(repo, turns):
+    assert [turn["id"] for turn in repo.json("log", "lib")["turns"]] == [turns[1]]
+    [turn] = repo.json("log", "--turn", "last")["turns"]
+    assert [call["command"] for call in turn["calls"]] == ["rm", "Bash"]
+    assert "+more\n" in repo.readfirst("diff", "--call", turn["calls"][1]["id"]).out
+    assert repo.json("log", "--since", "2999-01-01")["turns"] == []
+
+
+def test_log_status_and_recover_agree(repo, turns):
+    def says_lost():
+        outputs = [repo.readfirst(command).out for command in ("log", "status", "recover")]
+        return ["discarded notes.md" in out for out in outputs]
+
+    assert says_lost() == [True] * 3
+    repo.readfirst("undo", "--turn", "last")
+    assert says_lost() == [False] * 3
+    repo.readfirst("redo")
+    assert says_lost() == [True] * 3
+
+
+def test_since_takes_back_every_turn_and_spares_the_user_s_work(repo, turns):
+    mine = repo.put("lib/new.py", "one\ntwo\nmine\n")
+    repo.put("src/clean.py", (repo / "src/clean.py").read_text().replace("clean20 ", "mine "))
+    assert "Left lib/new.py alone" in repo.readfirst("undo", "--since", "1h").out
+    assert mine.read_text() == "one\ntwo\nmine\n"
+    assert (repo / "src/clean.py").read_text() == prose("clean").replace("clean20 ", "mine ")
+    assert (repo / "notes.md").exists()
+
+
+def test_a_path_limits_the_undo(repo, turns):
+    repo.readfirst("undo", "src", "--turn", "last")
+    assert not (repo / "notes.md").exists()
+    assert "more" not in (repo / "src/clean.py").read_text()
+
+
+def test_no_branch_is_moved(repo, agent):
+    agent.turn("echo more >> src/clean.py && git commit -qm more src/clean.py")
+    head = repo.shell("git rev-parse HEAD").out
+    assert "no branch was moved" in repo.readfirst("undo", "--turn", "last").out
+    assert (repo / "src/clean.py").read_text() == prose("clean")
+    assert repo.shell("git rev-parse HEAD").out == head
+
+
+@pytest.mark.parametrize("command", ["log", "diff", "undo"])
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--turn", "zzz"], "no turn has the id 'zzz'"),
+        (["--turn", ""], "no turn has the id ''"),
+        (["--turn", "same-"], "2 turns have an id that starts with 'same-'"),
+        (["src", "--turn", "last"], "did not change src"),
+    ],
+)
+def test_bad_input_changes_nothing(repo, agent, command, arguments, cause):
+    for prompt in ("same-1", "same-2"):
+        agent.identity["prompt_id"] = prompt
+        agent.turn(f"echo {prompt} >> notes.md")
+    before = tree(repo.project)
+    assert cause in repo.readfirst(command, *arguments, status=1).err
+    assert tree(repo.project) == before
+
+
+def test_two_sessions_turns_stay_apart(repo):
+    one, other = Agent(repo, session="one"), Agent(repo, session="other")
+    one.each(write("one.py"))
+    other.each(write("other.py"))
+    one.each(write("one2.py"))
+    repo.readfirst("undo", "--turn", "last")
+    assert sorted(path.name for path in repo.project.glob("o*.py")) == ["other.py"]
+
+
+def test_on_a_terminal_a_patch_is_coloured_text(repo, agent):
+    agent.turn(write("a.txt", "\x1b[2Jboom\n"))
+    reader, terminal = os.openpty()
+    repo.shell(f"{SCRIPTS / 'readfirst'} diff > {os.ttyname(terminal)}")
+    assert b"\x1b[32m+\\x1b[2Jboom\x1b[0m" in os.read(reader, 4096)
+
+
+def test_with_nothing_undone_there_is_nothing_to_redo(repo, turns):
+    assert "no undo to take back" in repo.readfirst("redo", status=1).err
