@@ -50,7 +50,7 @@ def upgraded(sandbox):
 )
 def test_each_id_still_names_its_version(upgraded, call, name, expected):
     assert upgraded.readfirst("recover", name, f"--call={call}").out == expected
-    upgraded.readfirst("undo", f"--call={call}")
+    upgraded.readfirst("undo", name, f"--call={call}")
     assert (upgraded / name).read_text() == expected
 
 

@@ -161,6 +161,8 @@ class Undo:
         versions = (change.before, change.after, state.version)
         if change.after is None or not all(each and each.is_file for each in versions):
             raise _Conflict("has been replaced since")
+        if not self._contents.has(change.after):
+            raise _Conflict("has changed since, and there is nothing to merge it by")
         data = _merge(state.data, self._contents.exact(change.path, change.after), old.data)
         merged = _File(Version(state.version.mode, len(data), digest=digest_of(data)), data, True)
         return _with_mode(merged, state, change)
