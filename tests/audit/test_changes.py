@@ -342,3 +342,27 @@ def test_on_macos_a_name_is_the_same_file_in_either_form(past, audit):
         past.sandbox.put(name, lines(3))
     past.all(read("caf\u00e9.py"), write("cafe\u0301.py"))
     assert verdicts(audit()) == []
+
+
+@pytest.mark.posix
+def test_the_history_has_what_a_command_replaced_and_what_a_script_dropped(session, sandbox, audit):
+    session.env["READFIRST_MODE"] = "warn"
+    sandbox.put(FILE, SUITE)
+    sandbox.put("cut.sh", f"head -n 8 {FILE} > part && mv part {FILE}")
+    session.all(bash("echo x > a.py"), bash("sh cut.sh"))
+    report = audit()
+    [change], [drop] = report["blind_changes"], report["dropped_tests"]
+    assert (change["verdict"], change["lines_lost"], drop["tests"]) == ("blind", 40, 6)
+    assert sandbox.shell(change["recover"]).out == lines(40)
+    assert sandbox.shell(drop["recover"]).out == SUITE
+
+
+def test_a_write_that_the_guard_passed_is_not_unknown(session, sandbox, audit):
+    session.log("user", message={"content": "See @a.py"})
+    session.keeps_transcript = False
+    session.do(read())
+    session.keeps_transcript = True
+    session.do(write())
+    assert verdicts(audit()) == []
+    shutil.rmtree(sandbox.state)
+    assert [verdict for verdict, _ in verdicts(audit())] == ["unknown"]

@@ -13,7 +13,7 @@ from readfirst.core.files import inside
 from readfirst.dropped_tests.cases import has_switch
 from readfirst.dropped_tests.comparison import Comparison, Drop, Rewrite
 from readfirst.dropped_tests.languages import is_named_as_test, language_of, may_hold_tests
-from readfirst.dropped_tests.project import bears_on_tests
+from readfirst.dropped_tests.project import ChangedFile, own_rewrites
 from readfirst.shell.effects import Effects
 
 
@@ -37,11 +37,16 @@ class ChangesToTests:
         if call.kind == tools.READ:
             self._take_read(call, agent)
             return
-        for change in self._changes(call, effects, agent):
-            for old, new in self._versions(change, call):
-                rewrite = Rewrite(change.path, old, new)
-                if counts and bears_on_tests(rewrite, agent.conversation.project, agent.files):
-                    self._add(rewrite, call, agent)
+        changed = [
+            ChangedFile(change.path, old, new)
+            for change in self._changes(call, effects, agent)
+            for old, new in self._versions(change, call)
+        ]
+        if counts:
+            recorded = agent.guarded.changed_sources(call.id)  # which has a script's work too
+            changed = changed if recorded is None else recorded
+            for rewrite in own_rewrites(changed, agent.conversation.project, agent.files):
+                self._add(rewrite, call, agent)
 
     def drops(self) -> Iterator[tuple[Drop, PastCall, Agent]]:
         """Yield each file that ends with fewer tests, with the call that took the most."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from readfirst.audit.agent import Agent
 from readfirst.audit.dropped_tests import ChangesToTests
-from readfirst.audit.guarded import guarded
+from readfirst.audit.guarded import Guarded
 from readfirst.audit.recorded import home_of
 from readfirst.audit.redundant import Reads
 from readfirst.audit.report import BlindChange, DroppedTests, RedundantRead, Report
@@ -48,7 +48,7 @@ def replay(path: Path, since: str = "") -> Report:
 class _Replay:
     def __init__(self, path: Path, since: str) -> None:
         self.path, self.since = path, since
-        self._guarded = cache(guarded)
+        self._guarded = cache(Guarded)
         self._tests = ChangesToTests()
         self.report = Report()
         self._agents: dict[Conversation, Agent] = {}
@@ -58,7 +58,7 @@ class _Replay:
         conversation, step = entry.conversation, entry.step
         if conversation not in self._agents:
             home = home_of(str(self.path), conversation.project)
-            recorded = self._guarded(conversation.session)
+            recorded = self._guarded(conversation.session, conversation.project)
             self._agents[conversation] = Agent(conversation, home, recorded)
         if conversation not in self._reads or isinstance(step, Compacted):
             self._reads[conversation] = Reads()
@@ -72,13 +72,12 @@ class _Replay:
 
     def add_dropped_tests(self) -> None:
         for drop, call, agent in self._tests.drops():
-            recover = command_for(call, drop.path, self.path)
             finding = DroppedTests(
                 **self._where(call, drop.path, agent),
                 tool=call.tool,
                 tests=drop.count,
                 names=list(map(_encodable, drop.names)),
-                recover=recover and _encodable(recover),
+                recover=self._recover(call, drop.path, agent),
             )
             self.report.dropped_tests.append(finding)
 
@@ -99,17 +98,21 @@ class _Replay:
     def _take_change(self, change: Change, call: PastCall, agent: Agent, report: Report) -> None:
         report.totals.changes += 1
         if verdict := judge(change, call, agent):
-            recover = command_for(call, change.path, self.path)
             finding = BlindChange(
                 **self._where(call, change.path, agent),
                 **verdict._asdict(),
                 tool=call.tool,
                 model=_encodable(call.model),
-                recover=recover and _encodable(recover),
+                recover=self._recover(call, change.path, agent),
             )
             report.blind_changes.append(finding)
         if change.kind == IN_PLACE:
             agent.files.add(change.path)
+
+    def _recover(self, call: PastCall, path: str, agent: Agent) -> str | None:
+        is_kept = agent.guarded.text_before(call.id, path) is not None
+        command = command_for(call, path, self.path, is_kept)
+        return command and _encodable(command)
 
     def _where(self, call: PastCall, path: str, agent: Agent) -> dict[str, Any]:
         fields = {

@@ -33,9 +33,9 @@ def judge(change: Change, call: PastCall, agent: Agent) -> Verdict | None:
         return None
     text = text_before(change, call) or _guess_edited_lines(change, agent)
     if change.path in call.unseen:
-        return Verdict("blind", "the guard warned of it", _lines_lost(change, text, agent))
+        return Verdict("blind", "the guard warned of it", _lines_lost(change, call, text, agent))
     if (call.id, change.path) in agent.guarded.unseen:
-        return Verdict("blind", "the guard objected to it", _lines_lost(change, text, agent))
+        return Verdict("blind", "the guard objected to it", _lines_lost(change, call, text, agent))
     if text is None:
         if _passes_whatever_it_held(change, call, agent):
             return None
@@ -46,9 +46,9 @@ def judge(change: Change, call: PastCall, agent: Agent) -> Verdict | None:
         doubt = "the other matches are not on record"
     else:
         return None
-    lost = _lines_lost(change, text, agent)
-    if call.id in agent.guarded.checked and doubt:
+    if doubt and call.id in agent.guarded.checked:  # and it did not object
         return None
+    lost = _lines_lost(change, call, text, agent)
     if doubt:
         return Verdict("unknown", doubt, lost)
     return Verdict("blind", _how_much(agent.store[change.path]), lost)
@@ -115,7 +115,9 @@ def _how_much(seen: Seen) -> str:
     return "not read since the last compaction" if seen.editable.lines else "never read"
 
 
-def _lines_lost(change: Change, text: Text | None, agent: Agent) -> int | None:
+def _lines_lost(change: Change, call: PastCall, text: Text | None, agent: Agent) -> int | None:
+    if change.new_text is not None and (kept := agent.guarded.text_before(call.id, change.path)):
+        text = tools.visible_text(change.path, kept)
     if text is None:
         length = agent.lengths.get(change.path)  # in which a final newline counts as a line
         return max(length - 1, 1) if length else None

@@ -16,7 +16,7 @@ def dropped_tests(context: Context, judge: Judge, calls: list[CallRecord]) -> li
     steps = [
         (call, change)
         for call, change in log.steps(calls)
-        if language_of(change.path) and _is_agents_own(call, change)
+        if language_of(change.path) and is_agents_own(call, change)
         if not config.matches(config.exempt, change.path)
     ]
     changed: list[tuple[ChangedFile, Run]] = []
@@ -42,7 +42,7 @@ def dropped_tests(context: Context, judge: Judge, calls: list[CallRecord]) -> li
     ]
 
 
-def _is_agents_own(call: CallRecord, change: FileChange) -> bool:
+def is_agents_own(call: CallRecord, change: FileChange) -> bool:
     """Whether a change is no change of branch, stash or merge, and no removal of a checkout."""
     if call.kind != CALL or covering(change.path, call.removed_repos):
         return False

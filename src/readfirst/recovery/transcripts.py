@@ -19,10 +19,10 @@ from readfirst.recovery.versions import AFTER, Content, Earlier, Query, Source
 _PLAIN = frozenset(range(32, 127)) - set(b"'\\!")
 
 
-def command_for(call: PastCall, path: str, source: Path) -> str | None:
-    """The command that prints what this call replaced, if the transcript has it."""
+def command_for(call: PastCall, path: str, source: Path, is_kept: bool = False) -> str | None:
+    """The command that prints what this call replaced, if it `is_kept` or in the transcript."""
     has_text = file_tools.original(call) or call.result.get("structuredPatch")
-    if call.kind != tools.WRITE or not has_text:
+    if not (is_kept or (call.kind == tools.WRITE and has_text)):
         return None
     # The call's id is enough by itself, so a name that a terminal would mangle is left out.
     name = [path] if path.isprintable() and not path.startswith("-") else []
