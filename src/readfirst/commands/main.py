@@ -29,7 +29,7 @@ COMMANDS = {
     "recover": "list losses and a file's earlier versions, or get one back",
     "backups": "show the backups' size and place, or delete them",
     "dedup": "check memory candidates for duplicates",
-    "memory": "find duplicates and contradictions in existing memory",
+    "memory": "find repeated, conflicting and stale notes in memory",
 }
 
 
