@@ -17,14 +17,14 @@ from readfirst.audit.dropped_tests import ChangesToTests
 from readfirst.audit.guarded import Guarded
 from readfirst.audit.replay import replay as audit
 from readfirst.audit.verdict import text_before
-from readfirst.client import interpret
 from readfirst.client.conversation import MALFORMED, PastCall
 from readfirst.client.transcript import Transcript
-from readfirst.core.changes import EDIT, IN_PLACE, REPLACE, Change
-from readfirst.core.edits import apply
-from readfirst.core.placeholders import may_add_placeholder
 from readfirst.dropped_tests.comparison import Comparison, Rewrite
 from readfirst.guard.checks.placeholders import find_placeholders
+from readfirst.quick.client import interpret
+from readfirst.quick.core.changes import EDIT, IN_PLACE, REPLACE, Change
+from readfirst.quick.core.edits import apply
+from readfirst.quick.core.placeholders import may_add_placeholder
 
 
 def versions(change: Change, call: PastCall, tests: ChangesToTests) -> tuple[str, str] | None:

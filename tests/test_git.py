@@ -2,7 +2,7 @@
 
 import pytest
 
-from readfirst.system import git
+from readfirst.quick.system import git
 
 pytestmark = pytest.mark.posix
 

@@ -7,7 +7,7 @@ import gc
 import os
 import sys
 
-from readfirst.system.shims import complain, dumps
+from readfirst.quick.system.shims import complain, dumps
 
 _USAGE = """usage: readfirst-hook < PAYLOAD
 
@@ -22,8 +22,8 @@ def main(plugin_root: str = "") -> None:
         print(_USAGE)
         return
     gc.set_threshold(50_000)  # a usual call is over before a collection would pay
-    from readfirst.client.payload import BadPayload
-    from readfirst.dispatch import MAX_PAYLOAD, respond
+    from readfirst.quick.client.payload import BadPayload
+    from readfirst.quick.dispatch import MAX_PAYLOAD, respond
 
     try:
         data = sys.stdin.buffer.read(MAX_PAYLOAD + 1)

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from readfirst.client.patches import replaced
-from readfirst.client.tools import Call
+from readfirst.quick.client.tools import Call
 from tests.harness.sandbox import SCRIPTS
 from tests.harness.steps import bash, edit, lines, read, write
 

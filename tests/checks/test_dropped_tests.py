@@ -183,7 +183,7 @@ def test_an_edit_and_an_idle_turn_s_end_load_no_regular_expressions(session, san
         session.payload("PreToolUse", tool_name="Edit", tool_input=call),
     )
     code = (
-        "import sys; sys.modules['re'] = None; from readfirst import dispatch\n"
+        "import sys; sys.modules['re'] = None; from readfirst.quick import dispatch\n"
         "print([dispatch.respond(line) for line in sys.stdin.buffer])"
     )
     done = sandbox.run(sys.executable, "-c", code, stdin=b"\n".join(payloads))

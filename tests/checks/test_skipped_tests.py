@@ -2,8 +2,8 @@
 
 import pytest
 
-from readfirst.core.files import Files
 from readfirst.dropped_tests.project import ChangedFile, find_drops
+from readfirst.quick.core.files import Files
 from tests.checks.samples import FILE, FRUIT, SAMPLES, SUITE, suite
 from tests.harness.client import play
 from tests.harness.steps import Story, denied, read, write

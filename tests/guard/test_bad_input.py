@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from readfirst.client.payload import BadPayload
+from readfirst.quick.client.payload import BadPayload
 from tests.harness.session import Session
 from tests.harness.steps import edit, read, write
 

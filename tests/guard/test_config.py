@@ -4,7 +4,7 @@ from unittest import mock
 
 import pytest
 
-from readfirst.system import state
+from readfirst.quick.system import state
 from tests.harness.sandbox import ROOT
 from tests.harness.steps import bash, edit, read, write
 

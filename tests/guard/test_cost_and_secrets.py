@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from readfirst.system import deadline
+from readfirst.quick.system import deadline
 from tests.harness.steps import bash, edit, lines, read, write
 
 pytestmark = pytest.mark.posix

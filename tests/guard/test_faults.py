@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from readfirst.guard import checks
-from readfirst.system.shims import fingerprint
+from readfirst.quick.system.shims import fingerprint
 from tests.harness.sandbox import ROOT, SCRIPTS
 from tests.harness.session import Session
 from tests.harness.steps import bash, edit, lines, read, write

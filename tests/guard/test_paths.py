@@ -3,7 +3,7 @@
 import posixpath
 from itertools import product
 
-from readfirst.core.files import inside, normalize_path, parent
+from readfirst.quick.core.files import inside, normalize_path, parent
 
 PATHS = ["/" + "".join(rest) for n in range(5) for rest in product("/a.", repeat=n)]
 

@@ -148,6 +148,6 @@ def test_on_macos_a_view_and_a_hold_go_by_either_form_of_a_name(session, sandbox
     sandbox.put(composed, lines(9))
     if not (sandbox / decomposed).exists():
         os.link(sandbox / composed, sandbox / decomposed)
-    monkeypatch.setattr("readfirst.system.disk.sys", SimpleNamespace(platform="darwin"))
+    monkeypatch.setattr("readfirst.quick.system.disk.sys", SimpleNamespace(platform="darwin"))
     assert session.all(write(composed), bash(f"rm {decomposed}")) == ["deny", "deny"]
     assert session.all(bash(f"cat {decomposed}"), write(composed)) == ["passes", "passes"]

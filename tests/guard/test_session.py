@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from readfirst.system import shims
+from readfirst.quick.system import shims
 from tests.harness.session import Session
 from tests.harness.steps import bash, read, write
 
@@ -108,7 +108,7 @@ def test_the_fast_path_imports_next_to_nothing(session, sandbox):
         session.payload("PostToolBatch", tool_calls=[shown, {**shown, "tool_name": "Read"}]),
     ]
     code = (
-        "import os, sys; before = set(sys.modules); from readfirst import dispatch\n"
+        "import os, sys; before = set(sys.modules); from readfirst.quick import dispatch\n"
         "assert not any(dispatch.respond(line) for line in sys.stdin.buffer)\n"
         "os.remove('.claude/readfirst.toml')\n"
         'assert not dispatch.respond(b\'{"hook_event_name": "SessionStart"}\')\n'

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from readfirst.system.shims import fingerprint
+from readfirst.quick.system.shims import fingerprint
 from tests.harness.sandbox import ROOT
 from tests.harness.session import Session
 from tests.harness.steps import bash, edit, lines, read, write

@@ -8,8 +8,8 @@ import os
 import uuid
 from unittest import mock
 
-from readfirst import dispatch
-from readfirst.core.text import decode_like_client
+from readfirst.quick import dispatch
+from readfirst.quick.core.text import decode_like_client
 from tests.harness.sandbox import SCRIPTS
 
 

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from readfirst.quick.history import keeper, store, sweep
-from readfirst.system import deadline
+from readfirst.quick.system import deadline
 from tests.harness.sandbox import SCRIPTS
 from tests.harness.steps import write
 from tests.history.agent import Agent, program, prose, stored, tree

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from readfirst.client.folders import config_dir, project_root, transcripts_dir
-from readfirst.client.memory import likely_memory
 from readfirst.client.memory_files import memory_dir
 from readfirst.memory import dedup
+from readfirst.quick.client.memory import likely_memory
 from tests.harness.sandbox import ROOT
 from tests.memory.helpers import candidate
 

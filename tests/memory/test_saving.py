@@ -139,9 +139,9 @@ def test_an_ordinary_file_stays_on_the_fast_path(session, sandbox):
     sandbox.put(".claude/settings.json", '{"claudeMdExcludes": ["**/old.md"]}')
     code = (
         "import os, sys; before = set(sys.modules)\n"
-        "from readfirst.client.payload import Payload\n"
-        "from readfirst.memory.hooks import after_changes\n"
-        "from readfirst.context import Context\n"
+        "from readfirst.quick.client.payload import Payload\n"
+        "from readfirst.quick.memory.hooks import after_changes\n"
+        "from readfirst.quick.context import Context\n"
         "paths = [os.path.abspath(name) for name in ('a.py', 'docs/memory/guide.md')]\n"
         "assert not after_changes(Context(Payload(sys.stdin.buffer.read())), paths, [])\n"
         "print(*(name for name in set(sys.modules) - before if name[:9] != 'readfirst'))"

@@ -10,7 +10,7 @@ from readfirst.client.folders import config_dir
 from readfirst.client.memory_files import memory_dir
 from readfirst.memory.paths import commits
 from readfirst.memory.stale import after_removal
-from readfirst.system import git as git_runner
+from readfirst.quick.system import git as git_runner
 from tests.memory.helpers import essay
 
 NOTE = ".claude/memory/note.md"

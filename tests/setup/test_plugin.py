@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from readfirst.client.registration import personal
-from readfirst.client.tools import FILE_TOOLS, SHELL_TOOLS
+from readfirst.quick.client.tools import FILE_TOOLS, SHELL_TOOLS
 from tests.harness.powershell import find_pwsh
 from tests.harness.sandbox import ROOT
 

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from readfirst.system.shims import fingerprint
+from readfirst.quick.system.shims import fingerprint
 from tests.harness.sandbox import ROOT
 
 WRAP = ".claude/skills/wrap/SKILL.md"

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from readfirst.core.changes import IN_PLACE, REPLACE
+from readfirst.quick.core.changes import IN_PLACE, REPLACE
+from readfirst.quick.shell.line import CommandLine
+from readfirst.quick.system.disk import Disk
 from readfirst.shell.analyser import analyse
-from readfirst.shell.line import CommandLine
-from readfirst.system.disk import Disk
 
 pytestmark = pytest.mark.posix
 

@@ -8,10 +8,10 @@ import random
 
 import pytest
 
-from readfirst.core.changes import IN_PLACE, OTHER_WRITE, REMOVE, REPLACE
+from readfirst.quick.core.changes import IN_PLACE, OTHER_WRITE, REMOVE, REPLACE
+from readfirst.quick.shell.line import CommandLine
+from readfirst.quick.system.disk import Disk
 from readfirst.shell.analyser import analyse
-from readfirst.shell.line import CommandLine
-from readfirst.system.disk import Disk
 from tests.harness.powershell import find_pwsh
 
 pytestmark = pytest.mark.posix

@@ -2,15 +2,15 @@
 
 import pytest
 
-from readfirst.core.changes import IN_PLACE, REPLACE
-from readfirst.core.files import Files
+from readfirst.quick.core.changes import IN_PLACE, REPLACE
+from readfirst.quick.core.files import Files
+from readfirst.quick.shell.line import CommandLine
+from readfirst.quick.shell.programs import PROGRAMS, ZSH
+from readfirst.quick.system.disk import Disk
 from readfirst.shell.analyser import analyse
 from readfirst.shell.bash.builtins import HANDLERS
 from readfirst.shell.command import Command
 from readfirst.shell.handlers import handler
-from readfirst.shell.line import CommandLine
-from readfirst.shell.programs import PROGRAMS, ZSH
-from readfirst.system.disk import Disk
 from tests.harness.steps import bash
 
 pytestmark = pytest.mark.posix

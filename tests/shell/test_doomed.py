@@ -7,10 +7,10 @@ import subprocess
 
 import pytest
 
+from readfirst.quick.shell.line import CommandLine
+from readfirst.quick.system.disk import Disk
 from readfirst.shell.analyser import analyse
 from readfirst.shell.effects import Clean
-from readfirst.shell.line import CommandLine
-from readfirst.system.disk import Disk
 
 pytestmark = pytest.mark.posix
 

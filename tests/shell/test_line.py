@@ -2,7 +2,7 @@
 
 import pytest
 
-from readfirst.shell.line import CommandLine
+from readfirst.quick.shell.line import CommandLine
 
 COMMIT = "git commit -m \"$(cat <<'EOF'\nDon't rm it > now\n\nBy: A <a@example.com>\nEOF\n)\""
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from readfirst.core.files import Files
-from readfirst.shell.line import CommandLine
-from readfirst.shell.names import MAX_NAMES, named
+from readfirst.quick.core.files import Files
+from readfirst.quick.shell.line import CommandLine
+from readfirst.quick.shell.names import MAX_NAMES, named
 
 
 def test_the_words_of_a_heredoc_are_no_paths():

@@ -2,13 +2,13 @@
 
 import pytest
 
-from readfirst.core.files import Files
+from readfirst.quick.core.files import Files
+from readfirst.quick.shell.line import CommandLine
+from readfirst.quick.shell.names import named
+from readfirst.quick.shell.programs import BASH, POWERSHELL, PROGRAMS
+from readfirst.quick.system.disk import Disk
 from readfirst.shell.analyser import analyse
-from readfirst.shell.line import CommandLine
-from readfirst.shell.names import named
 from readfirst.shell.powershell.cmdlets import HANDLERS
-from readfirst.shell.programs import BASH, POWERSHELL, PROGRAMS
-from readfirst.system.disk import Disk
 
 COMMIT = "git commit -m @'\nDon't rm it > now\n\nBy: A <a@example.com>\n'@"
 

@@ -5,10 +5,10 @@ import sys
 
 import pytest
 
-from readfirst.core.changes import IN_PLACE, REPLACE
+from readfirst.quick.core.changes import IN_PLACE, REPLACE
+from readfirst.quick.shell.line import CommandLine
+from readfirst.quick.system.disk import Disk
 from readfirst.shell.analyser import analyse
-from readfirst.shell.line import CommandLine
-from readfirst.system.disk import Disk
 from tests.harness.steps import bash
 
 pytestmark = pytest.mark.posix

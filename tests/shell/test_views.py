@@ -2,10 +2,10 @@
 
 import pytest
 
-from readfirst.shell.line import CommandLine
-from readfirst.shell.names import named
-from readfirst.shell.views import views
-from readfirst.system.disk import Disk
+from readfirst.quick.shell.line import CommandLine
+from readfirst.quick.shell.names import named
+from readfirst.quick.shell.views import views
+from readfirst.quick.system.disk import Disk
 
 FILES = {
     "a.py": "import os\n\tone: 1\n12 two\n",

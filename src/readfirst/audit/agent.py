@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from readfirst.audit.guarded import Guarded
 from readfirst.audit.printed import printed_from
 from readfirst.audit.recorded import Recorded, is_named
-from readfirst.client import interpret, tools
 from readfirst.client.attachments import Attached, Mention
 from readfirst.client.conversation import Conversation, PastCall, Step
-from readfirst.core.events import Copied, Edited, Quoted, Shown
-from readfirst.core.files import FILE, FOLDER, basename
-from readfirst.core.seen import Store, Views
-from readfirst.core.text import blur, split_lines
 from readfirst.core.timeline import Timeline
+from readfirst.quick.client import interpret, tools
+from readfirst.quick.core.events import Copied, Edited, Quoted, Shown
+from readfirst.quick.core.files import FILE, FOLDER, basename
+from readfirst.quick.core.seen import Store, Views
+from readfirst.quick.core.text import blur, split_lines
+from readfirst.quick.shell.names import named
 from readfirst.shell.effects import Effects
-from readfirst.shell.names import named
 
 KEPT = 2000  # outputs, and commands, that a verdict can look back on
 

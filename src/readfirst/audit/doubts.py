@@ -5,12 +5,12 @@ or removed the file, no attempt is made to work out whether it did.
 """
 
 from readfirst.audit.agent import Agent
-from readfirst.client import file_tools, memory
 from readfirst.client.conversation import PastCall
-from readfirst.core.changes import REPLACE, Change
-from readfirst.core.files import basename, inside
 from readfirst.core.quotes import naming, quoted_lines
-from readfirst.core.text import Text
+from readfirst.quick.client import file_tools, memory
+from readfirst.quick.core.changes import REPLACE, Change
+from readfirst.quick.core.files import basename, inside
+from readfirst.quick.core.text import Text
 
 _COMMAND = "an earlier command may have shown or changed the file"
 

@@ -4,16 +4,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from readfirst.audit.agent import Agent
-from readfirst.client import file_tools, interpret, past_changes, patches, tools
+from readfirst.client import past_changes, patches
 from readfirst.client.conversation import PastCall
-from readfirst.core.changes import EDIT, REMOVE, REPLACE, Change
-from readfirst.core.edits import edited
-from readfirst.core.events import Copied
-from readfirst.core.files import inside
 from readfirst.dropped_tests.cases import has_switch
 from readfirst.dropped_tests.comparison import Comparison, Drop, Rewrite
 from readfirst.dropped_tests.languages import is_named_as_test, language_of, may_hold_tests
 from readfirst.dropped_tests.project import ChangedFile, own_rewrites
+from readfirst.quick.client import file_tools, interpret, tools
+from readfirst.quick.core.changes import EDIT, REMOVE, REPLACE, Change
+from readfirst.quick.core.edits import edited
+from readfirst.quick.core.events import Copied
+from readfirst.quick.core.files import inside
 from readfirst.shell.effects import Effects
 
 

@@ -5,13 +5,13 @@ from pathlib import Path
 from readfirst.dropped_tests.languages import language_of
 from readfirst.dropped_tests.project import ChangedFile
 from readfirst.guard.checks.unseen_lines import NAME as UNSEEN_LINES
-from readfirst.guard.ledger import Ledger
 from readfirst.history import log
 from readfirst.history.contents import Contents
 from readfirst.history.dropped_tests import is_agents_own
+from readfirst.quick.guard.ledger import Ledger
 from readfirst.quick.history.records import CALL, CallRecord
 from readfirst.quick.history.store import Store, project_of
-from readfirst.system.state import session_folder
+from readfirst.quick.system.state import session_folder
 
 
 class Guarded:

@@ -7,10 +7,10 @@ import re
 from fnmatch import fnmatchcase
 
 from readfirst.audit.recorded import is_named
-from readfirst.client import tools
 from readfirst.client.conversation import PastCall
-from readfirst.core.files import basename
-from readfirst.shell.scanner import SimpleCommand, flatten
+from readfirst.quick.client import tools
+from readfirst.quick.core.files import basename
+from readfirst.quick.shell.scanner import SimpleCommand, flatten
 
 _SEARCHES = {"grep", "egrep", "rg", "git grep"}
 _PRINTERS = {"cat", "head", "tail", "nl", "sed", "awk", *_SEARCHES}

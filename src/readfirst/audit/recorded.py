@@ -3,7 +3,15 @@
 import re
 from collections.abc import Iterable
 
-from readfirst.core.files import FILE, FOLDER, UNKNOWN, Files, composed, normalize_path, parent
+from readfirst.quick.core.files import (
+    FILE,
+    FOLDER,
+    UNKNOWN,
+    Files,
+    composed,
+    normalize_path,
+    parent,
+)
 
 _HOME = re.compile(r"(?:/home|/Users|[A-Za-z]:\\Users)[/\\][^/\\]+|/root(?=/|$)")
 

@@ -2,8 +2,8 @@
 
 import math
 
-from readfirst.client import reads
 from readfirst.client.conversation import PastCall
+from readfirst.quick.client import reads
 
 _BYTES_PER_TOKEN = 4
 _TOKENS_PER_IMAGE = 1500

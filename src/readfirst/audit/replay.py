@@ -11,12 +11,12 @@ from readfirst.audit.recorded import home_of
 from readfirst.audit.redundant import Reads
 from readfirst.audit.report import BlindChange, DroppedTests, RedundantRead, Report
 from readfirst.audit.verdict import judge
-from readfirst.client import interpret, tools
 from readfirst.client.conversation import MALFORMED, Conversation, PastCall
 from readfirst.client.transcript import Entry, Transcript
-from readfirst.core.changes import IN_PLACE, REPLACE, Change
-from readfirst.core.events import Compacted
-from readfirst.core.files import is_temporary
+from readfirst.quick.client import interpret, tools
+from readfirst.quick.core.changes import IN_PLACE, REPLACE, Change
+from readfirst.quick.core.events import Compacted
+from readfirst.quick.core.files import is_temporary
 from readfirst.recovery.transcripts import command_for
 
 

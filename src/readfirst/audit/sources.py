@@ -7,7 +7,7 @@ from pathlib import Path
 
 from readfirst.client import jsonl
 from readfirst.client.folders import project_root, transcripts_dir
-from readfirst.core.files import inside
+from readfirst.quick.core.files import inside
 from readfirst.system.errors import UserError
 
 

@@ -5,10 +5,8 @@ from typing import Literal, NamedTuple
 
 from readfirst.audit import doubts
 from readfirst.audit.agent import Agent
-from readfirst.client import file_tools, past_changes, patches, tools
+from readfirst.client import past_changes, patches
 from readfirst.client.conversation import PastCall
-from readfirst.core.changes import CELL, EDIT, REPLACE, Change
-from readfirst.core.edits import touched_rows
 from readfirst.core.quotes import (
     credit_quotes,
     lines_in_question,
@@ -16,9 +14,12 @@ from readfirst.core.quotes import (
     quoted_lines,
     was_searched,
 )
-from readfirst.core.rule import lines_to_read
-from readfirst.core.seen import Seen
-from readfirst.core.text import Text, split_lines
+from readfirst.quick.client import file_tools, tools
+from readfirst.quick.core.changes import CELL, EDIT, REPLACE, Change
+from readfirst.quick.core.edits import touched_rows
+from readfirst.quick.core.rule import lines_to_read
+from readfirst.quick.core.seen import Seen
+from readfirst.quick.core.text import Text, split_lines
 
 
 class Verdict(NamedTuple):

@@ -3,11 +3,11 @@
 import re
 from typing import Any, NamedTuple
 
-from readfirst.client.reads import numbered
-from readfirst.client.tools import resolve, strings_in
-from readfirst.core.events import Quoted, Shown
-from readfirst.core.files import Files, join
-from readfirst.core.text import split_lines
+from readfirst.quick.client.reads import numbered
+from readfirst.quick.client.tools import resolve, strings_in
+from readfirst.quick.core.events import Quoted, Shown
+from readfirst.quick.core.files import Files, join
+from readfirst.quick.core.text import split_lines
 
 _MENTION = re.compile(r'(?<!\S)@(?:"([^"\n]+)"|([^\s#]+))')
 _TO_LAST_WORD = re.compile(r".*\w", re.ASCII)

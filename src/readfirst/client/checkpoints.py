@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from readfirst.client import jsonl
 from readfirst.client.conversation import MALFORMED
 from readfirst.client.folders import config_dir
-from readfirst.core.files import basename, join
+from readfirst.quick.core.files import basename, join
 
 _FOLDER = "file-history"
 

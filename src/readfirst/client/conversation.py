@@ -5,10 +5,10 @@ from typing import Any
 
 from readfirst.client.attachments import Attached, Mention, attached, typed_by_user
 from readfirst.client.jsonl import Record
-from readfirst.client.payload import BEFORE_TOOL
-from readfirst.client.response import OWN_KEY
-from readfirst.client.tools import SHELL, Call, flatten
-from readfirst.core.events import Compacted, Delivered, Quoted
+from readfirst.quick.client.payload import BEFORE_TOOL
+from readfirst.quick.client.response import OWN_KEY
+from readfirst.quick.client.tools import SHELL, Call, flatten
+from readfirst.quick.core.events import Compacted, Delivered, Quoted
 
 # What a record of an unexpected shape raises.
 MALFORMED = (AttributeError, IndexError, KeyError, TypeError, ValueError, RecursionError)

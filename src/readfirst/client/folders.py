@@ -7,8 +7,8 @@ import struct
 import unicodedata
 from pathlib import Path
 
-from readfirst.client.home import config_folder
-from readfirst.system.disk import Disk
+from readfirst.quick.client.home import config_folder
+from readfirst.quick.system.disk import Disk
 
 _LONGEST_SLUG = 200
 

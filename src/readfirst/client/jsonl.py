@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from io import BufferedReader, BytesIO
 from typing import Any, BinaryIO, cast
 
-from readfirst.core.text import UTF16_MARKS, decode_like_client
+from readfirst.quick.core.text import UTF16_MARKS, decode_like_client
 
 _loads: Callable[[bytes], Any]
 try:

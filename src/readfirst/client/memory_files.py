@@ -5,12 +5,12 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
-from readfirst.client import memory
 from readfirst.client.folders import repository_root, transcripts_dir
 from readfirst.client.past_changes import text_before_edits
-from readfirst.client.payload import Payload
-from readfirst.client.tools import strings_in
-from readfirst.system.disk import Disk
+from readfirst.quick.client import memory
+from readfirst.quick.client.payload import Payload
+from readfirst.quick.client.tools import strings_in
+from readfirst.quick.system.disk import Disk
 
 INDEX_LINES, INDEX_BYTES = 200, 25_000  # The client loads no more of an index than this.
 SKILL_NAME = "SKILL.md"

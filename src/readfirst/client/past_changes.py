@@ -1,7 +1,7 @@
 """What a file tool's call did, as far as its result, its patch and today's file tell."""
 
-from readfirst.client import tools
-from readfirst.client.file_tools import (
+from readfirst.quick.client import tools
+from readfirst.quick.client.file_tools import (
     created,
     events_of,
     is_stamp,
@@ -9,11 +9,11 @@ from readfirst.client.file_tools import (
     replacements,
     typed_text,
 )
-from readfirst.client.tools import Call
-from readfirst.core.edits import Replacement
-from readfirst.core.events import Edited, FileEvent, Wrote
-from readfirst.core.files import Files
-from readfirst.core.text import LONG_LINE, blur
+from readfirst.quick.client.tools import Call
+from readfirst.quick.core.edits import Replacement
+from readfirst.quick.core.events import Edited, FileEvent, Wrote
+from readfirst.quick.core.files import Files
+from readfirst.quick.core.text import LONG_LINE, blur
 
 
 def written(call: Call, files: Files) -> list[FileEvent]:

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
-from readfirst.client.file_tools import original
-from readfirst.client.tools import EDIT, WRITE, Call
-from readfirst.core.text import decode_like_client
+from readfirst.quick.client.file_tools import original
+from readfirst.quick.client.tools import EDIT, WRITE, Call
+from readfirst.quick.core.text import decode_like_client
 
 _INDENTS = ("\t", "  ")
 _NEEDS_TABS = re.compile(r"(?:\.go|\.mk|makefile)$", re.IGNORECASE)

@@ -6,8 +6,8 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from readfirst.client.tools import flatten
-from readfirst.system.disk import blocks_backwards
+from readfirst.quick.client.tools import flatten
+from readfirst.quick.system.disk import blocks_backwards
 
 _PROMPT_ID = re.compile(rb'"promptId": ?"([^"]+)"')
 _TAGS = re.compile(r"<command-message>.*?</command-message>|</?command-[a-z]+>", re.DOTALL)

@@ -8,8 +8,8 @@ import shlex
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from readfirst.client import payload
-from readfirst.client.tools import EXIT_WORKTREE, FILE_TOOLS, MCP_PREFIX, SHELL_TOOLS
+from readfirst.quick.client import payload
+from readfirst.quick.client.tools import EXIT_WORKTREE, FILE_TOOLS, MCP_PREFIX, SHELL_TOOLS
 
 Settings = dict[str, Any]
 Group = dict[str, Any]  # a matcher and its handlers

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from readfirst.client.folders import config_dir, project_root, repository_root, start_folder
 from readfirst.client.registration import EVENTS, Settings
-from readfirst.system.git import find_root
+from readfirst.quick.system.git import find_root
 
 SCOPES = ("user", "project", "local")  # each overrides the one before, and "managed" all of them
 OLDEST_CLIENT = (2, 1, 118)  # the first with PostToolBatch

@@ -9,8 +9,8 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from readfirst.client import payload
 from readfirst.client.registration import IGNORE_FAILURE, Handler
+from readfirst.quick.client import payload
 from readfirst.system.errors import UserError
 
 _TIMEOUT = 30  # seconds

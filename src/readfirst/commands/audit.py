@@ -16,9 +16,9 @@ from rich.progress import Progress
 from readfirst.audit.report import BlindChange, DroppedTests, Report
 from readfirst.audit.sources import transcripts
 from readfirst.audit.survey import LONG_RUN, audit, size
-from readfirst.client import tools
 from readfirst.client.folders import config_dir
 from readfirst.commands.period import add_since
+from readfirst.quick.client import tools
 from readfirst.system.terminal import console, count, print_json, say, when
 
 EXAMPLE = "readfirst audit ~/.claude/projects --json"

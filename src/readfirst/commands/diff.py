@@ -10,10 +10,10 @@ from collections.abc import Iterator
 
 from readfirst.commands import selection
 from readfirst.commands.selection import Paths, Selection
-from readfirst.core.files import inside, short_name
 from readfirst.history import log
 from readfirst.history.patch import patch
 from readfirst.history.view import LAST, View, latest_calls, views_here
+from readfirst.quick.core.files import inside, short_name
 from readfirst.quick.history.records import FileChange
 from readfirst.quick.history.store import Unavailable
 from readfirst.system.errors import UserError

@@ -9,15 +9,15 @@ import os
 import shutil
 from pathlib import Path
 
-from readfirst import config
 from readfirst.client import registration
 from readfirst.client.registration import HOOK
 from readfirst.client.settings import is_personal, settings_path, settings_root
 from readfirst.commands.scope import add_scope
-from readfirst.core.files import inside
+from readfirst.quick import config
+from readfirst.quick.core.files import inside
+from readfirst.quick.system import git
 from readfirst.setup import hook_checks, origin, settings_file, skills, trial
 from readfirst.setup.findings import own_command
-from readfirst.system import git
 from readfirst.system.errors import UserError
 from readfirst.system.terminal import say, warn
 

@@ -9,15 +9,15 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from readfirst.client.tools import text_of
 from readfirst.commands.summary import Loss
 from readfirst.core.coverage import seen_ranges
 from readfirst.guard.catch_up import CatchUp
-from readfirst.guard.ledger import MAIN, Ledger
-from readfirst.system.deadline import Deadline
-from readfirst.system.disk import Disk
+from readfirst.quick.client.tools import text_of
+from readfirst.quick.guard.ledger import MAIN, Ledger
+from readfirst.quick.system.deadline import Deadline
+from readfirst.quick.system.disk import Disk
+from readfirst.quick.system.state import file_name, sessions_folder
 from readfirst.system.errors import UserError
-from readfirst.system.state import file_name, sessions_folder
 
 
 class FileState(BaseModel):

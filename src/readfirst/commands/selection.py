@@ -8,10 +8,10 @@ from datetime import datetime
 from itertools import takewhile
 
 from readfirst.commands.period import add_since
-from readfirst.core.files import short_name
 from readfirst.history import log
 from readfirst.history.log import Loss
 from readfirst.history.view import View, find_call, find_turn, latest_calls
+from readfirst.quick.core.files import short_name
 from readfirst.quick.history.records import CallRecord, covering
 from readfirst.system.errors import UserError
 

@@ -6,7 +6,6 @@ With --since or --all, show what readfirst has stopped, kept and found over many
 import argparse
 from collections.abc import Sequence
 
-from readfirst import config
 from readfirst.client.folders import project_root
 from readfirst.commands.overview import Overview, overview
 from readfirst.commands.period import add_since
@@ -19,10 +18,11 @@ from readfirst.commands.summary import (
     open_losses,
     summarise,
 )
-from readfirst.core.files import short_name
-from readfirst.guard.ledger import MAIN
 from readfirst.history import notices, tidy
 from readfirst.history.view import views_here
+from readfirst.quick import config
+from readfirst.quick.core.files import short_name
+from readfirst.quick.guard.ledger import MAIN
 from readfirst.system.errors import UserError
 from readfirst.system.terminal import count, print_json, say, warn, when
 

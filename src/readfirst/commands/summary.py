@@ -13,8 +13,8 @@ from pydantic import BaseModel, ValidationError
 from readfirst.history import log, notices
 from readfirst.history.view import View, all_views, views_here
 from readfirst.quick.history.records import covering
+from readfirst.quick.system.state import Record
 from readfirst.system import activity
-from readfirst.system.state import Record
 
 
 class Event(BaseModel, frozen=True):

@@ -7,9 +7,9 @@ from functools import cache
 
 from pathspec import GitIgnoreSpec
 
-from readfirst.client.tools import WORKTREES
-from readfirst.core.files import expand_home, inside
-from readfirst.system.disk import Disk
+from readfirst.quick.client.tools import WORKTREES
+from readfirst.quick.core.files import expand_home, inside
+from readfirst.quick.system.disk import Disk
 
 _PLAIN_FOLDER = re.compile(r"[^*?[]*(?:/|$)|")  # what comes before a glob's first wild part
 

@@ -6,7 +6,7 @@ import tomllib
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
-from readfirst.system.disk import Unreadable, read_text
+from readfirst.quick.system.disk import Unreadable, read_text
 from readfirst.system.terminal import printable
 
 Globs = list[str]

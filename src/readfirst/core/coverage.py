@@ -3,8 +3,8 @@
 from collections import Counter
 from itertools import groupby
 
-from readfirst.core.seen import Seen
-from readfirst.core.text import Text
+from readfirst.quick.core.seen import Seen
+from readfirst.quick.core.text import Text
 
 Range = tuple[int, int]  # a first and a last line number
 

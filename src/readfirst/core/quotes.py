@@ -8,12 +8,12 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from readfirst.core.changes import IN_PLACE, Change
-from readfirst.core.edits import touched_rows
-from readfirst.core.events import Quoted
-from readfirst.core.files import basename, composed
-from readfirst.core.seen import Seen
-from readfirst.core.text import LONG_LINE, Text, blur, lines_at, normalize_text
+from readfirst.quick.core.changes import IN_PLACE, Change
+from readfirst.quick.core.edits import touched_rows
+from readfirst.quick.core.events import Quoted
+from readfirst.quick.core.files import basename, composed
+from readfirst.quick.core.seen import Seen
+from readfirst.quick.core.text import LONG_LINE, Text, blur, lines_at, normalize_text
 
 _TELLING = 5  # characters, under which a command may hold a line by chance
 _MAX_PREFIXES = 12

@@ -5,9 +5,9 @@ The catch-up and the audit feed a timeline. The live hook learns each event as i
 
 from collections.abc import Iterable
 
-from readfirst.core.events import Compacted, Copied, Delivered, Event, Quoted, Shown
-from readfirst.core.learning import learn
-from readfirst.core.seen import Store
+from readfirst.quick.core.events import Compacted, Copied, Delivered, Event, Quoted, Shown
+from readfirst.quick.core.learning import learn
+from readfirst.quick.core.seen import Store
 
 
 class Timeline:

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from readfirst.core.files import Files, is_temporary, short_name
-from readfirst.core.text import is_generated
 from readfirst.dropped_tests.comparison import Comparison, Drop, Rewrite
 from readfirst.dropped_tests.languages import may_hold_tests
+from readfirst.quick.core.files import Files, is_temporary, short_name
+from readfirst.quick.core.text import is_generated
 
 # The project's own test run takes nothing from these.
 _FOREIGN_FOLDERS = {

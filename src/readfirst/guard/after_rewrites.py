@@ -1,15 +1,15 @@
 """The guard's work once the history knows that a message's commands have rewritten files."""
 
-from readfirst.client.response import Response
-from readfirst.client.tools import Call
-from readfirst.context import Context
 from readfirst.guard import own_rewrites, scripts
-from readfirst.guard.after import after_message
-from readfirst.guard.ledger import Ledger
 from readfirst.history.losses import Judge
+from readfirst.quick.client.response import Response
+from readfirst.quick.client.tools import Call
+from readfirst.quick.context import Context
+from readfirst.quick.guard.after import after_message
+from readfirst.quick.guard.ledger import Ledger
 from readfirst.quick.history.records import CallRecord
 from readfirst.quick.history.store import Store, project_of
-from readfirst.system import faults
+from readfirst.quick.system import faults
 
 
 def record_with_rewrites(

@@ -11,20 +11,21 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
-from readfirst.client import interpret, jsonl
+from readfirst.client import jsonl
 from readfirst.client.attachments import Attached
 from readfirst.client.branches import branches
 from readfirst.client.conversation import MALFORMED, PastCall, Step
-from readfirst.client.tools import is_inline_command
 from readfirst.client.transcript import Entry, Transcript
-from readfirst.core.events import Compacted, Delivered, Event, Quoted
-from readfirst.core.files import FOLDER, UNKNOWN
 from readfirst.core.timeline import Timeline
-from readfirst.guard.ledger import Ledger
-from readfirst.system import faults
-from readfirst.system.deadline import Deadline
-from readfirst.system.disk import Disk
-from readfirst.system.state import Record
+from readfirst.quick.client import interpret
+from readfirst.quick.client.tools import is_inline_command
+from readfirst.quick.core.events import Compacted, Delivered, Event, Quoted
+from readfirst.quick.core.files import FOLDER, UNKNOWN
+from readfirst.quick.guard.ledger import Ledger
+from readfirst.quick.system import faults
+from readfirst.quick.system.deadline import Deadline
+from readfirst.quick.system.disk import Disk
+from readfirst.quick.system.state import Record
 
 MAX_WAIT = 0.6  # seconds. The client flushes its transcript about every 0.1 s.
 # Bytes from the transcript's end. Both hold several times what a model's context does.

@@ -4,19 +4,20 @@ import os
 import time
 from dataclasses import dataclass
 
-from readfirst.client.response import ASK, DENY, Response
-from readfirst.client.tools import Call
-from readfirst.config import Config
-from readfirst.context import Context
-from readfirst.core.changes import REPLACE, Change
-from readfirst.core.files import short_name
-from readfirst.guard import checks, running
+from readfirst.guard import checks
 from readfirst.guard.catch_up import CatchUp
 from readfirst.guard.checks import unseen_lines
 from readfirst.guard.checks.base import Explanation, Objection
-from readfirst.guard.ledger import Ledger
+from readfirst.quick.client.response import ASK, DENY, Response
+from readfirst.quick.client.tools import Call
+from readfirst.quick.config import Config
+from readfirst.quick.context import Context
+from readfirst.quick.core.changes import REPLACE, Change
+from readfirst.quick.core.files import short_name
+from readfirst.quick.guard import running
+from readfirst.quick.guard.ledger import Ledger
+from readfirst.quick.system.shims import fingerprint
 from readfirst.system import activity
-from readfirst.system.shims import fingerprint
 from readfirst.system.terminal import printable
 
 MAX_FILES = 25

@@ -3,15 +3,15 @@
 No parser can tell which files those change, but the history can.
 """
 
-from readfirst.client.tools import Call, visible_text
-from readfirst.context import Context
-from readfirst.core.rewrites import carry_over
-from readfirst.core.text import has_substance, split_lines
-from readfirst.guard.ledger import Ledger
 from readfirst.history.contents import Contents
+from readfirst.quick.client.tools import Call, visible_text
+from readfirst.quick.context import Context
+from readfirst.quick.core.rewrites import carry_over
+from readfirst.quick.core.text import has_substance, split_lines
+from readfirst.quick.guard.ledger import Ledger
 from readfirst.quick.history.changes import HEAD
 from readfirst.quick.history.records import CallRecord, Version
-from readfirst.shell.names import named
+from readfirst.quick.shell.names import named
 
 _MAX_SOURCE = 1024 * 1024  # bytes of a file that a command may have copied lines from
 

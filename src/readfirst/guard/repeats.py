@@ -3,9 +3,9 @@
 import os
 import time
 
-from readfirst.client.payload import Answer, BadPayload, Payload
-from readfirst.system import state
-from readfirst.system.shims import dumps, fingerprint
+from readfirst.quick.client.payload import Answer, BadPayload, Payload
+from readfirst.quick.system import state
+from readfirst.quick.system.shims import dumps, fingerprint
 
 _AT_ONCE = 5  # seconds. A later payload that is the very same, as on a resume, is a new event.
 

@@ -5,19 +5,19 @@ Only Python can be judged before it runs. The project's own programs are not jud
 
 import os
 
-from readfirst.client.tools import Call
-from readfirst.context import Context
-from readfirst.core.text import split_lines
 from readfirst.guard.catch_up import CatchUp
-from readfirst.guard.ledger import Ledger
 from readfirst.history import lines, notices, telling
 from readfirst.history.contents import text_on_disk
 from readfirst.history.exceptions import is_output
 from readfirst.history.log import LostFile
 from readfirst.history.losses import MAX_ROWS, Judge
 from readfirst.history.provenance import Author
+from readfirst.quick.client.tools import Call
+from readfirst.quick.context import Context
+from readfirst.quick.core.text import split_lines
+from readfirst.quick.guard.ledger import Ledger
 from readfirst.quick.history.records import TYPED, CallRecord, FileChange
-from readfirst.shell.names import named
+from readfirst.quick.shell.names import named
 
 
 def unseen_rewrites(

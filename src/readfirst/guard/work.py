@@ -3,15 +3,15 @@
 from functools import cached_property
 from itertools import islice
 
-from readfirst.client.tools import Call
-from readfirst.context import Context
-from readfirst.core.events import Wrote
 from readfirst.dropped_tests.comparison import Rewrite
 from readfirst.dropped_tests.languages import language_of, may_hold_tests
 from readfirst.dropped_tests.project import ChangedFile, own_rewrites
-from readfirst.guard.ledger import Ledger
 from readfirst.history import log
 from readfirst.history.contents import Contents, text_on_disk
+from readfirst.quick.client.tools import Call
+from readfirst.quick.context import Context
+from readfirst.quick.core.events import Wrote
+from readfirst.quick.guard.ledger import Ledger
 from readfirst.quick.history import running
 from readfirst.quick.history.recorder import Recorder
 from readfirst.quick.history.records import CALL, TYPED, CallRecord, Version

@@ -3,16 +3,16 @@
 import os
 from contextlib import suppress
 
-from readfirst.client.tools import MCP, Call, strings_in
 from readfirst.history import lines, shelved, undone
 from readfirst.history.contents import Contents
+from readfirst.quick.client.tools import MCP, Call, strings_in
 from readfirst.quick.history.changes import HEAD, STASH, same
 from readfirst.quick.history.keeper import Keeper
 from readfirst.quick.history.records import BROUGHT, TYPED, CallRecord, FileChange, covering
 from readfirst.quick.history.repository import blob_ids
 from readfirst.quick.history.snapshot import RunningCall
-from readfirst.system import git
-from readfirst.system.deadline import Deadline
+from readfirst.quick.system import git
+from readfirst.quick.system.deadline import Deadline
 
 # These name a place, and then git chooses what goes.
 _SWEEPING = {"git clean", "git worktree remove"}

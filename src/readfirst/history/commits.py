@@ -12,8 +12,8 @@ from readfirst.history.log import LostCommits
 from readfirst.quick.history.changes import HEAD, STASH
 from readfirst.quick.history.records import CallRecord, FileChange, RefMove
 from readfirst.quick.history.repository import differences, split
-from readfirst.system import faults, git
-from readfirst.system.deadline import Deadline
+from readfirst.quick.system import faults, git
+from readfirst.quick.system.deadline import Deadline
 
 _REWRITE = re.compile(r"commit \(amend\)|rebase|filter-branch|pull.*\((start|finish)\)")
 _LATER_COMMITS = 1000  # among which a squash is looked for

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from io import BytesIO
 
-from readfirst.core.text import UTF16_MARKS, decode_like_client
+from readfirst.quick.core.text import UTF16_MARKS, decode_like_client
 from readfirst.quick.history.records import FileChange, Version
 from readfirst.quick.history.store import Store, Unavailable
-from readfirst.system import git
+from readfirst.quick.system import git
 
 MAX_TEXT_BYTES = 4 << 20  # a larger file is compared as a whole, like a binary one
 _CONVERSIONS = ("filter", "eol", "ident", "working-tree-encoding")

@@ -1,12 +1,12 @@
 """The tests that a turn has removed or turned off, by any route."""
 
-from readfirst.context import Context
 from readfirst.dropped_tests.languages import language_of
 from readfirst.dropped_tests.project import ChangedFile, find_drops
 from readfirst.history import log
 from readfirst.history.contents import text_on_disk
 from readfirst.history.log import LostFile, Run
 from readfirst.history.losses import Judge
+from readfirst.quick.context import Context
 from readfirst.quick.history.records import BROUGHT, CALL, CallRecord, FileChange, covering
 
 

@@ -8,12 +8,12 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import PurePath
 
-from readfirst.core.files import Files, is_temporary
-from readfirst.core.text import is_generated
 from readfirst.history import lines
 from readfirst.history.contents import text_on_disk
 from readfirst.history.provenance import Author
 from readfirst.history.suspect import WHOLE, Suspect
+from readfirst.quick.core.files import Files, is_temporary
+from readfirst.quick.core.text import is_generated
 from readfirst.quick.history.records import BROUGHT, TYPED, covering
 
 # Programs write these beside people's files, often before the history could see them do it.

@@ -14,8 +14,8 @@ from readfirst.quick.history.records import RefMove, Version
 from readfirst.quick.history.repository import blob_ids
 from readfirst.quick.history.snapshot import Snapshot
 from readfirst.quick.history.store import digest_of
-from readfirst.system import faults, git
-from readfirst.system.deadline import Deadline
+from readfirst.quick.system import faults, git
+from readfirst.quick.system.deadline import Deadline
 
 _RECENT_COMMITS = 50
 _OBJECTS = ("rev-list", "--objects", "--missing=allow-any", "--ignore-missing")

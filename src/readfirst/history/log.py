@@ -8,7 +8,7 @@ from typing import Any, Self
 from readfirst.quick.history.changes import same
 from readfirst.quick.history.records import CallRecord, FileChange
 from readfirst.quick.history.store import Store
-from readfirst.system.shims import dumps
+from readfirst.quick.system.shims import dumps
 
 LOSS = "loss"
 

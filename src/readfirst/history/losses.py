@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 
-from readfirst.core.files import Files
 from readfirst.history import commits, lines, log
 from readfirst.history.contents import Contents, text_on_disk
 from readfirst.history.exceptions import is_scratch, unexcused
@@ -12,6 +11,7 @@ from readfirst.history.log import Loss, LostFile, Run
 from readfirst.history.provenance import Provenance
 from readfirst.history.suspect import WHOLE, Suspect
 from readfirst.history.undone import is_back, undone_changes
+from readfirst.quick.core.files import Files
 from readfirst.quick.history import folders
 from readfirst.quick.history.changes import HEAD
 from readfirst.quick.history.records import (
@@ -24,7 +24,7 @@ from readfirst.quick.history.records import (
     short_id,
 )
 from readfirst.quick.history.store import Store
-from readfirst.system.deadline import Deadline
+from readfirst.quick.system.deadline import Deadline
 
 MAX_ROWS = 200
 

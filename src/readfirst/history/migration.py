@@ -24,8 +24,8 @@ from readfirst.quick.history.records import (
 )
 from readfirst.quick.history.snapshot import RunningCall, Snapshot
 from readfirst.quick.history.store import Store, encode, location, project_of, verified
-from readfirst.system import state
-from readfirst.system.shims import loads
+from readfirst.quick.system import state
+from readfirst.quick.system.shims import loads
 
 Fields = dict[str, Any]
 _KINDS = {

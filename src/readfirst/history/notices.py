@@ -7,14 +7,14 @@ import sys
 from collections import Counter
 from dataclasses import replace
 
-from readfirst.config import Config
-from readfirst.core.files import short_name
 from readfirst.history import commits
 from readfirst.history.contents import Contents
 from readfirst.history.log import Loss, LostCommits, LostFile
 from readfirst.history.shelved import STAGED_ID, STASH_ID
+from readfirst.quick.config import Config
+from readfirst.quick.core.files import short_name
 from readfirst.quick.history.store import location
-from readfirst.system import faults, state
+from readfirst.quick.system import faults, state
 from readfirst.system.terminal import count, printable
 
 _NAMED = 4

@@ -6,20 +6,20 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from readfirst.client import interpret
-from readfirst.client.tools import Call
-from readfirst.context import Context
-from readfirst.core.changes import IN_PLACE
-from readfirst.core.events import Copied
 from readfirst.history import notices
 from readfirst.history.exceptions import is_by_product, is_scratch
+from readfirst.quick.client import interpret
+from readfirst.quick.client.tools import Call
+from readfirst.quick.context import Context
+from readfirst.quick.core.changes import IN_PLACE
+from readfirst.quick.core.events import Copied
 from readfirst.quick.history import folders, running
 from readfirst.quick.history.records import LISTED, Version, covering
 from readfirst.quick.history.snapshot import RunningCall
 from readfirst.quick.history.store import BLOCK, is_too_wide, repository_of
 from readfirst.quick.history.sweep import Sweep
-from readfirst.system import faults, git, state
-from readfirst.system.shims import fingerprint
+from readfirst.quick.system import faults, git, state
+from readfirst.quick.system.shims import fingerprint
 
 _GIT_CLEAN = re.compile(rb"^Would remove (.*?)/?$", re.MULTILINE)
 

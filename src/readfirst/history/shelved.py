@@ -10,8 +10,8 @@ from readfirst.quick.history.records import BROUGHT, SHELVED, CallRecord, FileCh
 from readfirst.quick.history.repository import blob_ids, differences
 from readfirst.quick.history.snapshot import RunningCall
 from readfirst.quick.history.store import Unavailable
-from readfirst.system import git
-from readfirst.system.deadline import Deadline
+from readfirst.quick.system import git
+from readfirst.quick.system.deadline import Deadline
 
 STASH_ID, STAGED_ID = "stash-", "staged-"
 

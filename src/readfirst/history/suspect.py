@@ -4,10 +4,10 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
-from readfirst.core.files import Files
 from readfirst.history import lines
 from readfirst.history.contents import Contents
 from readfirst.history.provenance import Author, Provenance
+from readfirst.quick.core.files import Files
 from readfirst.quick.history.records import FileChange
 
 WHOLE = ""  # stands for a file that has no lines to tell apart, among the keys of lines

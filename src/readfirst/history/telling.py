@@ -3,16 +3,16 @@
 import os
 from dataclasses import replace
 
-from readfirst.client.tools import FILE_CHANGES, Call
-from readfirst.context import Context
 from readfirst.history import log, notices
 from readfirst.history.dropped_tests import dropped_tests
 from readfirst.history.log import Loss, LostFile
 from readfirst.history.losses import Judge
 from readfirst.history.undone import is_back, undone_changes
+from readfirst.quick.client.tools import FILE_CHANGES, Call
+from readfirst.quick.context import Context
 from readfirst.quick.history.records import CallRecord, covering, short_id
 from readfirst.quick.history.store import Store, repository_of
-from readfirst.system.state import Record
+from readfirst.quick.system.state import Record
 
 
 def after_commands(

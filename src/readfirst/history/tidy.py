@@ -11,17 +11,17 @@ from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
 
-from readfirst import config
 from readfirst.history import log
 from readfirst.history.notices import megabytes
 from readfirst.history.undone import undone_changes
+from readfirst.quick import config
 from readfirst.quick.history import running
 from readfirst.quick.history.keeper import LARGE_FILE, USABLE_SHARE
 from readfirst.quick.history.records import Version
 from readfirst.quick.history.snapshot import Snapshot
 from readfirst.quick.history.store import BLOCK, Store, location, stores_folder, verified
-from readfirst.system.deadline import Deadline
-from readfirst.system.shims import loads
+from readfirst.quick.system.deadline import Deadline
+from readfirst.quick.system.shims import loads
 
 MAX_SECONDS = 30 * 24 * 60 * 60  # since a file was last used
 _IN_FLIGHT = 60  # seconds in which another hook may have stored a blob, and not yet its record

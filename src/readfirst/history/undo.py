@@ -17,7 +17,7 @@ from readfirst.quick.history import folders, repository
 from readfirst.quick.history.keeper import Keeper
 from readfirst.quick.history.records import LISTED, UNDO, CallRecord, FileChange, Version
 from readfirst.quick.history.store import Unavailable, digest_of
-from readfirst.system import git
+from readfirst.quick.system import git
 
 
 class Result(Enum):

@@ -9,7 +9,6 @@ from heapq import merge
 from pathlib import Path
 from typing import Any
 
-from readfirst import config
 from readfirst.history import commits, log
 from readfirst.history.authorship import explain
 from readfirst.history.contents import Contents
@@ -17,6 +16,7 @@ from readfirst.history.log import Loss
 from readfirst.history.losses import Judge
 from readfirst.history.migration import migrate
 from readfirst.history.undone import is_back, undone_changes
+from readfirst.quick import config
 from readfirst.quick.history import running
 from readfirst.quick.history.changes import superseded, without_others
 from readfirst.quick.history.keeper import Keeper
@@ -30,10 +30,10 @@ from readfirst.quick.history.store import (
     stores_folder,
     verified,
 )
-from readfirst.system.deadline import Deadline
-from readfirst.system.disk import Disk
+from readfirst.quick.system.deadline import Deadline
+from readfirst.quick.system.disk import Disk
+from readfirst.quick.system.shims import loads
 from readfirst.system.errors import UserError
-from readfirst.system.shims import loads
 
 _PATIENCE = 600  # seconds. A person is waiting, and no call is.
 _SHORT_ID = 7

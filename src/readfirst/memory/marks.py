@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
 
-from readfirst.memory.storage import project_folder
-from readfirst.system import state
+from readfirst.quick.memory.storage import project_folder
+from readfirst.quick.system import state
 
 
 class Mark(StrEnum):

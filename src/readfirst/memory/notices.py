@@ -4,7 +4,6 @@ from collections import Counter
 from pathlib import Path
 
 from readfirst.client.memory_files import text_typed, texts_before
-from readfirst.client.payload import Payload
 from readfirst.history.contents import Contents
 from readfirst.memory import marks
 from readfirst.memory.marks import Mark
@@ -14,13 +13,15 @@ from readfirst.memory.notes.model import Note
 from readfirst.memory.review import pairs
 from readfirst.memory.review.judge import PairKind
 from readfirst.memory.review.pairs import Pair
-from readfirst.memory.storage import notice_log
 from readfirst.memory.text.diff import quote
 from readfirst.memory.text.words import tokens
+from readfirst.quick.client.payload import Payload
 from readfirst.quick.history.records import FileChange
 from readfirst.quick.history.store import Store, project_of
-from readfirst.system import activity, state
-from readfirst.system.shims import fingerprint
+from readfirst.quick.memory.storage import notice_log
+from readfirst.quick.system import state
+from readfirst.quick.system.shims import fingerprint
+from readfirst.system import activity
 from readfirst.system.terminal import printable
 
 _MOST_LINES = 3

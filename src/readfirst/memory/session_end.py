@@ -4,7 +4,7 @@ from pathlib import Path
 
 from readfirst.memory import notices
 from readfirst.memory.candidates import wrap
-from readfirst.system import state
+from readfirst.quick.system import state
 
 
 def check(project: str, queue: str) -> None:

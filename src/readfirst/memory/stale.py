@@ -13,8 +13,9 @@ from readfirst.memory.paths import mentions
 from readfirst.memory.paths.commits import Commit, Commits, NoCommitsError, Removal
 from readfirst.memory.paths.matching import Matcher
 from readfirst.memory.paths.mentions import Mention
-from readfirst.system import activity, faults, git, state
-from readfirst.system.shims import fingerprint
+from readfirst.quick.system import faults, git, state
+from readfirst.quick.system.shims import fingerprint
+from readfirst.system import activity
 from readfirst.system.terminal import count, printable
 
 MOST_NAMED = 3

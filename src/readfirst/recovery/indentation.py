@@ -1,9 +1,9 @@
 """How a file's lines were indented, for an old text that is rebuilt from a patch."""
 
-from readfirst.client import tools
 from readfirst.client.conversation import PastCall
 from readfirst.client.patches import by_form
-from readfirst.core.files import Files, basename
+from readfirst.quick.client import tools
+from readfirst.quick.core.files import Files, basename
 
 
 class Indentation:

@@ -9,9 +9,9 @@ from readfirst.client.checkpoints import Checkpoint, checkpoints
 from readfirst.client.patches import as_recorded
 from readfirst.quick.history.records import covering
 from readfirst.quick.history.store import Unavailable, digest_of
+from readfirst.quick.system.disk import Disk
 from readfirst.recovery import backups, transcripts
 from readfirst.recovery.versions import AFTER, Content, Earlier, Query, Source
-from readfirst.system.disk import Disk
 
 _CHECKPOINT_ID = "checkpoint-"
 

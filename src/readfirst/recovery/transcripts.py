@@ -7,11 +7,12 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from readfirst.client import file_tools, interpret, patches, tools
+from readfirst.client import patches
 from readfirst.client.conversation import MALFORMED, PastCall
 from readfirst.client.transcript import Transcript
-from readfirst.core.events import Wrote
-from readfirst.core.files import Files
+from readfirst.quick.client import file_tools, interpret, tools
+from readfirst.quick.core.events import Wrote
+from readfirst.quick.core.files import Files
 from readfirst.quick.history.store import Unavailable
 from readfirst.recovery.indentation import Indentation
 from readfirst.recovery.versions import AFTER, Content, Earlier, Query, Source

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from enum import StrEnum
 from typing import NamedTuple
 
-from readfirst.client.tools import WRITE, Call
-from readfirst.core.files import basename
+from readfirst.quick.client.tools import WRITE, Call
+from readfirst.quick.core.files import basename
 
 AFTER = "after-"  # starts the id of a version that a call left, where no call is known to end it
 

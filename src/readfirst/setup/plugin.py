@@ -9,10 +9,10 @@ from __future__ import annotations
 import os
 import sys
 
-from readfirst.system import state
-from readfirst.system.disk import Disk
+from readfirst.quick.system import state
+from readfirst.quick.system.disk import Disk
+from readfirst.quick.system.shims import fingerprint
 from readfirst.system.errors import UserError
-from readfirst.system.shims import fingerprint
 
 _TIME_LIMIT = 150  # seconds, within the hook's timeout
 _PYTHON = os.path.join("Scripts", "python.exe") if os.name == "nt" else "bin/python"

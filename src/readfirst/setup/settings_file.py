@@ -13,11 +13,11 @@ from platformdirs import user_state_path
 from readfirst.client import registration
 from readfirst.client.registration import Hooks, Settings
 from readfirst.client.settings import shape_problem, why_ignored
+from readfirst.quick.system import state
+from readfirst.quick.system.shims import fingerprint
 from readfirst.setup.json_text import rewrite
-from readfirst.system import state
 from readfirst.system.atomic import write_atomically
 from readfirst.system.errors import UserError
-from readfirst.system.shims import fingerprint
 
 MAX_BYTES = 4 * 1024 * 1024
 _CLIENT_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16")

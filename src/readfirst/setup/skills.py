@@ -10,10 +10,10 @@ from pathlib import Path
 
 import readfirst
 from readfirst.client.folders import config_dir
+from readfirst.quick.system.disk import Disk
+from readfirst.quick.system.shims import fingerprint
 from readfirst.setup import settings_file
 from readfirst.system.atomic import write_atomically
-from readfirst.system.disk import Disk
-from readfirst.system.shims import fingerprint
 
 _FILE = "SKILL.md"
 _STAMP = "\n<!-- readfirst skill v1 "

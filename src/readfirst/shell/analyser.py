@@ -2,11 +2,11 @@
 
 from importlib import import_module
 
-from readfirst.core.files import Files
+from readfirst.quick.core.files import Files
+from readfirst.quick.shell.programs import BASH, POWERSHELL
+from readfirst.quick.system.deadline import Deadline
 from readfirst.shell.effects import Effects
-from readfirst.shell.programs import BASH, POWERSHELL
 from readfirst.shell.sketch import Sketch, TooComplex
-from readfirst.system.deadline import Deadline
 
 
 def analyse(

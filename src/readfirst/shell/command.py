@@ -8,8 +8,8 @@ from typing import Self, TypeVar
 
 from tree_sitter import Node
 
-from readfirst.core.changes import OTHER_WRITE, REMOVE
-from readfirst.core.files import (
+from readfirst.quick.core.changes import OTHER_WRITE, REMOVE
+from readfirst.quick.core.files import (
     FILE,
     FOLDER,
     basename,
@@ -17,9 +17,9 @@ from readfirst.core.files import (
     normalize_path,
     parent,
 )
+from readfirst.quick.shell.arguments import Invocation, split_options
+from readfirst.quick.shell.programs import ZSH
 from readfirst.shell import globs
-from readfirst.shell.arguments import Invocation, split_options
-from readfirst.shell.programs import ZSH
 from readfirst.shell.sketch import Sketch
 from readfirst.shell.stream import Stream
 from readfirst.shell.words import UNRESOLVED, is_plain

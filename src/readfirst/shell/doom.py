@@ -3,7 +3,7 @@
 import os
 from functools import lru_cache
 
-from readfirst.core.files import inside, parent
+from readfirst.quick.core.files import inside, parent
 from readfirst.shell.effects import Doomed
 
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from readfirst.core.changes import Change
-from readfirst.core.events import Copied, Wrote
+from readfirst.quick.core.changes import Change
+from readfirst.quick.core.events import Copied, Wrote
 
 
 @dataclass(frozen=True)

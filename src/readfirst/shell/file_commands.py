@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from readfirst.core.changes import OTHER_WRITE, REPLACE
-from readfirst.core.files import FILE, FOLDER, MISSING, UNKNOWN, basename, join
+from readfirst.quick.core.changes import OTHER_WRITE, REPLACE
+from readfirst.quick.core.files import FILE, FOLDER, MISSING, UNKNOWN, basename, join
 from readfirst.shell.command import Command, Context, Status, by_name
 from readfirst.shell.sketch import Sketch
 from readfirst.shell.words import is_plain

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from readfirst.core.changes import OTHER_WRITE
-from readfirst.core.files import FILE
+from readfirst.quick.core.changes import OTHER_WRITE
+from readfirst.quick.core.files import FILE
 from readfirst.shell.command import Command, Status, by_name
 from readfirst.shell.effects import Clean
 from readfirst.shell.file_commands import Transfer, remove, rm, transfer

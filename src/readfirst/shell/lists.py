@@ -6,8 +6,8 @@ import subprocess
 from functools import partial
 from itertools import dropwhile, takewhile
 
-from readfirst.core.changes import OTHER_WRITE, REMOVE
-from readfirst.core.files import basename
+from readfirst.quick.core.changes import OTHER_WRITE, REMOVE
+from readfirst.quick.core.files import basename
 from readfirst.shell.command import Command, Context, Status
 from readfirst.shell.sketch import OUT_OF_TIME, TooComplex
 from readfirst.shell.stream import Listing

@@ -9,8 +9,8 @@ import warnings
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from readfirst.core.changes import OTHER_WRITE
-from readfirst.core.files import FILE, expand_home
+from readfirst.quick.core.changes import OTHER_WRITE
+from readfirst.quick.core.files import FILE, expand_home
 from readfirst.shell.command import Command, Status
 from readfirst.shell.file_commands import Transfer, remove, transfer
 from readfirst.shell.stream import Stream

@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass, field, replace
 
-from readfirst.core.changes import IN_PLACE, OTHER_WRITE, REMOVE, REPLACE, Change
-from readfirst.core.events import Copied, Wrote
-from readfirst.core.files import FILE, FOLDER, MISSING, Files, parent
+from readfirst.quick.core.changes import IN_PLACE, OTHER_WRITE, REMOVE, REPLACE, Change
+from readfirst.quick.core.events import Copied, Wrote
+from readfirst.quick.core.files import FILE, FOLDER, MISSING, Files, parent
+from readfirst.quick.system.deadline import Deadline
+from readfirst.quick.system.disk import Disk
 from readfirst.shell.doom import DoomList, lineage
 from readfirst.shell.effects import Effects
 from readfirst.shell.stream import Stream
 from readfirst.shell.words import MAX_WORD, UNRESOLVED
-from readfirst.system.deadline import Deadline
-from readfirst.system.disk import Disk
 
 MAX_STEPS = 5000
 OUT_OF_TIME = "listing its files takes too long"

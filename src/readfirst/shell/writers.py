@@ -3,8 +3,8 @@
 import re
 from dataclasses import replace
 
-from readfirst.core.changes import IN_PLACE, OTHER_WRITE, REPLACE
-from readfirst.shell.arguments import identify
+from readfirst.quick.core.changes import IN_PLACE, OTHER_WRITE, REPLACE
+from readfirst.quick.shell.arguments import identify
 from readfirst.shell.command import Command, Status, by_name
 from readfirst.shell.stream import Stream
 

@@ -8,12 +8,12 @@ from __future__ import annotations
 import os
 import time
 
-from readfirst.system import state
-from readfirst.system.shims import fingerprint
+from readfirst.quick.system import state
+from readfirst.quick.system.shims import fingerprint
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from readfirst.system.state import Record
+    from readfirst.quick.system.state import Record
 
 
 def record(project: str, kind: str, **fields: object) -> None:

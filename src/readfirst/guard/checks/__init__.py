@@ -6,12 +6,12 @@ Config, the catch-up and the answer are handled once for all of them, in `guard.
 import os
 from collections.abc import Iterable, Iterator
 
-from readfirst.client.tools import Call
-from readfirst.context import Context
-from readfirst.core.changes import Change
 from readfirst.guard.checks import dropped_tests, placeholders, unseen_lines
 from readfirst.guard.checks.base import Objection, Target
-from readfirst.guard.ledger import Ledger
+from readfirst.quick.client.tools import Call
+from readfirst.quick.context import Context
+from readfirst.quick.core.changes import Change
+from readfirst.quick.guard.ledger import Ledger
 
 CHECKS = (unseen_lines.check, dropped_tests.check, placeholders.check)
 

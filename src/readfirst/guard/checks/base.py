@@ -4,15 +4,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from readfirst.client.tools import Call, visible_text
-from readfirst.context import Context
-from readfirst.core.changes import Change
-from readfirst.core.seen import Seen
-from readfirst.core.text import Text
 from readfirst.guard.catch_up import CatchUp
-from readfirst.guard.ledger import Ledger
-from readfirst.system.disk import Unreadable, read_text
-from readfirst.system.state import Record
+from readfirst.quick.client.tools import Call, visible_text
+from readfirst.quick.context import Context
+from readfirst.quick.core.changes import Change
+from readfirst.quick.core.seen import Seen
+from readfirst.quick.core.text import Text
+from readfirst.quick.guard.ledger import Ledger
+from readfirst.quick.system.disk import Unreadable, read_text
+from readfirst.quick.system.state import Record
 
 
 class Target:

@@ -1,10 +1,10 @@
 """The check that a Write removes or skips no test. An Edit spells out what it does."""
 
-from readfirst.core.changes import REPLACE
 from readfirst.dropped_tests.comparison import Comparison, Drop, Rewrite
 from readfirst.dropped_tests.project import bears_on_tests
 from readfirst.guard.checks.base import Explanation, Objection, Target
 from readfirst.guard.work import Work
+from readfirst.quick.core.changes import REPLACE
 from readfirst.system.terminal import count, printable
 
 _NAMED = 3

@@ -3,13 +3,13 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from readfirst.core.changes import CELL
-from readfirst.core.edits import edited
-from readfirst.core.placeholders import is_code, is_placeholder, may_add_placeholder
-from readfirst.core.text import has_substance
 from readfirst.dropped_tests.cases import MAX_CHARACTERS, blank_literals
 from readfirst.dropped_tests.languages import language_of
 from readfirst.guard.checks.base import Explanation, Objection, Target
+from readfirst.quick.core.changes import CELL
+from readfirst.quick.core.edits import edited
+from readfirst.quick.core.placeholders import is_code, is_placeholder, may_add_placeholder
+from readfirst.quick.core.text import has_substance
 from readfirst.system.terminal import count, printable
 
 _MANY_LINES = 5

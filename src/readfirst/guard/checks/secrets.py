@@ -2,7 +2,7 @@
 
 from fnmatch import fnmatchcase
 
-from readfirst.core.files import basename
+from readfirst.quick.core.files import basename
 
 _NAMES = (
     *(".env", ".env.*", "*.env", ".envrc", ".dev.vars", "*.tfvars", "*.pem", "*.key"),

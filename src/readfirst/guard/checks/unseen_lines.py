@@ -5,16 +5,16 @@ covers only a command that names the file. It ends once the agent has looked, on
 changed, as it does when the denied change passes, or with the turn.
 """
 
-from readfirst.core.changes import CELL, EDIT, IN_PLACE, OTHER_WRITE, Change
 from readfirst.core.quotes import credit_quotes, lines_in_question, was_searched
-from readfirst.core.rule import kept_rows, lines_to_read
-from readfirst.core.text import Text, split_lines
 from readfirst.guard.catch_up import CatchUp
 from readfirst.guard.checks.base import Explanation, Objection, Target
 from readfirst.guard.checks.secrets import usually_holds_secrets
 from readfirst.guard.checks.unseen_wording import explain_rows, explain_uncomparable
-from readfirst.system.disk import BINARY
-from readfirst.system.state import Record
+from readfirst.quick.core.changes import CELL, EDIT, IN_PLACE, OTHER_WRITE, Change
+from readfirst.quick.core.rule import kept_rows, lines_to_read
+from readfirst.quick.core.text import Text, split_lines
+from readfirst.quick.system.disk import BINARY
+from readfirst.quick.system.state import Record
 
 NAME = "unseen_lines"
 

@@ -5,13 +5,13 @@ import shlex
 import time
 from collections.abc import Sequence
 
-from readfirst.client import reads
-from readfirst.core.changes import CELL, EDIT, IN_PLACE, OTHER_WRITE, REPLACE
 from readfirst.core.coverage import Range, count_lines, seen_ranges
-from readfirst.core.text import Cell, Text
 from readfirst.guard.checks.base import Explanation, Target
 from readfirst.guard.checks.secrets import usually_holds_secrets
-from readfirst.shell.programs import POWERSHELL
+from readfirst.quick.client import reads
+from readfirst.quick.core.changes import CELL, EDIT, IN_PLACE, OTHER_WRITE, REPLACE
+from readfirst.quick.core.text import Cell, Text
+from readfirst.quick.shell.programs import POWERSHELL
 from readfirst.system.terminal import count, printable
 
 MAX_READ = 600_000  # bytes. More than this will not fit in a model's context.

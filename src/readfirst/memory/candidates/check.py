@@ -13,7 +13,7 @@ from readfirst.memory.candidates.model import Band, Candidate, Hint
 from readfirst.memory.notes import parse, places
 from readfirst.memory.notes.files import Warn
 from readfirst.memory.notes.model import Lesson
-from readfirst.system import faults
+from readfirst.quick.system import faults
 
 _NEED_A_PERSON = (Band.MODERATE, Band.UNKNOWN)
 

@@ -11,8 +11,8 @@ from readfirst.memory.candidates.check import check
 from readfirst.memory.candidates.model import VERDICTS
 from readfirst.memory.notes.files import ignore
 from readfirst.memory.notes.places import shown_path
-from readfirst.memory.storage import notice_log
-from readfirst.system import state
+from readfirst.quick.memory.storage import notice_log
+from readfirst.quick.system import state
 from readfirst.system.atomic import write_atomically
 from readfirst.system.terminal import count, json_bytes, printable
 

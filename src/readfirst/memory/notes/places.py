@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from readfirst.client.memory import INDEX_NAME, RULE_NAMES, markdown_under
 from readfirst.client.memory_files import SKILL_NAME, loaded_rule_files, note_folders, skill_files
 from readfirst.memory.notes.files import LARGEST_FILE, MEGABYTE, FileKind, MemoryFile, track_named
+from readfirst.quick.client.memory import INDEX_NAME, RULE_NAMES, markdown_under
 from readfirst.system.errors import UserError
 
 LARGEST_MEMORY = 64 * MEGABYTE

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from readfirst.system import git
+from readfirst.quick.system import git
 
 _MOST_COMMITS = 20_000
 _MOST_SECONDS = 30

@@ -14,7 +14,7 @@ from urllib.parse import unquote
 
 from readfirst.memory.paths.commits import Removal
 from readfirst.memory.paths.mentions import Mention, looks_like_path
-from readfirst.system import git
+from readfirst.quick.system import git
 
 _FEW_NAMES = 100
 

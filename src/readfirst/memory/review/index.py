@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
-from readfirst.client.memory import prose_lines
 from readfirst.client.memory_files import INDEX_BYTES, INDEX_LINES
 from readfirst.memory.notes.files import LARGEST_FILE, FileKind, MemoryFile, read_file
 from readfirst.memory.review.problems import Problem, ProblemKind, problem_id
+from readfirst.quick.client.memory import prose_lines
 
 _LINK = re.compile(r"\]\(<?(?![\w+.-]+:)([^()<>#\n]+\.md)\b", re.IGNORECASE)
 

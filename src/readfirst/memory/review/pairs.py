@@ -14,7 +14,7 @@ from readfirst.memory.search import RELATED, Match, Search
 from readfirst.memory.text.copies import letters
 from readfirst.memory.text.diff import edits, words
 from readfirst.memory.text.words import Sentence, caseless
-from readfirst.system.shims import fingerprint
+from readfirst.quick.system.shims import fingerprint
 from readfirst.system.terminal import count
 
 NAMES = {

@@ -5,7 +5,7 @@ from enum import StrEnum, auto
 
 from readfirst.memory.notes.files import MemoryFile
 from readfirst.memory.stale import StalePath
-from readfirst.system.shims import fingerprint
+from readfirst.quick.system.shims import fingerprint
 
 
 class ProblemKind(StrEnum):

@@ -8,7 +8,7 @@ from readfirst.quick.history import repository
 from readfirst.quick.history.records import FileChange, RefMove, Version, covering
 from readfirst.quick.history.store import Unavailable
 from readfirst.quick.history.sweep import MAX_FILE_BYTES, clock_tick
-from readfirst.system import faults, git
+from readfirst.quick.system import faults, git
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

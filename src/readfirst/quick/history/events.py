@@ -5,20 +5,20 @@ from __future__ import annotations
 import os
 import time
 
-from readfirst.client import tools
-from readfirst.client.memory import is_attended
-from readfirst.client.response import ASK, DENY
+from readfirst.quick.client import tools
+from readfirst.quick.client.memory import is_attended
+from readfirst.quick.client.response import ASK, DENY
 from readfirst.quick.history import running
 from readfirst.quick.history.recorder import Recorder
 from readfirst.quick.history.records import SHELVED
-from readfirst.system import state
-from readfirst.system.deadline import Deadline
+from readfirst.quick.system import state
+from readfirst.quick.system.deadline import Deadline
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from readfirst.client.response import Response
-    from readfirst.client.tools import Call
-    from readfirst.context import Context
+    from readfirst.quick.client.response import Response
+    from readfirst.quick.client.tools import Call
+    from readfirst.quick.context import Context
     from readfirst.quick.history.records import CallRecord
 
     Logged = list[tuple[Call, list[CallRecord]]]

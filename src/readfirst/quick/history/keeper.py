@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 
-from readfirst import config as configuration
+from readfirst.quick import config as configuration
 from readfirst.quick.history.records import Version
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from readfirst.config import Config
+    from readfirst.quick.config import Config
     from readfirst.quick.history.store import Store
 
 LARGE_FILE = 1 << 20

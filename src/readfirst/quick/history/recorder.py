@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from readfirst.client import tools
+from readfirst.quick.client import tools
 from readfirst.quick.history import changes, repository, running
 from readfirst.quick.history.changes import same
 from readfirst.quick.history.keeper import USABLE_SHARE, Keeper
@@ -13,17 +13,17 @@ from readfirst.quick.history.records import BETWEEN, BROUGHT, CALL, TYPED, CallR
 from readfirst.quick.history.snapshot import RunningCall, Snapshot
 from readfirst.quick.history.store import Store, location, project_of, repository_of
 from readfirst.quick.history.sweep import Sweep
-from readfirst.system import state
-from readfirst.system.shims import fingerprint
+from readfirst.quick.system import state
+from readfirst.quick.system.shims import fingerprint
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from readfirst.client.tools import Call
-    from readfirst.context import Context
+    from readfirst.quick.client.tools import Call
+    from readfirst.quick.context import Context
     from readfirst.quick.history.records import FileChange
-    from readfirst.system.state import Record
+    from readfirst.quick.system.state import Record
 
 _MAX_REPOSITORIES = 8
 _ARCHIVES = (".tar", ".tgz", ".gz", ".bz2", ".xz", ".zip")

@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 import stat
 
-from readfirst.system.shims import fingerprint
+from readfirst.quick.system.shims import fingerprint
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Container
     from typing import Any
 
-    from readfirst.system.state import Record
+    from readfirst.quick.system.state import Record
 
 # Who made the text that a change added: a program, the agent's own typing, or neither, as when it
 # was copied or came out of git.

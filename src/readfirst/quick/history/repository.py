@@ -6,9 +6,9 @@ import os
 
 from readfirst.quick.history.records import Version
 from readfirst.quick.history.snapshot import Repository
-from readfirst.system import git
-from readfirst.system.disk import stamp
-from readfirst.system.shims import blake2b
+from readfirst.quick.system import git
+from readfirst.quick.system.disk import stamp
+from readfirst.quick.system.shims import blake2b
 
 _STATUS = (
     *("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"),

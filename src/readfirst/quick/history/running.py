@@ -10,13 +10,13 @@ from readfirst.quick.history import changes
 from readfirst.quick.history.records import SHELVED, CallRecord, FileChange, covering
 from readfirst.quick.history.snapshot import RunningCall, Snapshot
 from readfirst.quick.history.sweep import Sweep
-from readfirst.system.shims import fingerprint
+from readfirst.quick.system.shims import fingerprint
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from readfirst.quick.history.keeper import Keeper
     from readfirst.quick.history.store import Store
-    from readfirst.system.deadline import Deadline
+    from readfirst.quick.system.deadline import Deadline
 
 _CLAIMED = "~"  # in a file's name, before the id of the process that is working on it
 

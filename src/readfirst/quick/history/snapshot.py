@@ -6,7 +6,7 @@ from readfirst.quick.history.records import CallRecord, Version, covering, versi
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from readfirst.system.state import Record
+    from readfirst.quick.system.state import Record
 
 
 class Repository:

@@ -9,16 +9,16 @@ from __future__ import annotations
 import os
 import time
 
-from readfirst.client.tools import WORKTREES
-from readfirst.system import git, state
-from readfirst.system.disk import Disk, blocks_backwards, home
-from readfirst.system.shims import blake2b, dumps, fingerprint, loads
+from readfirst.quick.client.tools import WORKTREES
+from readfirst.quick.system import git, state
+from readfirst.quick.system.disk import Disk, blocks_backwards, home
+from readfirst.quick.system.shims import blake2b, dumps, fingerprint, loads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from readfirst.system.state import Record
+    from readfirst.quick.system.state import Record
 
 BLOCK = 4096  # what the smallest file takes on disk
 CHUNK = 1 << 20

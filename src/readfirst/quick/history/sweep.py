@@ -10,7 +10,7 @@ from readfirst.quick.history import folders, repository
 from readfirst.quick.history.records import LISTED, Version, covering
 from readfirst.quick.history.snapshot import Snapshot
 from readfirst.quick.history.store import is_too_wide
-from readfirst.system import faults, git, state
+from readfirst.quick.system import faults, git, state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from readfirst.quick.history.keeper import Keeper
     from readfirst.quick.history.snapshot import Repository
-    from readfirst.system.deadline import Deadline
+    from readfirst.quick.system.deadline import Deadline
 
 MAX_FILE_BYTES = 50 << 20
 MAX_PROJECT_BYTES = 256 << 20

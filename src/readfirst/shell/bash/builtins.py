@@ -2,10 +2,10 @@
 
 import re
 
-from readfirst.core.files import FILE, FOLDER
+from readfirst.quick.core.files import FILE, FOLDER
+from readfirst.quick.shell.programs import ZSH
 from readfirst.shell.bash.expansion import unescape
 from readfirst.shell.command import Command, Status, by_name
-from readfirst.shell.programs import ZSH
 from readfirst.shell.stream import Listing, Stream
 from readfirst.shell.words import MAX_WORD, UNRESOLVED, as_typed, is_plain
 

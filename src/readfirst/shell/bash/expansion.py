@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
+from readfirst.quick.shell.programs import ZSH
 from readfirst.shell.command import Context, text
-from readfirst.shell.programs import ZSH
 from readfirst.shell.sketch import limit_word
 from readfirst.shell.words import BRACKETS, UNRESOLVED, WILDCARDS, as_typed
 

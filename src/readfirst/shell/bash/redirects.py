@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from readfirst.core.changes import REPLACE
+from readfirst.quick.core.changes import REPLACE
 from readfirst.shell.bash.expansion import Expander
 from readfirst.shell.bash.syntax import HEREDOC, HERESTRING, Heredoc
 from readfirst.shell.command import Context, text

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
-from readfirst.shell.programs import ZSH
+from readfirst.quick.shell.programs import ZSH
 from readfirst.shell.words import MAX_WORDS
 
 # Unicode noncharacters, which no real command holds.

@@ -4,13 +4,13 @@ from dataclasses import dataclass, field, replace
 
 from tree_sitter import Node
 
+from readfirst.quick.shell.arguments import identify, unwrap
+from readfirst.quick.shell.programs import BASH, ZSH
 from readfirst.shell import handlers
-from readfirst.shell.arguments import identify, unwrap
 from readfirst.shell.bash import builtins, redirects
 from readfirst.shell.bash.expansion import Expander
 from readfirst.shell.bash.syntax import Heredoc, Stage, parse, pipelines
 from readfirst.shell.command import Command, Context, Scope, Status, is_skipped, text
-from readfirst.shell.programs import BASH, ZSH
 from readfirst.shell.sketch import Sketch, TooComplex
 from readfirst.shell.stream import Stream
 from readfirst.shell.words import MAX_WORDS, UNRESOLVED, as_typed

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from readfirst.core.files import expand_home
+from readfirst.quick.core.files import expand_home
+from readfirst.quick.shell.programs import Program
 from readfirst.shell.command import Context
 from readfirst.shell.powershell.values import as_items, as_text, of_text
-from readfirst.shell.programs import Program
 from readfirst.shell.stream import Stream
 from readfirst.shell.words import UNRESOLVED, as_glob
 

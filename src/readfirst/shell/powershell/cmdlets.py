@@ -5,8 +5,8 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import partial
 
-from readfirst.core.changes import OTHER_WRITE, REMOVE
-from readfirst.core.files import FILE, FOLDER, MISSING, basename, parent
+from readfirst.quick.core.changes import OTHER_WRITE, REMOVE
+from readfirst.quick.core.files import FILE, FOLDER, MISSING, basename, parent
 from readfirst.shell.command import Status, by_name
 from readfirst.shell.file_commands import Transfer, remove, transfer
 from readfirst.shell.powershell.binding import Cmdlet

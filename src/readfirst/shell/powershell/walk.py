@@ -4,14 +4,14 @@ from dataclasses import dataclass, field, replace
 
 from tree_sitter import Node
 
-from readfirst.core.changes import REPLACE
+from readfirst.quick.core.changes import REPLACE
+from readfirst.quick.shell.arguments import Invocation, identify, unwrap
+from readfirst.quick.shell.programs import POWERSHELL, WINDOWS_ALIASES
 from readfirst.shell import handlers
-from readfirst.shell.arguments import Invocation, identify, unwrap
 from readfirst.shell.command import Command, Context, Scope, Status, is_skipped, text
 from readfirst.shell.powershell import cmdlets, values
 from readfirst.shell.powershell.binding import Argument, Cmdlet, bind, to_path
 from readfirst.shell.powershell.syntax import Literal, parse
-from readfirst.shell.programs import POWERSHELL, WINDOWS_ALIASES
 from readfirst.shell.sketch import Sketch, TooComplex
 from readfirst.shell.stream import Stream
 from readfirst.shell.words import MAX_WORDS, UNRESOLVED, as_glob

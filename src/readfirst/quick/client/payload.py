@@ -1,0 +1,103 @@
+"""What the client sends to a hook, and the answers that it understands."""
+
+from __future__ import annotations
+
+import os
+
+from readfirst.quick.client.tools import FILE_CHANGES, Call, flatten
+from readfirst.quick.core.text import decode_like_client
+from readfirst.quick.system.disk import Disk
+from readfirst.quick.system.shims import loads
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+Answer = dict[str, "Any"]
+
+BEFORE_TOOL, AFTER_MESSAGE = "PreToolUse", "PostToolBatch"
+SESSION_START, SESSION_END = "SessionStart", "SessionEnd"
+BEFORE_SKILL_COMMAND, TURN_END = "PreSkillShellCommand", "Stop"
+_OWN_FIELDS = {"prompt_id", "tool_use_id", "tool_calls"}
+
+
+class BadPayload(Exception):
+    """Its message is the cause."""
+
+
+class Payload:
+    """One hook event."""
+
+    def __init__(self, data: bytes) -> None:
+        try:
+            self._fields = loads(decode_like_client(data))
+        except (ValueError, RecursionError) as error:
+            raise BadPayload(f"it is not JSON ({error})" if data else "it is empty") from None
+        if not isinstance(self._fields, dict) or not self._text("hook_event_name"):
+            raise BadPayload("it names no hook_event_name")
+        self.event = self._text("hook_event_name")
+        self.session = self._text("session_id")
+        self.agent = self._text("agent_id")
+        self.turn = self._text("prompt_id")  # the same for all that follows one prompt
+        self.cwd = self._text("cwd") or os.getcwd()
+        self.project = os.environ.get("CLAUDE_PROJECT_DIR") or self.cwd
+        self.by_plugin = bool(os.environ.get("CLAUDE_PLUGIN_ROOT"))
+        process = os.environ.get("CLAUDE_PID", "")
+        self.client = int(process) if process.isdecimal() else 0  # its process id
+        self.is_turn_end = self.event == TURN_END
+        self.compacted = self._text("source") == "compact"
+
+    @property
+    def is_from_another_client(self) -> bool:
+        """Copilot CLI runs a project's hooks too, and tells nothing of what its model saw."""
+        return "timestamp" in self._fields and not self._fields.keys() & _OWN_FIELDS
+
+    @property
+    def transcript(self) -> str:
+        """The agent's own transcript. A subagent's payload names its parent's."""
+        path = self._text("transcript_path")
+        name = f"agent-{os.path.basename(self.agent)}.jsonl"
+        if not (path and self.agent) or path.endswith(name):
+            return path
+        folder = os.path.join(path.removesuffix(".jsonl"), "subagents")
+        workflows = os.path.join(folder, "workflows")
+        in_runs = (os.path.join(workflows, run, name) for run in Disk().names(workflows))
+        return next(filter(os.path.exists, in_runs), os.path.join(folder, name))
+
+    @property
+    def has_background_tasks(self) -> bool | None:
+        """Whether a command or a subagent outlasts the turn. None where the client does not say."""
+        tasks = self._fields.get("background_tasks")
+        return bool(tasks) if isinstance(tasks, list) else None
+
+    def call(self) -> Call:
+        call = self._call(self._fields)
+        if call.kind in FILE_CHANGES and not call.named_file:
+            raise BadPayload(f"its {call.tool} names no file")
+        return call
+
+    def batch(self) -> list[Call]:
+        calls = self._fields.get("tool_calls")
+        if not isinstance(calls, list):
+            raise BadPayload("it has no list of tool_calls")
+        return [self._call(fields) for fields in calls if isinstance(fields, dict)]
+
+    def _call(self, fields: dict[str, Any]) -> Call:
+        arguments, response = fields.get("tool_input"), fields.get("tool_response")
+        call = Call(
+            str(fields.get("tool_name")),
+            arguments if isinstance(arguments, dict) else {},
+            str(fields.get("tool_use_id") or ""),
+            self.cwd,
+        )
+        call.output = flatten(response)
+        call.result = response if isinstance(response, dict) else {}
+        return call
+
+    def _text(self, name: str) -> str:
+        value = self._fields.get(name)
+        return value if isinstance(value, str) else ""
+
+
+def tell_user(lines: list[str]) -> Answer:
+    return {"systemMessage": "\n".join(lines)} if lines else {}

@@ -1,0 +1,1 @@
+"""The guard's ledger, and passing the calls that plainly need no check."""

@@ -1,0 +1,1 @@
+"""Noticing that a call has touched memory."""

@@ -1,0 +1,1 @@
+"""One quick scan of a command, and what its output showed."""

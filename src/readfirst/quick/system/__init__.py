@@ -1,0 +1,1 @@
+"""The disk, git, the state folder and a call's deadline."""
