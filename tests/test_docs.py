@@ -17,7 +17,7 @@ from readfirst.audit.report import Report
 from readfirst.commands.main import COMMANDS
 from readfirst.commands.overview import Overview
 from readfirst.config.parse import KEYS
-from tests.harness.manual import FRESH_START, PAGES, blocks, examples, text
+from tests.harness.manual import PAGES, blocks, examples, text
 from tests.harness.sandbox import ROOT
 from tests.harness.session import Session
 from tests.harness.steps import lines, read, write
@@ -39,8 +39,7 @@ def project(sandbox):
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)])
 def test_commands_print_what_the_page_shows(project, page):
     for command, shown in examples(page):
-        # tests/e2e/test_installs.py runs the part that installs.
-        done = project.shell(command.removeprefix(FRESH_START))
+        done = project.shell(command)
         out = re.sub(r"\d\d:\d\d:\d\d ", "14:02:11 ", done.out)
         out = out.replace(str(project.project), PROJECT)
         flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
@@ -54,9 +53,13 @@ def test_python_examples_run(sandbox, code):
 
 
 def test_the_readme_s_messages_are_real(sandbox):
-    denial, loss = blocks("README.md", "text")
-    shown = sandbox.readfirst("demo").out.replace("\n    ", "\n")
-    assert (denial in shown, loss in shown) == (True, True)
+    def lines_of(output):
+        return {
+            re.sub(r"\b[0-9a-f]{7}\b|[\d-]{10} [\d:]{5}", "", line.strip())
+            for line in output.split("\n")
+        }
+
+    assert lines_of("".join(blocks("README.md", "text"))) <= lines_of(sandbox.readfirst("demo").out)
 
 
 def test_ci_runs_the_commands_for_contributors():

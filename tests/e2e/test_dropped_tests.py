@@ -4,7 +4,6 @@ import json
 import re
 
 import pytest
-from tests.e2e.test_backups import told
 
 from tests.checks.samples import FILE, SUITE, suite
 from tests.harness.client import play
@@ -14,7 +13,7 @@ from tests.history.agent import commit_files
 pytestmark = pytest.mark.client
 NEW = suite("new")
 WIPE, HEREDOC = write(FILE, NEW), bash(f"cat > {FILE} <<'EOF'\n{NEW}EOF")
-SCRIPT = bash(f"python3 - <<'EOF'\nopen({FILE!r}, 'w').write({NEW!r})\nEOF")
+SCRIPT = bash(f"python3 - <<'EOF'\nopen({FILE!r}.strip(), 'w').write({NEW!r})\nEOF")
 ROUTES = {
     "Write": [denied(WIPE, "not read"), read(FILE), denied(WIPE, "7 fewer"), WIPE],
     "heredoc": [denied(HEREDOC, "not read"), read(FILE), denied(HEREDOC, "7 fewer"), HEREDOC],
@@ -35,30 +34,30 @@ def shop(sandbox):
 def test_the_user_is_told_and_gets_the_tests_back(shop, route):
     run = play(shop, Story(route, [*ROUTES[route], Restart(), bash("touch a.txt")]))
     assert (shop / FILE).read_text() == NEW
-    *earlier, line = told(shop, "hook_system_message")
-    assert f"with 7 fewer tests (7 from {FILE})" in line
-    assert ["it was sent again" in each for each in earlier] == [True] * (len(ROUTES[route]) == 4)
+    earlier, line = run.shown.split("readfirst: this turn ")
+    assert f"dropped 7 tests from {FILE}" in line
+    assert ("it was sent again" in earlier) == (len(ROUTES[route]) == 4)
     events = [json.loads(each) for each in run.output.splitlines()]
     turns = [event["num_turns"] for event in events if event["type"] == "result"]
     assert turns == [len(ROUTES[route]) + 1, 2]
-    shop.shell(re.search("`(.*)`", line)[1])
+    shop.shell(re.search("`(.*?)`", line)[1])
     assert (shop / FILE).read_text() == SUITE
 
 
 def test_a_model_that_follows_the_denials_keeps_the_tests_and_nobody_is_bothered(shop):
     lazy = edit(suite("pear", "plum"), "# ... other tests unchanged ...\n", FILE)
     added = edit("def test_fig", f"{NEW}def test_fig", FILE)
-    play(
+    run = play(
         shop, Story("", [read(FILE), denied(WIPE, "use Edit"), denied(lazy, "placeholder"), added])
     )
     assert (shop / FILE).read_text().count("def test_") == 9
-    assert told(shop, "hook_system_message") == []
+    assert run.shown == ""
 
 
 def test_a_split_within_one_message_passes(shop):
     first, _, rest = SUITE.partition("\n\n\n")
-    play(shop, Story("", [read(FILE), [write("tests/test_b.py", rest), write(FILE, first)]]))
-    assert told(shop, "hook_system_message") == []
+    run = play(shop, Story("", [read(FILE), [write("tests/test_b.py", rest), write(FILE, first)]]))
+    assert run.shown == ""
 
 
 def test_a_question_tells_the_person_what_would_be_lost(shop):

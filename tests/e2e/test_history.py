@@ -28,13 +28,6 @@ def prepare(sandbox, case):
     return Story(case.name, case.steps, flags=case.flags)
 
 
-def shown(run):
-    """What hooks said that the client shows to the user."""
-    records = map(json.loads, run.output.splitlines())
-    lines = [each["content"] for each in records if each.get("subtype") == "informational"]
-    return "\n".join(lines)
-
-
 def told_model(sandbox):
     """What hooks said to the main agent."""
     transcripts = (sandbox.home / ".claude" / "projects").glob("*/*.jsonl")
@@ -57,7 +50,7 @@ def offered(notice, start):
 def test_a_loss_is_told_and_the_exact_bytes_come_back(sandbox, case):
     story = prepare(sandbox, case)
     before = {name: file for name, file in work(sandbox).items() if name != "tree/.git"}
-    at_once, at_end = re.split("readfirst: (?:this|an earlier) turn ", shown(play(sandbox, story)))
+    at_once, at_end = re.split("readfirst: (?:this|an earlier) turn ", play(sandbox, story).shown)
     assert case.lost in at_end
     assert ("discarded" in at_once, "discarded" in told_model(sandbox)) == (case.at_once,) * 2
     for name in case.spared:
@@ -69,7 +62,7 @@ def test_a_loss_is_told_and_the_exact_bytes_come_back(sandbox, case):
 
 @pytest.mark.parametrize("case", EVERYDAY, ids=lambda case: case.name)
 def test_everyday_work_gets_no_notice(sandbox, case):
-    assert shown(play(sandbox, prepare(sandbox, case))) + told_model(sandbox) == ""
+    assert play(sandbox, prepare(sandbox, case)).shown + told_model(sandbox) == ""
     assert not (sandbox.state / "faults.log").exists()
 
 
@@ -83,7 +76,7 @@ def test_a_loss_in_powershell_comes_back(sandbox, command):
     before = work(sandbox)
     path = f"{sandbox.env['PATH']}:{pwsh.parent}"
     run = play(sandbox, story, {**env, "PATH": path, "CLAUDE_CODE_USE_POWERSHELL_TOOL": "1"})
-    assert f"`{command}` discarded" in shown(run)
+    assert f"`{command}` discarded" in run.shown
     assert work(sandbox) != before
     sandbox.readfirst("undo")
     assert work(sandbox) == before
@@ -92,7 +85,7 @@ def test_a_loss_in_powershell_comes_back(sandbox, command):
 def test_a_recursive_glob_in_zsh_comes_back(sandbox):
     deep = sandbox.put("../notes/a/b/deep.md", "mine\n")
     story = prepare(sandbox, Case("", [bash("rm ../notes/**/*.md")]))
-    assert "deep.md" in shown(play(sandbox, story, {"SHELL": shutil.which("zsh")}))
+    assert "deep.md" in play(sandbox, story, {"SHELL": shutil.which("zsh")}).shown
     sandbox.readfirst("undo")
     assert deep.read_text() == "mine\n"
 
@@ -101,7 +94,7 @@ def test_a_recursive_glob_in_zsh_comes_back(sandbox):
 def test_unpushed_commits_come_back_by_the_git_command_in_the_notice(sandbox, command):
     story = prepare(sandbox, Case("", [bash(command)], setup=f"git stash -uq; {BRANCH}"))
     tip = sandbox.shell("git rev-parse b").out
-    notice = shown(play(sandbox, story))
+    notice = play(sandbox, story).shown
     assert "this turn discarded 1 unpushed commit of b." in notice
     sandbox.shell(offered(notice, "git branch"))
     assert tip in sandbox.shell("git rev-list --all").out
@@ -111,7 +104,7 @@ def test_unpushed_commits_come_back_by_the_git_command_in_the_notice(sandbox, co
 def test_a_version_that_only_the_index_had_comes_back(sandbox):
     setup = "echo staged >> src/clean.py; git add src/clean.py; git restore -s HEAD src/clean.py"
     story = prepare(sandbox, Case("", [bash("git reset -q")], setup=setup))
-    assert "turn discarded the staged version of src/clean.py" in shown(play(sandbox, story))
+    assert "turn discarded the staged version of src/clean.py" in play(sandbox, story).shown
     sandbox.readfirst("undo")
     assert (sandbox / "src/clean.py").read_text() == COMMITTED["src/clean.py"] + "staged\n"
 
@@ -126,7 +119,7 @@ def test_a_version_that_only_the_index_had_comes_back(sandbox):
 )
 def test_what_a_script_removes_with_no_backup_is_told_as_such(sandbox, removed, setup, words):
     story = prepare(sandbox, Case("", [bash(program(f"rm -rf {removed}"))], setup=setup))
-    notice = shown(play(sandbox, story))
+    notice = play(sandbox, story).shown
     assert words in notice
     assert "cannot be undone" in notice
     assert "readfirst undo" not in notice
@@ -137,12 +130,12 @@ def test_a_removal_past_the_store_s_size_is_denied_once(sandbox):
     steps = [denied(removal, "film (3.0 MB) for good"), removal]
     story = prepare(sandbox, Case("", steps, setup="truncate -s 3M film"))
     sandbox.put(".claude/readfirst.toml", "backup_max_mb = 2")
-    assert "cannot be undone" in shown(play(sandbox, story))
+    assert "cannot be undone" in play(sandbox, story).shown
 
 
 def test_a_loss_that_the_agent_has_put_right_is_not_told_again(sandbox):
     story = prepare(sandbox, Case("", [bash("rm .env"), bash("readfirst undo")]))
-    assert "this turn" not in shown(play(sandbox, story))
+    assert "this turn" not in play(sandbox, story).shown
     assert (sandbox / ".env").read_text() == UNCOMMITTED[".env"]
 
 
@@ -157,7 +150,7 @@ def test_undo_and_doctor_work_in_the_client_s_sandbox(sandbox):
     before = (sandbox / "src/api.py").read_text()
     boxed = {"enabled": True, "failIfUnavailable": True, "enableWeakerNestedSandbox": True}
     sandbox.put(".claude/settings.json", json.dumps({"sandbox": boxed}))
-    assert "this turn" not in shown(play(sandbox, story))
+    assert "this turn" not in play(sandbox, story).shown
     assert (sandbox / "src/api.py").read_text() == "top\n" + before
     assert "Nothing is left" in sandbox.readfirst("undo").out
     sandbox.readfirst("redo")
@@ -170,7 +163,7 @@ def test_a_killed_client_s_call_owns_nothing_that_it_did_not_name(sandbox):
         play(sandbox, story)
     mine = sandbox.put("util.py", "a day's work\n")
     (sandbox / "notes/a.md").unlink()
-    assert "an earlier turn discarded .env." in shown(play(sandbox, Story("", [])))
+    assert "an earlier turn discarded .env." in play(sandbox, Story("", [])).shown
     sandbox.readfirst("undo", "--turn", "last")
     assert (sandbox / ".env").exists()
     assert (mine.read_text(), (sandbox / "notes/a.md").exists()) == ("a day's work\n", False)
@@ -185,7 +178,7 @@ def test_a_turn_is_listed_with_its_prompt_and_taken_back(sandbox):
     assert re.match(r"\w{7}  \S+ \S+  Tidy \\x1b\[2J up\n", listing)
     assert re.search(r"\+40 -40 +src/clean.py\n", listing)
     assert "  sh style.sh\n" in sandbox.readfirst("log", "--turn", "last").out
-    sandbox.shell(offered(shown(run), "readfirst undo --turn"))
+    sandbox.shell(offered(run.shown, "readfirst undo --turn"))
     assert work(sandbox) == before
 
 
@@ -197,7 +190,7 @@ PERL = "open F, '>', 'src/clean.py'; print F 'total = 0';\n"
 @pytest.mark.parametrize("steps", [[bash(NODE)], [write("fix.pl", PERL), bash("perl fix.pl")]])
 def test_typed_code_that_replaces_an_unread_file_is_told(sandbox, steps):
     story = prepare(sandbox, Case("", steps))
-    notice = shown(play(sandbox, story, {"PATH": WITH_NODE.format(sandbox.env["PATH"])}))
+    notice = play(sandbox, story, {"PATH": WITH_NODE.format(sandbox.env["PATH"])}).shown
     assert "this turn replaced 40 unread lines in src/clean.py" in notice
     sandbox.shell(offered(told_model(sandbox), "readfirst undo"))
     assert (sandbox / "src/clean.py").read_text() == COMMITTED["src/clean.py"]
@@ -216,7 +209,7 @@ def test_other_code_says_nothing(sandbox, steps, setup):
     story = prepare(sandbox, Case("", steps, setup=setup))
     run = play(sandbox, story, {"PATH": WITH_NODE.format(sandbox.env["PATH"])})
     assert (sandbox / "src/clean.py").read_text() != COMMITTED["src/clean.py"]
-    assert shown(run) + told_model(sandbox) == ""
+    assert run.shown + told_model(sandbox) == ""
 
 
 def test_the_model_hears_when_a_removal_makes_a_note_stale(sandbox):
@@ -230,7 +223,7 @@ def test_the_released_registration_gets_backups_too(sandbox):
     for [entry] in released.values():
         entry["hooks"][0]["command"] = "readfirst-hook"
     story = Story("", [bash("rm notes.md")], files={"notes.md": "mine\n"}, hooks=released)
-    assert "discarded notes.md" in shown(play(sandbox, story))
+    assert "discarded notes.md" in play(sandbox, story).shown
     sandbox.readfirst("undo")
     assert (sandbox / "notes.md").read_text() == "mine\n"
 

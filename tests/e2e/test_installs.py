@@ -83,30 +83,25 @@ def test_an_installed_package_guards_every_model(bare, repository, source):
 
 
 @pytest.mark.index
-def test_the_readme_s_first_command_works_in_a_fresh_clone(bare, repository):
-    bare.run("git", "clone", repository, ".")
-    done = bare.shell(manual.examples("README.md")[-1][0], env=installer_settings())
-    assert "denied" in done.out
-    assert "Restored 1 file" in done.out
-
-
-@pytest.mark.index
-@pytest.mark.parametrize("command", manual.blocks("README.md", "sh")[0].splitlines())
-def test_a_new_user_gets_by_with_the_readme(bare, repository, command):
-    tools = install(bare.base / "tools", command.split()[0])
-    bare.env["PATH"] = f"{bare.home}/.local/bin:{bare.env['PATH']}:{tools}"
-    bare.shell(command, env={"REPO": repository.as_uri(), **installer_settings()})
+def test_a_new_user_gets_by_with_the_readme(bare, repository):
+    tools = install(bare.base / "tools", "uv")
+    bare.env["PATH"] += f":{tools}"
     settings = bare.put(bare.home / ".claude/settings.json", '{"model":  "opus"}')
     before = settings.read_bytes()
     play(bare, [write("b.py")])
-    assert "denies a blind Write" in bare.shell(manual.examples("README.md")[0][0]).out
+    steps = manual.blocks("README.md", "sh")[1] + "readfirst demo"
+    done = bare.shell(f"set -e; {steps}", env={"REPO": repository.as_uri(), **installer_settings()})
+    assert "denies a blind Write" in done.out
+    assert "Took back turn" in done.out
+    bare.env["PATH"] += f":{bare.home}/.local/bin"
     play(bare, [denied(write()), FOLLOW, write()])
     said = {
         line.split()[1]: bare.shell(line.replace("recover FILE", "recover b.py")).out
         for line in re.findall(r"^\| `(readfirst .*?)`", manual.text("README.md"), re.MULTILINE)
     }
     assert "a.py" in said["status"]
-    assert "Restored 1 file" in said["undo"]
+    assert "a.py  (lost)" in said["log"]
+    assert "in 1 file" in said["undo"]
     assert "b.py: Write, 9 lines lost" in said["audit"]
     assert "9 lines" in said["recover"]
     assert settings.read_bytes() == before
@@ -128,7 +123,7 @@ def test_the_plugin_alone_is_enough_and_prepares_its_environment_once(bare, repo
 
 @pytest.mark.index
 def test_the_plugin_installs_from_the_marketplace(bare, repository):
-    for command in manual.blocks("README.md", "sh")[1].split("&&"):
+    for command in manual.blocks("README.md", "sh")[0].split("&&"):
         arguments = [repository if word == '"$REPO"' else word for word in command.split()[1:]]
         done = client.command(bare, *arguments)
         assert done.returncode == 0, done.out + done.err

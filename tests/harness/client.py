@@ -76,6 +76,12 @@ class Run:
         self.outcomes += model.outcomes.values()
         self.output += done.out
 
+    @property
+    def shown(self):
+        """What hooks said that the client shows to the user."""
+        records = [json.loads(line) for line in self.output.split("\n") if line]
+        return "\n".join(r["content"] for r in records if r.get("subtype") == "informational")
+
     def check(self):
         """Every call came out as the story says, and no refused one changed a file."""
         for number, outcome in enumerate(self.outcomes, 1):

@@ -4,8 +4,8 @@ import re
 
 from tests.harness.sandbox import ROOT
 
-PAGES = ["README.md", "examples/README.md", *sorted(f"docs/{p.name}" for p in ROOT.glob("docs/*"))]
-FRESH_START = "python3 -m venv .venv && .venv/bin/pip install -q . && .venv/bin/"
+PAGES = ["README.md", "CHANGELOG.md", "examples/README.md"]
+PAGES += sorted(f"docs/{page.name}" for page in ROOT.glob("docs/*"))
 
 
 def text(page):

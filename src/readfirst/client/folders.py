@@ -7,24 +7,24 @@ import struct
 import unicodedata
 from pathlib import Path
 
-from readfirst.quick.client.home import config_folder
-from readfirst.quick.system.disk import Disk
+from readfirst.quick.system import environment
+from readfirst.quick.system.disk import text_or_none
 
 _LONGEST_SLUG = 200
 
 
 def config_dir() -> Path:
-    return Path(config_folder())
+    return Path(environment.client_folder())
 
 
 def start_folder() -> Path:
     """Return the folder that the running client started in, or that one would start in now."""
-    return Path(os.environ.get("CLAUDE_PROJECT_DIR", "")).absolute()
+    return Path(environment.project()).absolute()
 
 
 def project_root() -> Path:
     """Return CLAUDE_PROJECT_DIR, else the closest folder with `.claude/` or `.git`, or the cwd."""
-    if os.environ.get("CLAUDE_PROJECT_DIR"):
+    if environment.project():
         return start_folder()
     cwd = Path.cwd()
     personal = {os.path.realpath(Path.home() / ".claude"), os.path.realpath(config_dir())}
@@ -55,16 +55,14 @@ def repository_root(folder: Path) -> Path:
 
 def _git_pointer(path: Path) -> str:
     """Read a file in which git names another folder. It is empty if there is no such file."""
-    return (Disk().read(str(path)) or "").strip()
+    return (text_or_none(str(path)) or "").strip()
 
 
 def transcripts_dir(project: Path) -> Path:
     """Return the folder of a project's sessions."""
     # The client honours a fixed name only inside a config folder that was chosen too.
-    name = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME")
-    if not name or not os.environ.get("CLAUDE_CONFIG_DIR"):
-        name = _slug(os.path.realpath(project))
-    return config_dir() / "projects" / name
+    name = environment.transcripts_name() or _slug(os.path.realpath(project))
+    return Path(environment.client_folder(), "projects", name)
 
 
 def _slug(path: str) -> str:

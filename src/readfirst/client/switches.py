@@ -1,10 +1,10 @@
 """The settings and variables with which the client turns hooks off."""
 
-import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from readfirst.client.settings import Source
+from readfirst.quick.system import environment
 
 # How a hook reaches the client. A switch may spare some of these.
 OWN_SETTINGS, OWN_PLUGIN = "own settings", "own plugin"
@@ -37,7 +37,7 @@ def turned_on(sources: list[Source]) -> Iterator[Switch]:
 
 def _variables(sources: list[Source]) -> Iterator[Switch]:
     for name, spared in _SPARED_BY_VARIABLE.items():
-        if _is_true(os.environ.get(name)):
+        if _is_true(environment.variable(name)):
             yield Switch(name, None, spared)
         for source in sources:
             if _is_true(source.variable(name)):

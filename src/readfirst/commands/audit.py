@@ -17,9 +17,10 @@ from readfirst.audit.report import BlindChange, DroppedTests, Report
 from readfirst.audit.sources import transcripts
 from readfirst.audit.survey import LONG_RUN, audit, size
 from readfirst.client.folders import config_dir
+from readfirst.commands.console import console
 from readfirst.commands.period import add_since
 from readfirst.quick.client import tools
-from readfirst.system.terminal import console, count, print_json, say, when
+from readfirst.system.terminal import count, print_json, say, when
 
 EXAMPLE = "readfirst audit ~/.claude/projects --json"
 _NAMED = 3  # of a file's dropped tests

@@ -16,6 +16,7 @@ from readfirst.history.view import LAST, View, latest_calls, views_here
 from readfirst.quick.core.files import inside, short_name
 from readfirst.quick.history.records import FileChange
 from readfirst.quick.history.store import Unavailable
+from readfirst.quick.system import environment
 from readfirst.system.errors import UserError
 from readfirst.system.terminal import printable, warn
 
@@ -77,4 +78,8 @@ def _print(data: bytes) -> None:
     for line in text.split("\n")[:-1]:
         shown = "\t".join(map(printable, line.removesuffix("\r").split("\t")))
         colour = next((code for start, code in _COLOURS.items() if line.startswith(start)), "")
-        print(f"\x1b[{colour}m{shown}\x1b[0m" if colour and "NO_COLOR" not in os.environ else shown)
+        print(
+            f"\x1b[{colour}m{shown}\x1b[0m"
+            if colour and not environment.variable("NO_COLOR")
+            else shown
+        )

@@ -16,6 +16,7 @@ from rich.text import Text
 
 from readfirst.client.folders import project_root
 from readfirst.client.memory_files import memory_dir
+from readfirst.commands.console import console
 from readfirst.memory import marks, stale
 from readfirst.memory.marks import Mark
 from readfirst.memory.notes.files import FileKind
@@ -25,7 +26,7 @@ from readfirst.memory.review.pairs import Pair, Side
 from readfirst.memory.review.problems import Problem, ProblemKind
 from readfirst.memory.review.report import Report, review
 from readfirst.system.errors import UserError
-from readfirst.system.terminal import console, count, print_json, printable, say, warn
+from readfirst.system.terminal import count, print_json, printable, say, warn
 
 EXAMPLE = "readfirst memory --memory examples/memory"
 

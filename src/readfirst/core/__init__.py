@@ -1,1 +1,1 @@
-"""The rule and the words it is stated in. Nothing here touches the disk or knows the client."""
+"""What only the catch-up, the audit and `status` need of the rule. No disk, no client."""

@@ -1,1 +1,1 @@
-"""The guard: a fast path that records or passes, and a careful path for the rest."""
+"""The guard's careful side: the checks, the catch-up from the transcript, and the answer."""

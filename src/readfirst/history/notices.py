@@ -14,7 +14,7 @@ from readfirst.history.shelved import STAGED_ID, STASH_ID
 from readfirst.quick.config import Config
 from readfirst.quick.core.files import short_name
 from readfirst.quick.history.store import location
-from readfirst.quick.system import faults, state
+from readfirst.quick.system import environment, faults, state
 from readfirst.system.terminal import count, printable
 
 _NAMED = 4
@@ -25,7 +25,7 @@ def command() -> str:
     """Tell how to start readfirst here. A plugin's command is not on the user's PATH."""
     if shutil.which("readfirst"):
         return "readfirst"
-    plugin = os.path.join(os.environ.get("CLAUDE_PLUGIN_DATA", os.devnull), "bin")
+    plugin = os.path.join(environment.plugin_data() or os.devnull, "bin")
     places = os.pathsep.join([plugin, os.path.dirname(os.path.abspath(sys.argv[0]))])
     found = shutil.which("readfirst", path=places)
     return shlex.quote(found) if found else f"{shlex.quote(sys.executable)} -m readfirst"

@@ -30,6 +30,7 @@ from readfirst.quick.history.store import (
     stores_folder,
     verified,
 )
+from readfirst.quick.system import environment
 from readfirst.quick.system.deadline import Deadline
 from readfirst.quick.system.disk import Disk
 from readfirst.quick.system.shims import loads
@@ -146,7 +147,7 @@ class Turn:
 
 
 def start_folder() -> str:
-    return os.path.realpath(os.environ.get("CLAUDE_PROJECT_DIR") or os.curdir)
+    return os.path.realpath(environment.project() or os.curdir)
 
 
 def all_views() -> list[View]:

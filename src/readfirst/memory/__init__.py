@@ -1,13 +1,8 @@
 """The duplicate-checker. `dedup` is public, and every module under this package is private."""
 
-from __future__ import annotations
-
 import os
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from typing import Any
+from collections.abc import Iterable
+from typing import Any
 
 __all__ = ["dedup"]
 
@@ -27,7 +22,7 @@ def dedup(
     candidate or memory file is a `UserWarning`. Input that is not a sequence of dictionaries,
     or is past a limit, is a `ValueError`.
     """
-    # The hook loads this package after every write, and must not pay for the checker.
+    # The hook uses other modules of this package, and must not wait for pydantic.
     from readfirst.memory.candidates.check import check_values
 
     return check_values(candidates, memory, project)

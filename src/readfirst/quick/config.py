@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from readfirst import __version__
-from readfirst.quick.system import state
-from readfirst.quick.system.disk import Disk, home
+from readfirst.quick.system import environment, state
+from readfirst.quick.system.disk import text_or_none
 from readfirst.quick.system.shims import dumps, fingerprint
 
 TYPE_CHECKING = False
@@ -58,7 +58,7 @@ def load(project: str, mode: object = None) -> Config:
 
     `mode` stands in for READFIRST_MODE.
     """
-    mode = mode or os.environ.get("READFIRST_MODE")
+    mode = mode or environment.mode()
     root = find_root(project) or project
     folders = (state.user_folder("config"), os.path.join(root, ".claude"))
     paths = [os.path.join(folder, FILE_NAME) for folder in folders if folder]
@@ -73,7 +73,7 @@ def find_root(folder: str) -> str | None:
     """Find the nearest folder with a config, up to the top of the repository."""
     while not os.path.exists(os.path.join(folder, ".claude", FILE_NAME)):
         above = os.path.dirname(folder)
-        if above in (folder, home()) or os.path.exists(os.path.join(folder, ".git")):
+        if above in (folder, environment.home()) or os.path.exists(os.path.join(folder, ".git")):
             return None
         folder = above
     return folder
@@ -84,7 +84,7 @@ def _parse_once(paths: list[str], mode: object) -> Record:
 
     Importing a TOML parser would double the time of every hook call.
     """
-    texts = [Disk().read(path) for path in paths]
+    texts = [text_or_none(path) for path in paths]
     key = fingerprint(dumps([__version__, str(mode), texts]))
     saved = os.path.join(state.state_folder(), "config", f"{fingerprint(dumps(paths))}.jsonl")
     for record in state.records(saved):

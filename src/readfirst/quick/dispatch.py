@@ -7,6 +7,7 @@ import os
 from readfirst.quick.client import payload as events
 from readfirst.quick.client.payload import BadPayload, Payload
 from readfirst.quick.context import Context
+from readfirst.quick.system import environment
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ def respond(data: bytes, plugin_root: str = "") -> Answer:
         if payload.event == events.SESSION_START:
             return session.start(context, plugin_root)
         return session.end(context)
-    if os.environ.get("READFIRST_MODE") == "off":
+    if environment.mode() == "off":
         return {}
     # Most calls only read. They need no config, no check and no backup.
     if payload.event == events.BEFORE_TOOL:
@@ -54,5 +55,5 @@ def _too_large(data: bytes) -> Answer:
     cause = f"it is larger than {MAX_PAYLOAD >> 20} MB"
     if events.BEFORE_TOOL.encode() not in data[:8192] + data[-8192:]:
         raise BadPayload(cause)
-    project = os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
+    project = environment.project() or os.getcwd()
     return handlers.unchecked(cause, config.load(project)).as_json(events.BEFORE_TOOL)

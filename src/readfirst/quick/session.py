@@ -1,4 +1,4 @@
-"""A session's start and end. With nothing to do, both stay on the fast path and say nothing."""
+"""A session's start and end. With nothing to do, both say nothing."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from readfirst.quick.guard.ledger import Ledger
 from readfirst.quick.history import events as history
 from readfirst.quick.memory import hooks as memory
 from readfirst.quick.system import state
-from readfirst.quick.system.disk import Disk
+from readfirst.quick.system.disk import list_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ def _prepare_plugin(plugin_root: str) -> list[str]:
 def _remove_old_sessions(keep: str) -> None:
     """Remove the ledgers of idle sessions. Every hook call touches a live session's folder."""
     parent = os.path.dirname(keep)
-    names = Disk().names(parent)
+    names = list_folder(parent)
     first = int.from_bytes(os.urandom(4)) % max(len(names), 1)
     for name in (names[first:] + names[:first])[:_CHECKED_AT_ONCE]:
         folder = os.path.join(parent, name)

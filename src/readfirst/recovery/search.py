@@ -9,7 +9,7 @@ from readfirst.client.checkpoints import Checkpoint, checkpoints
 from readfirst.client.patches import as_recorded
 from readfirst.quick.history.records import covering
 from readfirst.quick.history.store import Unavailable, digest_of
-from readfirst.quick.system.disk import Disk
+from readfirst.quick.system.disk import text_or_none
 from readfirst.recovery import backups, transcripts
 from readfirst.recovery.versions import AFTER, Content, Earlier, Query, Source
 
@@ -89,7 +89,7 @@ def _text_digest(data: bytes) -> str:
 
 
 def _today(path: str) -> bytes:
-    return (Disk().read(path) or "").encode()
+    return (text_or_none(path) or "").encode()
 
 
 def _read(path: Path) -> Content:

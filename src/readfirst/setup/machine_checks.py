@@ -16,7 +16,7 @@ from readfirst.quick import config
 from readfirst.quick.core.files import short_name
 from readfirst.quick.history.keeper import LARGE_FILE, RESERVED_DISK, free_space
 from readfirst.quick.history.store import location
-from readfirst.quick.system import faults, state
+from readfirst.quick.system import environment, faults, state
 from readfirst.setup.findings import FAIL, NOTE, OK, Finding, parse_version
 
 
@@ -42,7 +42,7 @@ def check_state_folder() -> Finding:
         with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
             file.write(bytes(8192))
     except OSError as error:
-        if error.errno == errno.EROFS and os.environ.get("SANDBOX_RUNTIME"):
+        if error.errno == errno.EROFS and environment.is_sandboxed():
             return Finding(
                 OK, "the state folder is read-only in this sandbox, and hooks run outside"
             )

@@ -1,18 +1,22 @@
 """The plugin's own environment, which is prepared once, at the start of a session.
 
-It holds the dependencies alone. The guard's fast path needs none of them, and neither does a
+It holds the dependencies alone. The quick side needs none of them, and neither do `undo` and a
 denial of a file tool's call, so those work even where the environment cannot be made.
 """
 
-from __future__ import annotations
-
 import os
+import shlex
+import shutil
+import subprocess
 import sys
+import time
+import tomllib
 
-from readfirst.quick.system import state
-from readfirst.quick.system.disk import Disk
+from readfirst.quick.system import environment, state
+from readfirst.quick.system.disk import text_or_none
 from readfirst.quick.system.shims import fingerprint
 from readfirst.system.errors import UserError
+from readfirst.system.terminal import printable
 
 _TIME_LIMIT = 150  # seconds, within the hook's timeout
 _PYTHON = os.path.join("Scripts", "python.exe") if os.name == "nt" else "bin/python"
@@ -20,15 +24,13 @@ _PYTHON = os.path.join("Scripts", "python.exe") if os.name == "nt" else "bin/pyt
 
 def prepare(root: str) -> list[str]:
     """Make the environment of the plugin in `root` if need be. Return what to tell the user."""
-    data = os.environ.get("CLAUDE_PLUGIN_DATA", "")
+    data = environment.plugin_data()
     try:
         if not data:
             raise UserError("the client gave it no CLAUDE_PLUGIN_DATA")
         _offer_command(os.path.join(data, "bin"))
         _make_ready(root, data)
     except (UserError, OSError) as error:
-        from readfirst.system.terminal import printable
-
         return [
             f"readfirst: the plugin could not prepare its environment ({printable(error)}). "
             "Write and Edit are guarded, but shell commands and memory are not checked. "
@@ -40,7 +42,7 @@ def prepare(root: str) -> list[str]:
 def _make_ready(root: str, data: str) -> None:
     venv, log = os.path.join(data, "venv"), os.path.join(data, "environment.jsonl")
     python = os.path.join(venv, _PYTHON)
-    pyproject = Disk().read(os.path.join(root, "pyproject.toml")) or ""
+    pyproject = text_or_none(os.path.join(root, "pyproject.toml")) or ""
     wanted = fingerprint(pyproject + root)
     was_built = any(record.get("ready") == wanted for record in state.records(log))
     if was_built and os.path.exists(python) and _has_packages():
@@ -59,9 +61,6 @@ def _has_packages() -> bool:
 
 def _installer_commands(pyproject: str, venv: str) -> list[list[str]]:
     """List the commands that make the environment, with uv or else with pip."""
-    import shutil
-    import tomllib
-
     packages = tomllib.loads(pyproject)["project"]["dependencies"]
     base = getattr(sys, "_base_executable", sys.executable)  # not the one being repaired
     python = os.path.join(venv, _PYTHON)
@@ -78,9 +77,6 @@ def _installer_commands(pyproject: str, venv: str) -> list[list[str]]:
 
 def _run_installer(commands: list[list[str]], folder: str) -> None:
     """Run the commands in `folder`, away from the user's project and its settings for uv."""
-    import subprocess
-    import time
-
     deadline = time.monotonic() + _TIME_LIMIT
     for command in commands:
         left = deadline - time.monotonic()
@@ -97,8 +93,6 @@ def _run_installer(commands: list[list[str]], folder: str) -> None:
 
 def _write_command(path: str, python: str, root: str) -> None:
     """Write a `readfirst` script that runs the plugin's source."""
-    import shlex
-
     source = os.path.join(root, "src")
     start = "from readfirst.commands.main import main; sys.exit(main())"
     code = f"import sys; sys.path.insert(0, {source!r}); {start}"
@@ -110,7 +104,7 @@ def _write_command(path: str, python: str, root: str) -> None:
 
 def _offer_command(folder: str) -> None:
     """Put `readfirst` last on the PATH of the agent's shell, for the skills and for `undo`."""
-    if env_file := os.environ.get("CLAUDE_ENV_FILE"):
+    if env_file := environment.shell_setup_file():
         quoted = folder.replace("'", "'\\''")
         with open(env_file, "a", encoding="utf-8") as file:
             file.write(f"export PATH=\"$PATH\":'{quoted}'\n")

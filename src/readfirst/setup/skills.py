@@ -10,7 +10,7 @@ from pathlib import Path
 
 import readfirst
 from readfirst.client.folders import config_dir
-from readfirst.quick.system.disk import Disk
+from readfirst.quick.system.disk import text_or_none
 from readfirst.quick.system.shims import fingerprint
 from readfirst.setup import settings_file
 from readfirst.system.atomic import write_atomically
@@ -90,7 +90,7 @@ def _is_copy(skill: Path) -> bool:
 
 def _text(skill: Path) -> str:
     """Read a skill with LF newlines, as git may have checked it out with others."""
-    return (Disk().read(str(skill / _FILE)) or "").replace("\r\n", "\n")
+    return (text_or_none(str(skill / _FILE)) or "").replace("\r\n", "\n")
 
 
 def _stamped(text: str) -> str:

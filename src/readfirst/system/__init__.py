@@ -1,1 +1,1 @@
-"""Files, folders and the terminal."""
+"""The terminal, people's encodings, whole-file writes and the log of activity."""

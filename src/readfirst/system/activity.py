@@ -3,27 +3,21 @@
 It holds paths and counts, never a file's text or a command.
 """
 
-from __future__ import annotations
-
 import os
 import time
+from contextlib import suppress
 
 from readfirst.quick.system import state
 from readfirst.quick.system.shims import fingerprint
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from readfirst.quick.system.state import Record
+from readfirst.quick.system.state import Record
 
 
 def record(project: str, kind: str, **fields: object) -> None:
     """Add an entry. A fault is ignored, as the log must never get in a call's way."""
     project = os.path.realpath(project)
     entry = {"time": int(time.time()), "project": project, "kind": kind, **fields}
-    try:  # noqa: SIM105
+    with suppress(OSError):
         state.append(os.path.join(_folder(), f"{fingerprint(project)}.jsonl"), entry)
-    except OSError:
-        pass
 
 
 def entries() -> list[Record]:

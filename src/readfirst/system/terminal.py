@@ -1,16 +1,14 @@
 """Writing to the user's terminal, where other people's text must stay text."""
 
+import json
 import re
 import sys
 from datetime import datetime
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from rich.console import Console
 
 # Control characters, line separators, direction overrides and lone surrogates.
 _PAST_ASCII = "\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
 _UNPRINTABLE = re.compile(f"[\x00-\x1f{_PAST_ASCII}]")
+_STYLES = {"bold": 1, "dim": 2}
 
 
 def printable(text: object) -> str:
@@ -32,7 +30,7 @@ def when(timestamp: str) -> str:
 
 def say(line: object = "", style: str = "") -> None:
     if style and sys.stdout.isatty():
-        console().print(printable(line), style=style, soft_wrap=True)
+        print(f"\x1b[{_STYLES[style]}m{printable(line)}\x1b[0m")
     else:
         print(printable(line))
 
@@ -43,8 +41,6 @@ def warn(message: object) -> None:
 
 def json_bytes(value: object) -> bytes:
     """UTF-8 whatever the locale. `json` escapes the ASCII control characters, and we the rest."""
-    import json
-
     text = json.dumps(value, ensure_ascii=False, indent=2)
     text = re.sub(f"[{_PAST_ASCII}]", lambda match: f"\\u{ord(match[0]):04x}", text)
     return text.encode() + b"\n"
@@ -53,10 +49,3 @@ def json_bytes(value: object) -> bytes:
 def print_json(value: object) -> None:
     sys.stdout.flush()
     sys.stdout.buffer.write(json_bytes(value))
-
-
-def console(*, stderr: bool = False) -> "Console":
-    """Styled on a terminal and plain in a pipe. Strings are never read as markup."""
-    from rich.console import Console
-
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)

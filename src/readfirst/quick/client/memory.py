@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import os
 
-from readfirst.quick.client.home import config_folder
-from readfirst.quick.system.disk import Disk
+from readfirst.quick.system import environment
+from readfirst.quick.system.disk import text_or_none
 from readfirst.quick.system.shims import loads
 
 TYPE_CHECKING = False
@@ -29,24 +29,19 @@ def likely_memory(paths: list[str], project: str) -> list[str]:
     return [path for path in paths if os.path.realpath(path) in rules or _is_note(path, project)]
 
 
-def is_attended() -> bool:
-    """Whether a person sees this session, unlike a run of `claude -p` or the SDK."""
-    if attended := os.environ.get("CLAUDE_CODE_SESSION_ATTENDED"):
-        return attended != "0"
-    return not os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")  # Older clients.
-
-
 def rule_files(project: str, is_excluded: Callable[[str], bool]) -> list[str]:
     """List the rule files of the project, the folders above and the user, then their imports."""
     folders = [os.path.abspath(project)]
     while os.path.dirname(folders[-1]) != folders[-1]:
         folders.append(os.path.dirname(folders[-1]))
-    personal = os.path.join(config_folder(), "CLAUDE.md")
+    personal = os.path.join(environment.client_folder(), "CLAUDE.md")
     named = _existing(folders, "CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
-    if set(named) <= {personal, os.path.join(Disk().home, ".claude", "CLAUDE.md")}:
+    if set(named) <= {personal, os.path.join(environment.home(), ".claude", "CLAUDE.md")}:
         named += _existing(folders, "AGENTS.md", ".claude/AGENTS.md")
-    named += _existing([config_folder()], "CLAUDE.md")
-    for folder in _existing(folders, ".claude/rules") + _existing([config_folder()], "rules"):
+    named += _existing([environment.client_folder()], "CLAUDE.md")
+    for folder in _existing(folders, ".claude/rules") + _existing(
+        [environment.client_folder()], "rules"
+    ):
         named += markdown_under(folder)
 
     found: list[str] = []
@@ -61,9 +56,9 @@ def setting(project: str, key: str) -> list[object]:
     """List the values that the settings files give a key, the overriding one first."""
     files = _existing([project], ".claude/settings.local.json", ".claude/settings.json")
     values = []
-    for path in files + _existing([config_folder()], "settings.json"):
+    for path in files + _existing([environment.client_folder()], "settings.json"):
         try:
-            values.append(loads(Disk().read(path) or "{}")[key])
+            values.append(loads(text_or_none(path) or "{}")[key])
         except (ValueError, KeyError, TypeError, RecursionError):
             continue
     return values
@@ -114,7 +109,7 @@ def _is_note(path: str, project: str) -> bool:
     if os.path.exists(os.path.join(os.path.dirname(path), INDEX_NAME)):
         return True
     folders = [os.path.join(project, ".claude", name) for name in (*NOTE_FOLDERS, "skills")]
-    folders += [os.path.join(config_folder(), "projects"), chosen_folder(project)]
+    folders += [os.path.join(environment.client_folder(), "projects"), chosen_folder(project)]
     starts = tuple(os.path.realpath(folder) + os.sep for folder in folders if folder)
     return os.path.realpath(path).startswith(starts)
 
@@ -126,7 +121,7 @@ def _existing(folders: list[str], *names: str) -> list[str]:
 
 def _imports(rule_file: str) -> Iterator[str]:
     """Yield the files that a rule file pulls in with `@path`."""
-    text = Disk().read(rule_file) or ""
+    text = text_or_none(rule_file) or ""
     if "@" not in text:
         return
     for _, line in prose_lines(text):

@@ -6,7 +6,8 @@ import os
 
 from readfirst.quick.client.tools import FILE_CHANGES, Call, flatten
 from readfirst.quick.core.text import decode_like_client
-from readfirst.quick.system.disk import Disk
+from readfirst.quick.system import environment
+from readfirst.quick.system.disk import list_folder
 from readfirst.quick.system.shims import loads
 
 TYPE_CHECKING = False
@@ -40,10 +41,9 @@ class Payload:
         self.agent = self._text("agent_id")
         self.turn = self._text("prompt_id")  # the same for all that follows one prompt
         self.cwd = self._text("cwd") or os.getcwd()
-        self.project = os.environ.get("CLAUDE_PROJECT_DIR") or self.cwd
-        self.by_plugin = bool(os.environ.get("CLAUDE_PLUGIN_ROOT"))
-        process = os.environ.get("CLAUDE_PID", "")
-        self.client = int(process) if process.isdecimal() else 0  # its process id
+        self.project = environment.project() or self.cwd
+        self.by_plugin = environment.is_plugin()
+        self.client = environment.client_process()
         self.is_turn_end = self.event == TURN_END
         self.compacted = self._text("source") == "compact"
 
@@ -61,7 +61,7 @@ class Payload:
             return path
         folder = os.path.join(path.removesuffix(".jsonl"), "subagents")
         workflows = os.path.join(folder, "workflows")
-        in_runs = (os.path.join(workflows, run, name) for run in Disk().names(workflows))
+        in_runs = (os.path.join(workflows, run, name) for run in list_folder(workflows))
         return next(filter(os.path.exists, in_runs), os.path.join(folder, name))
 
     @property

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import os
-
 from readfirst.quick.core.files import basename, expand_home, join, normalize_path, parent
 from readfirst.quick.core.text import Text
-from readfirst.quick.system.disk import home
+from readfirst.quick.system import environment
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -111,14 +109,16 @@ class Call:
         """The language of a shell call's command. The Bash tool runs zsh for a user of zsh."""
         if self.tool == "PowerShell":
             return "powershell"
-        shell = os.environ.get("CLAUDE_CODE_SHELL") or os.environ.get("SHELL", "")
+        shell = environment.client_shell()
         return "zsh" if "zsh" in basename(shell) else "bash"
 
     def named_paths(self) -> list[str]:
         """Every argument that could be a path, made absolute, for a tool that we do not know."""
         names = (text.removeprefix("file://") for text in strings_in(self.arguments))
         short = [name for name in names if 0 < len(name) < _LONGEST_PATH and "\n" not in name]
-        return [join(self.cwd, expand_home(name, home())) for name in short[:_MAX_NAMED]]
+        return [
+            join(self.cwd, expand_home(name, environment.home())) for name in short[:_MAX_NAMED]
+        ]
 
     def text(self, name: str) -> str:
         value = self.arguments.get(name)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import posixpath
 
 TYPE_CHECKING = False
@@ -20,6 +19,7 @@ class Files:
     """Knows nothing. The guard overrides it with the disk, and the audit with a transcript."""
 
     home = ""
+    temp_folders: tuple[str, ...] = ()  # beside the usual ones
 
     def real(self, path: str) -> str:
         """The one name of the file behind an absolute path."""
@@ -80,8 +80,7 @@ def inside(path: str, folder: str) -> bool:
 
 def is_temporary(path: str, project: str, files: Files) -> bool:
     """Whether a real path lies in a temp folder, outside the project."""
-    named = (os.environ.get(name, "") for name in ("TMPDIR", "TEMP"))
-    temps = [files.real(folder) for folder in (*_TEMP_FOLDERS, *named) if folder]
+    temps = [files.real(folder) for folder in (*_TEMP_FOLDERS, *files.temp_folders) if folder]
     home = files.home and files.real(files.home)
     # A home may lie in a temp folder, and on Windows the temp folder lies in the home.
     temps = [temp for temp in temps if inside(temp, home) or not inside(path, home)]

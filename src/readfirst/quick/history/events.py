@@ -6,12 +6,11 @@ import os
 import time
 
 from readfirst.quick.client import tools
-from readfirst.quick.client.memory import is_attended
 from readfirst.quick.client.response import ASK, DENY
 from readfirst.quick.history import running
 from readfirst.quick.history.recorder import Recorder
 from readfirst.quick.history.records import SHELVED
-from readfirst.quick.system import state
+from readfirst.quick.system import environment, state
 from readfirst.quick.system.deadline import Deadline
 
 TYPE_CHECKING = False
@@ -88,7 +87,7 @@ def session_start(context: Context) -> list[str]:
             if is_old or is_resumed or not running.is_alive(each.client):
                 recorder.finish(running.owner(each.call.session))
         # A headless run shows nothing at its start, so there it waits for the turn's end.
-        return _tell_of_sessions(recorder) if is_attended() else []
+        return _tell_of_sessions(recorder) if environment.is_attended() else []
     except Exception as error:
         return _fault(error, context)
 

@@ -10,8 +10,8 @@ import os
 import time
 
 from readfirst.quick.client.tools import WORKTREES
-from readfirst.quick.system import git, state
-from readfirst.quick.system.disk import Disk, blocks_backwards, home
+from readfirst.quick.system import environment, git, state
+from readfirst.quick.system.disk import blocks_backwards, list_folder
 from readfirst.quick.system.shims import blake2b, dumps, fingerprint, loads
 
 TYPE_CHECKING = False
@@ -44,7 +44,7 @@ def digest_of(data: bytes) -> str:
 
 def is_too_wide(folder: str) -> bool:
     """Whether a folder is the root, a home or above one. It is then no project to sweep."""
-    own_home = os.path.join(os.path.realpath(home() or os.sep), "")
+    own_home = os.path.join(os.path.realpath(environment.home() or os.sep), "")
     return os.path.dirname(folder) == folder or own_home.startswith(os.path.join(folder, ""))
 
 
@@ -80,7 +80,7 @@ class Store:
         The inode and a few entries identify the project's folder if it is renamed.
         """
         label = self.load("project") or {}
-        names = [".git/description", *Disk().names(self.project)[:_WITNESSES]]
+        names = [".git/description", *list_folder(self.project)[:_WITNESSES]]
         witnesses = {name: _identity(os.path.join(self.project, name)) for name in names}
         witnesses.pop(".git", None)  # its time changes with every command
         label = {

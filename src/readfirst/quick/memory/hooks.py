@@ -8,11 +8,11 @@ from __future__ import annotations
 
 import os
 
-from readfirst.quick.client.memory import is_attended, likely_memory
+from readfirst.quick.client.memory import likely_memory
 from readfirst.quick.history.records import BROUGHT
 from readfirst.quick.memory.storage import notice_log, project_folder
-from readfirst.quick.system import faults, state
-from readfirst.quick.system.disk import Disk, stamp
+from readfirst.quick.system import environment, faults, state
+from readfirst.quick.system.disk import list_folder, stamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +28,8 @@ def after_changes(context: Context, written: list[str], records: list[CallRecord
     payload, changes = context.payload, [change for each in records for change in each.changes]
     told = _after_write(payload, list(dict.fromkeys(written)), changes)
     # What a change of branch or a stash takes away is not gone.
-    removed = [c.path for c in changes if c.before and not c.after and c.author != BROUGHT]
+    removals = [each for each in changes if not each.after and each.author != BROUGHT]
+    removed = [each.path for each in removals if each.before and not each.before.is_folder]
     if removed:
         try:
             from readfirst.memory.stale import after_removal
@@ -57,9 +58,9 @@ def _after_write(payload: Payload, paths: list[str], changes: list[FileChange]) 
 def session_start(payload: Payload) -> list[str]:
     """Finish the checks of earlier sessions, and return what they found if a person is there."""
     folder = os.path.dirname(_queue(payload))
-    for name in Disk().names(folder):
+    for name in list_folder(folder):
         _check(payload.project, os.path.join(folder, name))
-    if not is_attended():
+    if not environment.is_attended():
         return []
     records = state.take(notice_log(payload.project))
     texts = list(dict.fromkeys(str(record.get("text")) for record in records))
@@ -73,7 +74,7 @@ def session_end(payload: Payload) -> None:
     """Check what the session wrote to memory and what `wrap` left, for the next one to tell."""
     # Earlier versions kept a list of written files for each agent, beside its ledger.
     ledgers = state.session_folder(payload.session)
-    for agent in Disk().names(ledgers):
+    for agent in list_folder(ledgers):
         log = os.path.join(ledgers, agent, "written.jsonl")
         if records := state.records(log):
             _enqueue(payload, [str(record.get("path")) for record in records])

@@ -1,7 +1,7 @@
 """The registry: what each program does to files.
 
 `CommandLine` answers from this table alone, and the analyser finds each program's handler in it.
-It is plain data, so that the hook's fast path can import it.
+It is plain data, so that the quick side can import it.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""A quick scan of a command line into its simple commands, for the hook's fast path.
+"""A quick scan of a command line into its simple commands.
 
 It knows quotes, heredocs, comments and nesting, and nothing of control flow or values. Where it
 cannot be sure, it reports a command whose program could be any.

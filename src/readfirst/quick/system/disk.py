@@ -8,6 +8,7 @@ import sys
 
 from readfirst.quick.core.files import FILE, FOLDER, MISSING, Files, composed
 from readfirst.quick.core.text import UTF16_MARKS, decode_like_client
+from readfirst.quick.system import environment
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,10 +21,6 @@ BINARY = "is a binary file"
 
 class Unreadable(Exception):
     """A file whose text cannot be compared. The message completes "the file ..."."""
-
-
-def home() -> str:
-    return os.environ.get("USERPROFILE" if os.name == "nt" else "HOME", "")
 
 
 def stamp(path: str) -> list[int] | None:
@@ -54,6 +51,21 @@ def read_text(path: str) -> str | None:
     return decode_like_client(data)
 
 
+def text_or_none(path: str) -> str | None:
+    """Read a text file, where it does not matter why there is no text."""
+    try:
+        return read_text(path)
+    except Unreadable:
+        return None
+
+
+def list_folder(folder: str) -> list[str]:
+    try:
+        return sorted(os.listdir(folder))
+    except (OSError, ValueError):
+        return []
+
+
 def blocks_backwards(path: str, start: int = 0) -> Iterator[bytes]:
     """Read a file from its end down to an offset, in blocks of whole lines."""
     try:
@@ -71,7 +83,8 @@ def blocks_backwards(path: str, start: int = 0) -> Iterator[bytes]:
 
 class Disk(Files):
     def __init__(self) -> None:
-        self.home = home()
+        self.home = environment.home()
+        self.temp_folders = tuple(environment.temp_folders())
         self._real: dict[str, str] = {}
 
     def real(self, path: str) -> str:
@@ -90,16 +103,10 @@ class Disk(Files):
             return MISSING
 
     def names(self, folder: str) -> list[str]:
-        try:
-            return sorted(os.listdir(folder))
-        except (OSError, ValueError):
-            return []
+        return list_folder(folder)
 
     def size(self, path: str) -> int:
         return (stamp(path) or [0])[0]
 
     def read(self, path: str) -> str | None:
-        try:
-            return read_text(path)
-        except Unreadable:
-            return None
+        return text_or_none(path)

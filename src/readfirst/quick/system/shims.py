@@ -1,4 +1,4 @@
-"""JSON, hashing and logging for the fast path, from the interpreter's built-in modules alone.
+"""JSON, hashing and logging for the quick side, from the interpreter's built-in modules alone.
 
 Importing `json`, `hashlib` or `logging` costs more than all the work of a usual hook call.
 """

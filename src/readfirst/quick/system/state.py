@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import sys
 
-from readfirst.quick.system.disk import home
+from readfirst.quick.system import environment
 from readfirst.quick.system.shims import dumps, fingerprint, loads
 
 TYPE_CHECKING = False
@@ -24,11 +24,11 @@ VERSION = 1
 def user_folder(purpose: str) -> str | None:
     """The "state" or "config" folder that platformdirs would name, at a fraction of its cost."""
     if os.name == "nt":
-        base = os.environ.get("LOCALAPPDATA", "")
-    elif not os.path.isabs(base := os.environ.get(f"XDG_{purpose.upper()}_HOME", "")):
+        base = environment.variable("LOCALAPPDATA")
+    elif not os.path.isabs(base := environment.variable(f"XDG_{purpose.upper()}_HOME")):
         usual = ".local/state" if purpose == "state" else ".config"
         usual = "Library/Application Support" if sys.platform == "darwin" else usual
-        base = home() and os.path.join(home(), usual)
+        base = environment.home() and os.path.join(environment.home(), usual)
     return os.path.join(base, "readfirst") if base else None
 
 
