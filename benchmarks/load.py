@@ -8,13 +8,15 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from benchmarks.hook import MEMORY_CAP, TEXT, Caller
+from benchmarks.caller import Caller
 from benchmarks.timing import Run, Table, in_turn
 from tests.harness.sandbox import Sandbox
 from tests.harness.steps import bash, edit, read, write
 
 ROUNDS = 15
 MB = 2**20
+MEMORY_CAP = 512  # MB of address space
+TEXT = "".join(f"    total_{n} = add(total_{n - 1}, weight * {n})\n" for n in range(1, 501))
 COMMIT = 'git commit -m "Fix it\n\nCo-Authored-By: Claude <noreply@example.com>"'
 
 
