@@ -8,7 +8,7 @@ import sys
 import sysconfig
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 BARE = [sys.executable, "-c", "pass"]
@@ -46,18 +46,20 @@ def run(command: list[str], stdin: bytes = b"", env: dict[str, str] | None = Non
         return Run(seconds, megabytes, output.read(), cpu_seconds)
 
 
+def median(runs: Sequence[Run]) -> Run:
+    """The median time, the highest peak and the last output."""
+    return Run(
+        statistics.median(run.seconds for run in runs),
+        max(run.megabytes for run in runs),
+        runs[-1].output,
+        statistics.median(run.cpu_seconds for run in runs),
+    )
+
+
 def in_turn(rounds: int, *jobs: Callable[[], Run]) -> list[Run]:
-    """For each job its median time, its highest peak and its last output."""
+    """Run the jobs one after the other, some rounds over, and give the median of each."""
     runs = zip(*([job() for job in jobs] for _ in range(rounds)), strict=True)
-    return [
-        Run(
-            statistics.median(run.seconds for run in each),
-            max(run.megabytes for run in each),
-            each[-1].output,
-            statistics.median(run.cpu_seconds for run in each),
-        )
-        for each in runs
-    ]
+    return [median(each) for each in runs]
 
 
 class Table:
