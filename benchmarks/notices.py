@@ -19,8 +19,11 @@ import json
 import posixpath
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,6 +33,7 @@ from tests.harness.steps import Use
 from tests.history.agent import Agent, commit_files
 
 TARGET = 3  # notices in 1,000 changes
+STARTS = ("committed", "uncommitted")
 
 
 class Change(NamedTuple):
@@ -102,14 +106,14 @@ def read_turns(transcript: Path, known: set[str]) -> list[list[Change]]:
     return [turn for turn in turns if turn]
 
 
-def replay(sandbox: Sandbox, turns: list[list[Change]], committed: bool) -> Iterator[str]:
+def replay(sandbox: Sandbox, turns: list[list[Change]], start: str) -> Iterator[str]:
     """Yield what the user is told at the end of each turn."""
     texts = {change.path: change.old for turn in turns[::-1] for change in turn[::-1]}
     commit_files(sandbox, {".keep": ""})
     for path, text in texts.items():
         if text is not None:
             sandbox.put(path, text)
-    if committed:
+    if start == "committed":
         sandbox.shell("git add --all --force && git commit -qm files --allow-empty")
     agent = Agent(sandbox)
     for turn in turns:
@@ -127,14 +131,14 @@ def replay(sandbox: Sandbox, turns: list[list[Change]], committed: bool) -> Iter
         raise SystemExit(f"the hook kept no history: {agent.told[0]}")
 
 
-def count_notices(transcript: Path, turns: list[list[Change]], committed: bool) -> int:
+def count_notices(transcript: Path, turns: list[list[Change]], start: str) -> int:
     count = 0
     with tempfile.TemporaryDirectory() as folder:
-        messages = replay(Sandbox(Path(folder)), turns, committed)
+        messages = replay(Sandbox(Path(folder)), turns, start)
         for turn, message in zip(turns, messages, strict=True):
             if message:
-                start = "committed" if committed else "uncommitted"
-                print(f"{transcript.name} {turn[0].call_id} ({start})\n  {message.splitlines()[0]}")
+                notice = message.splitlines()[0]
+                print(f"{transcript.name} {turn[0].call_id} ({start})\n  {notice}", flush=True)
             count += " discarded " in message
     return count
 
@@ -145,16 +149,17 @@ def main() -> int:
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take one session in N")
     options = parser.parse_args()
     transcripts = sorted(path for folder in options.folders for path in folder.rglob("*.jsonl"))
-    known, changes, committed, uncommitted = set(), 0, 0, 0
-    for transcript in transcripts[:: options.every]:
-        if turns := read_turns(transcript, known):
-            changes += sum(map(len, turns))
-            committed += count_notices(transcript, turns, committed=True)
-            uncommitted += count_notices(transcript, turns, committed=False)
+    known, changes, notices = set(), 0, Counter()
+    with ProcessPoolExecutor(2) as pool:
+        for transcript in transcripts[:: options.every]:
+            if turns := read_turns(transcript, known):
+                changes += sum(map(len, turns))
+                counts = pool.map(partial(count_notices, transcript, turns), STARTS)
+                notices.update(dict(zip(STARTS, counts, strict=True)))
     if not changes:
         raise SystemExit("no transcript there has an Edit or a Write with its old text")
     table = Table()
-    for start, count in {"committed": committed, "uncommitted": uncommitted}.items():
+    for start, count in notices.items():
         name = f"notices in 1,000 changes, first text {start}"
         table.row(name, 1000 * count / changes, "", TARGET, f"{count} in {changes:,}")
     return table.missed
