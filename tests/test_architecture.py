@@ -20,8 +20,14 @@ BUILT_IN = {"__future__", "_heapq", "gc", "os", "posixpath", "stat", "sys", "tim
 # The ordinary modules that quick code enters, each from inside the function that needs it.
 DOORS = {
     *("config.parse", "config.globs", "shell.analyser", "client.past_changes", "system.terminal"),
-    *("guard.decide", "guard.after_rewrites", "guard.repeats", "setup.plugin"),
-    *("history.removals", "history.authorship", "history.telling", "history.notices"),
+    *("guard.decide", "guard.scripts", "guard.own_rewrites", "guard.repeats", "setup.plugin"),
+    *(
+        "history.removals",
+        "history.shelved",
+        "history.undone",
+        "history.telling",
+        "history.notices",
+    ),
     *("history.tidy", "history.migration", "memory.notices", "memory.stale", "memory.session_end"),
 }
 # Each has a comment that says why.

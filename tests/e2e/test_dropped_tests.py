@@ -13,7 +13,9 @@ from tests.history.agent import commit_files
 pytestmark = pytest.mark.client
 NEW = suite("new")
 WIPE, HEREDOC = write(FILE, NEW), bash(f"cat > {FILE} <<'EOF'\n{NEW}EOF")
-SCRIPT = bash(f"python3 - <<'EOF'\nopen(__import__('glob').glob('tests/test_s*')[0], 'w').write({NEW!r})\nEOF")
+SCRIPT = bash(
+    f"python3 - <<'EOF'\nopen(__import__('glob').glob('tests/test_s*')[0], 'w').write({NEW!r})\nEOF"
+)
 ROUTES = {
     "Write": [denied(WIPE, "not read"), read(FILE), denied(WIPE, "7 fewer"), WIPE],
     "heredoc": [denied(HEREDOC, "not read"), read(FILE), denied(HEREDOC, "7 fewer"), HEREDOC],

@@ -95,7 +95,7 @@ def test_unpushed_commits_come_back_by_the_git_command_in_the_notice(sandbox, co
     story = prepare(sandbox, Case("", [bash(command)], setup=f"git stash -uq; {BRANCH}"))
     tip = sandbox.shell("git rev-parse b").out
     notice = play(sandbox, story).shown
-    assert "this turn discarded 1 unpushed commit of b." in notice
+    assert "this turn discarded 1 unpushed commit on branch b." in notice
     sandbox.shell(offered(notice, "git branch"))
     assert tip in sandbox.shell("git rev-list --all").out
     assert "No loss is open" in sandbox.readfirst("recover").out

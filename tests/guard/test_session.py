@@ -114,7 +114,7 @@ def test_the_fast_path_imports_next_to_nothing(session, sandbox):
         'assert not dispatch.respond(b\'{"hook_event_name": "SessionStart"}\')\n'
         "print(*(name for name in set(sys.modules) - before if name[:9] != 'readfirst'))"
     )
-    built_in = {"__future__", "_json", "_blake2", "_heapq", "select", "gc", "posixpath"}
+    built_in = {"__future__", "_json", "_blake2", "_heapq", "_sha1", "select", "gc", "posixpath"}
     done = sandbox.run(sys.executable, "-c", code, stdin=b"\n".join(payloads))
     assert (done.err, set(done.out.split()) - built_in) == (
         "",

@@ -11,6 +11,7 @@ from tests.history.agent import Agent, program, prose, tree
 pytestmark = pytest.mark.posix
 REMOVE = "python3 -c 'import os; os.remove(\"{}\")'"
 SQL = 'python3 -c \'import sqlite3; sqlite3.connect("dev.db").executescript("{}")\''
+STUB = "def load():\n    # to do\n    if True:\n        raise NotImplementedError\n"
 COMMIT = "git add -A && git commit -m all"
 # Two branches that have changed different lines of one file, and the same line of another.
 DIVERGE = (
@@ -130,6 +131,17 @@ LOSSES = {
         [Outside("sleep 0.02"), program("echo row >> data/results.csv"), "rm data/results.csv"],
         "data/results.csv",
     ),
+    "the user's function, replaced by a longer one of the agent's": (
+        [
+            Outside(f"printf '{STUB}' >> src/clean.py"),
+            write("src/clean.py", prose("clean") + "class Saver:\n" + prose("    a", 9)),
+        ],
+        "4 uncommitted lines in src/clean.py",
+    ),
+    "a range that runs past its pattern": (
+        ["sed -i.x '/note33 /,$d' notes.md; rm *.x"],
+        "notes.md",
+    ),
     "a Write that leaves a stub": ([write("notes.md", "todo\n")], "notes.md"),
 }
 
@@ -215,6 +227,21 @@ EVERYDAY = {
         Outside("echo dist/ >> .gitignore; mkdir dist; seq 9 > dist/a"),
         "rm -r dist",
     ],
+    "a linter's removal of an unused import": [
+        Outside("printf 'import os\\nimport re\\nre.compile(1)\\n' > new.py"),
+        program("sed -i.x 1d new.py && rm new.py.x"),
+    ],
+    "the user's stub, filled in": [
+        Outside(f"printf '{STUB}' >> src/api.py"),
+        write("src/api.py", prose("api") + prose("work", 5) + "def load():\n" + prose("    a", 4)),
+    ],
+    "a line that a pattern picks out": ["sed -i.x '/note33 /d' notes.md && rm notes.md.x"],
+    "a copy of committed code, reworked and removed": [
+        "git commit -qam all && cp -r src lib && mv lib/clean.py lib/new.py",
+        write("lib/new.py", prose("clean", 30) + prose("own", 5)),
+        "rm -rf lib",
+    ],
+    "a clean file that is moved and then cut": ["mv src/clean.py a.py", write("a.py", "pass\n")],
     "files that are packed": ["tar czf ../old.tgz notes.md data", "rm -r notes.md data"],
     "a spare copy of a file that was then edited": [
         *("cp src/api.py api.bak", edit("work1 means work7x", "pass", "src/api.py"), "rm api.bak"),
@@ -293,6 +320,10 @@ def test_a_stash_that_is_dropped_later_comes_back(repo, agent, command):
     assert tree(repo.project) == before
 
 
+def test_work_that_is_stashed_and_dropped_is_told_once(repo, agent):
+    assert agent.turn("git stash", "git stash drop").count("src/api.py") == 1
+
+
 def test_an_interrupted_call_is_not_blamed_for_what_the_user_did_next(repo, agent):
     Agent(repo).announce("make")
     (repo / "notes.md").unlink()
@@ -333,15 +364,16 @@ def test_each_loss_in_a_message_goes_to_its_own_call(repo, agent):
     notices = agent.message("touch a", "git checkout .", "touch b", "rm notes.md", "touch c")
     assert re.sub(r"=\w{7}", "=ID", notices).split("\n") == [
         "readfirst: `git checkout .` discarded 5 uncommitted lines in src/api.py. "
-        "`readfirst undo --call=ID` brings that back.",
-        "readfirst: `rm notes.md` discarded notes.md. `readfirst undo --call=ID` brings that back.",
+        "`readfirst undo --call=ID` brings back what was lost.",
+        "readfirst: `rm notes.md` discarded notes.md. "
+        "`readfirst undo --call=ID` brings back what was lost.",
     ]
 
 
 def test_the_turn_s_one_message_has_all_that_is_still_lost(repo, agent):
     notice = agent.turn("rm .env", "readfirst undo", "git checkout .", "rm notes.md")
     assert re.sub(r"([= ])[0-9a-f]{7}`", r"\1ID`", notice) == (
-        "readfirst: this turn discarded 5 uncommitted lines in src/api.py and notes.md.\n"
+        "readfirst: this turn discarded 5 uncommitted lines in src/api.py, and notes.md.\n"
         "`readfirst undo --call=ID` brings back what was lost, and "
         "`readfirst undo --turn ID` takes the whole turn back."
     )

@@ -147,7 +147,10 @@ def test_an_ordinary_file_stays_on_the_fast_path(session, sandbox):
         "print(*(name for name in set(sys.modules) - before if name[:9] != 'readfirst'))"
     )
     done = sandbox.run(sys.executable, "-c", code, stdin=session.payload("PostToolUse"))
-    assert (done.err, set(done.out.split()) - {"__future__", "_json", "_blake2"}) == ("", set())
+    assert (done.err, set(done.out.split()) - {"__future__", "_json", "_blake2", "_sha1"}) == (
+        "",
+        set(),
+    )
 
 
 @pytest.mark.client

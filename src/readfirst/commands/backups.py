@@ -3,9 +3,8 @@
 import argparse
 
 from readfirst.history import tidy
-from readfirst.history.notices import megabytes
 from readfirst.quick.history import store
-from readfirst.system.terminal import say
+from readfirst.system.terminal import megabytes, say
 
 EXAMPLE = "readfirst backups --clear"
 

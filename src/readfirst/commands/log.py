@@ -12,8 +12,16 @@ from readfirst.commands.period import add_since
 from readfirst.commands.selection import Paths, add_paths, local_time, nanoseconds, shown_path
 from readfirst.history import log, notices
 from readfirst.history.patch import line_counts
-from readfirst.history.view import Turn, View, find_turn, latest_calls, start_folder, views_here
-from readfirst.quick.history.changes import STASH
+from readfirst.history.view import (
+    LAST,
+    Turn,
+    View,
+    find_turn,
+    latest_calls,
+    start_folder,
+    views_here,
+)
+from readfirst.quick.history.changes import STASH, same
 from readfirst.quick.history.records import CallRecord
 from readfirst.system.terminal import print_json, say
 
@@ -60,7 +68,8 @@ class TurnEntry:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_paths(parser)
     add_since(parser, f"all turns since then, and not only the last {_TURNS}")
-    parser.add_argument("--turn", metavar="ID", help="list this turn's calls; `last` works too")
+    about = "list a turn's calls (default: the last turn's)"
+    parser.add_argument("--turn", metavar="ID", nargs="?", const=LAST, help=about)
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
@@ -174,6 +183,8 @@ def _files(view: View, calls: list[CallRecord], paths: Paths, losses: _Losses) -
         is_file = any(version and not version.is_folder for version in (before, after))
         if not (is_file or is_lost) or "/.git/" in path.replace("\\", "/"):
             continue
+        if len(runs) == 1 and same(view.store, before, after) and not is_lost:
+            continue  # it was changed and changed back
         counts = [line_counts(run.change, view.contents) for run in runs]
         known = [each for each in counts if each] if all(counts) else None
         entries.append(

@@ -10,7 +10,7 @@ from itertools import takewhile
 from readfirst.commands.period import add_since
 from readfirst.history import log
 from readfirst.history.log import Loss
-from readfirst.history.view import View, find_call, find_turn, latest_calls
+from readfirst.history.view import LAST, View, find_call, find_turn, latest_calls
 from readfirst.quick.core.files import short_name
 from readfirst.quick.history.records import CallRecord, covering
 from readfirst.system.errors import UserError
@@ -49,7 +49,8 @@ def add_paths(parser: argparse.ArgumentParser) -> None:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_paths(parser)
     choice = parser.add_mutually_exclusive_group()
-    choice.add_argument("--turn", metavar="ID", help="a turn's id, the start of one, or `last`")
+    about = "a turn's id, the start of one, or `last`"
+    choice.add_argument("--turn", metavar="ID", nargs="?", const=LAST, help=about)
     choice.add_argument("--call", metavar="ID", help="a call's id, or the id in a notice")
     add_since(choice, "all that the agents changed since then")
 

@@ -18,13 +18,13 @@ from readfirst.commands.summary import (
     open_losses,
     summarise,
 )
-from readfirst.history import notices, tidy
+from readfirst.history import tidy
 from readfirst.history.view import views_here
 from readfirst.quick import config
 from readfirst.quick.core.files import short_name
 from readfirst.quick.guard.ledger import MAIN
 from readfirst.system.errors import UserError
-from readfirst.system.terminal import count, print_json, say, warn, when
+from readfirst.system.terminal import count, listing, print_json, say, warn, when
 
 EXAMPLE = "readfirst status --since 7d"
 _LISTED = 15
@@ -106,7 +106,7 @@ def _describe(event: Event, base: str) -> str:
         why = event.check.replace("_", " ") + (", asked" if event.decision == "ask" else "")
         return f"{event.tool} {short_name(event.path, base)} ({why})"
     assert isinstance(event, Loss | MemoryFinding)
-    files = notices.listing([short_name(path, base) for path in event.paths])
+    files = listing([short_name(path, base) for path in event.paths])
     if isinstance(event, Loss):
         return (
             f"{event.summary or f'discarded work in {files}'}: {event.undo or 'no backup is left'}"

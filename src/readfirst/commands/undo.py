@@ -20,7 +20,7 @@ from readfirst.history.view import View, start_folder, views_here
 from readfirst.quick.history.changes import STASH
 from readfirst.quick.history.records import UNDO, short_id
 from readfirst.system.errors import UserError
-from readfirst.system.terminal import count, say, warn
+from readfirst.system.terminal import count, listing, say, warn
 
 EXAMPLE = "readfirst undo --turn last --dry-run"
 _LISTED = 40
@@ -150,7 +150,7 @@ def _say_other_ways(view: View, loss: Loss, with_unkept: bool = True) -> None:
         command = notices.git_command(each, view.store.project)
         say(f"Undo moves no branch: `{command}` brings back {count(each.count, 'commit')}.")
     if loss.files and with_unkept:
-        names = notices.listing([shown_path(lost.change.path, view) for lost in loss.files])
+        names = listing([shown_path(lost.change.path, view) for lost in loss.files])
         say(f"There is no backup of {names}, so that cannot be undone.")
 
 

@@ -10,35 +10,30 @@ from readfirst.quick.core.rewrites import carry_over
 from readfirst.quick.core.text import has_substance, split_lines
 from readfirst.quick.guard.ledger import Ledger
 from readfirst.quick.history.changes import HEAD
-from readfirst.quick.history.records import CallRecord, Version
+from readfirst.quick.history.records import CallRecord, FileChange, Version
+from readfirst.quick.history.store import Store, project_of
 from readfirst.quick.shell.names import named
 
 _MAX_SOURCE = 1024 * 1024  # bytes of a file that a command may have copied lines from
 
 
 def credit(
-    context: Context, call: Call, record: CallRecord, contents: Contents, ledger: Ledger
+    context: Context, call: Call, record: CallRecord, followed: list[FileChange], ledger: Ledger
 ) -> None:
-    """Carry views over the changes that a command made.
+    """Carry views over those of a command's changes that are to `followed` files.
 
     Text that came through git, or from a file that the agent has not seen, is not its own.
     """
     has_moved = any(move.name == HEAD for move in record.moves)
     if call.line.brings_foreign_text or (has_moved and "git commit" not in call.line.programs):
         return
-    changes = [change for change in record.changes if change.after and change.after.is_file]
-    followed = [change for change in changes if change.before and _is_followed(change.path, ledger)]
-    unseen = _unseen_input(context, call, record, contents, ledger) if followed else set()
+    contents = Contents(Store(project_of(context.payload.project)), followed)
+    unseen = _unseen_input(context, call, record, contents, ledger)
     for change in followed:
         old, new = (_lines(contents, change.path, v) for v in (change.before, change.after))
         if old and new and not context.deadline.passed:
             seen = ledger[change.path]
             carry_over(seen, seen.version(old), old, new, unseen.intersection(new).difference(old))
-
-
-def _is_followed(path: str, ledger: Ledger) -> bool:
-    """Whether a file has views to carry over. `own` lines came with a copy of an unseen file."""
-    return bool(ledger[path].editable.lines) and not ledger[path].own.lines
 
 
 def _unseen_input(

@@ -17,20 +17,21 @@ from readfirst.quick.context import Context
 from readfirst.quick.core.text import split_lines
 from readfirst.quick.guard.ledger import Ledger
 from readfirst.quick.history.records import TYPED, CallRecord, FileChange
+from readfirst.quick.history.store import Store, project_of
 from readfirst.quick.shell.names import named
 
 
-def unseen_rewrites(
-    context: Context, call: Call, record: CallRecord, judge: Judge, ledger: Ledger
-) -> list[str]:
+def unseen_rewrites(context: Context, call: Call, record: CallRecord, ledger: Ledger) -> list[str]:
     """Return a line for the model if a command's script has replaced most of an unseen file."""
-    config = context.config
+    config, store = context.config, Store(project_of(context.payload.project))
+    judge = Judge(store, record.session, context.disk, context.deadline)
+    judge.contents.expect(record.changes)
     changes = [
         change
         for change in record.changes
         if change.before and change.after and not config.matches(config.exempt, change.path)
     ]
-    code = _typed_code(context, call, record, judge) if changes and config.shell else ""
+    code = _typed_code(context, call, record, judge)
     loss = judge.new_loss([record], "unseen")
     for change in changes:
         if os.path.basename(change.path) in code and not context.deadline.passed:

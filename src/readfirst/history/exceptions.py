@@ -4,26 +4,21 @@ Each gets a `Suspect`, and returns the keys of the removed lines that it excuses
 """
 
 import os
+import re
 from collections.abc import Collection
 from dataclasses import replace
-from pathlib import PurePath
 
 from readfirst.history import lines
 from readfirst.history.contents import text_on_disk
+from readfirst.history.output import is_by_product, is_scratch
 from readfirst.history.provenance import Author
 from readfirst.history.suspect import WHOLE, Suspect
-from readfirst.quick.core.files import Files, is_temporary
 from readfirst.quick.core.text import is_generated
-from readfirst.quick.history.records import BROUGHT, TYPED, covering
+from readfirst.quick.history.records import BROUGHT, TYPED
 
-# Programs write these beside people's files, often before the history could see them do it.
-_BY_PRODUCTS = (
-    *(".log", ".pid", ".lock", "-lock.json", "-lock.yaml", "go.sum", "-wal", "-shm", "-journal"),
-    *(".pyc", ".snap", ".swp", ".coverage", ".tsbuildinfo", ".DS_Store"),
-)
 _COMPILED = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ\x90\0")
-_PLANS = os.path.join(os.sep, ".claude", "plans", "")  # the client has the agent redraft these
 _A_FEW_LINES = 4
+_IMPORT = re.compile(r"""(from \S+ )?import [\w{*"]|(use|using) [\w:.{}, ]+;$""")
 
 
 def spelled_out(suspect: Suspect) -> Collection[str]:
@@ -49,6 +44,29 @@ def reworked(suspect: Suspect) -> Collection[str]:
         return suspect.removed  # it went through a filter, line by line
     earlier = {*suspect.committed, *suspect.authors}.difference(lines.keys(suspect.old or ""))
     return lines.reworked(suspect.hunks, suspect.removed, earlier)
+
+
+def filled_in(suspect: Suspect) -> Collection[str]:
+    """The agent typed a longer body for an uncommitted function, which is still there."""
+    if suspect.change.author != TYPED or not suspect.old or not suspect.new:
+        return ()
+    headers, kept = lines.headers(suspect.old), lines.keys(suspect.new) - suspect.committed
+    longer = [hunk for hunk in suspect.hunks if len(hunk.added) >= len(hunk.removed)]
+    replaced = [lines.key(line) for hunk in longer for line in hunk.removed]
+    excused: set[str] = set()
+    for key in replaced if not suspect.puts_back else ():
+        if headers.get(key) in kept or headers.get(key) in excused:
+            excused.add(key)
+    return excused
+
+
+def unused_import(suspect: Suspect) -> Collection[str]:
+    """It only imported a name that the file does not use, as a linter's fix finds."""
+    if suspect.change.restored or not suspect.new:
+        return ()
+    used = lines.words([suspect.new])
+    removed = [line for hunk in suspect.hunks for line in hunk.removed if _IMPORT.match(line)]
+    return [lines.key(line) for line in removed if lines.words([line]) - used - {"import", "from"}]
 
 
 def output(suspect: Suspect) -> Collection[str]:
@@ -86,7 +104,7 @@ def spare_copy(suspect: Suspect) -> Collection[str]:
     return excused
 
 
-EXCEPTIONS = (spelled_out, reworked, output, draft, spare_copy)
+EXCEPTIONS = (spelled_out, reworked, filled_in, unused_import, output, draft, spare_copy)
 
 
 def unexcused(suspect: Suspect) -> set[str]:
@@ -107,21 +125,6 @@ def is_output(suspect: Suspect) -> bool:
         return not suspect.provenance.copied(path, suspect.moment)
     data = suspect.contents.data(suspect.change.before) if suspect.old is None else None
     return bool(data and data.startswith(_COMPILED))
-
-
-def is_by_product(path: str) -> bool:
-    """Whether a file's name or its folder says that a program made it."""
-    if path.endswith(_BY_PRODUCTS) or _PLANS in path:
-        return True
-    return not {"node_modules", "__pycache__"}.isdisjoint(path.split(os.sep))
-
-
-def is_scratch(path: str, project: str, files: Files) -> bool:
-    """Whether a path is temporary. Beside a project that is itself in a temp folder, it is not."""
-    if not is_temporary(path, project, files):
-        return False
-    shared = covering(path, set(map(str, PurePath(project).parents)))
-    return not is_temporary(shared, os.devnull, files)
 
 
 def _is_own_draft(suspect: Suspect, path: str) -> bool:

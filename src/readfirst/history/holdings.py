@@ -45,7 +45,8 @@ class Holdings:
 
     def has_whole(self, path: str, data: bytes) -> bool:
         """Whether git, another file or an archive that the session made has these very bytes."""
-        if blob_ids(data) & self._in_git(self._root(path)).ids:
+        ids = self._in_git(self._root(path)).ids
+        if blob_ids(data, like=Version(0, digest=next(iter(ids), ""))) & ids:
             return True
         digest = digest_of(data)
         for other, version in self._copies.get(digest, ()):
@@ -100,7 +101,7 @@ class Holdings:
             output += b"\n" + git.run(root, *_OBJECTS, "--no-walk", "HEAD", *shelves, "--")
         except git.GitError as error:
             faults.log(error)
-        for entry in os.fsdecode(output).split("\n"):
+        for entry in filter(None, os.fsdecode(output).split("\n")):
             blob, _, name = entry.partition(" ")
             objects.ids.add(blob)
             objects.by_path[os.path.join(root, name.replace("/", os.sep))].append(blob)

@@ -38,6 +38,20 @@ def words(lines: Iterable[str]) -> set[str]:
     return set(_WORD.findall("\n".join(lines).lower()))
 
 
+def headers(text: str) -> dict[str, str]:
+    """Map the key of each indented line to that of the line which opens its block."""
+    found: dict[str, str] = {}
+    open_blocks: list[tuple[int, str]] = []
+    for line in filter(key, text.split("\n")):
+        depth = len(line) - len(line.lstrip())
+        while open_blocks and open_blocks[-1][0] >= depth:
+            open_blocks.pop()
+        if open_blocks:
+            found[key(line)] = open_blocks[-1][1]
+        open_blocks.append((depth, key(line)))
+    return found
+
+
 def hunks(old: list[str], new: list[str]) -> Iterator[Hunk]:
     """Pair the stretches between lines that each text holds once, less what the two share.
 

@@ -132,6 +132,7 @@ def runs(
         follows = run and run.change.unsure == change.unsure and joins(run.change, change)
         if run and follows and same(store, run.change.after, change.before):
             run.change.after = change.after
+            run.change.base = run.change.base or change.base
             run.calls.append(call)
         else:
             latest[change.path] = run = Run(copy.copy(change), [call])

@@ -5,9 +5,10 @@ from collections.abc import Callable
 
 from readfirst.history import commits, lines, log
 from readfirst.history.contents import Contents, text_on_disk
-from readfirst.history.exceptions import is_scratch, unexcused
+from readfirst.history.exceptions import unexcused
 from readfirst.history.holdings import Holdings
 from readfirst.history.log import Loss, LostFile, Run
+from readfirst.history.output import is_scratch
 from readfirst.history.provenance import Provenance
 from readfirst.history.suspect import WHOLE, Suspect
 from readfirst.history.undone import is_back, undone_changes
@@ -50,7 +51,11 @@ class Judge:
         for run in log.runs(self.store, steps, lambda one, other: one.quoted and other.quoted):
             if lost := self._judge(run):
                 loss.files.append(lost)
-        loss.files = self._without_copies(loss.files, calls)
+        # Work that was stashed and then dropped is found twice.
+        latest = {
+            (f.change.path, f.change.before and f.change.before.digest): f for f in loss.files
+        }
+        loss.files = self._without_copies(list(latest.values()), calls)
         for call in calls:
             loss.files += self._repositories(call)
             loss.commits += commits.lost(call, self.contents, self.deadline)
@@ -109,6 +114,10 @@ class Judge:
 
         now = text_on_disk(path)
         held = lines.keys(now) | self.holdings.lines_in_git(path, last.moves)
+        origin, moment = path, suspect.moment
+        while copied := self.provenance.copied(origin, moment):  # git may know it by an older name
+            origin, moment = copied[1].source, copied[0].ended
+            held |= self.holdings.lines_in_git(origin, [])
         for version in later:  # if a line came back and went again, the later change answers for it
             held |= lines.keys(self.contents.text(version) or "")
         had = lines.keys(suspect.old or "")

@@ -11,13 +11,11 @@ from readfirst.history import commits
 from readfirst.history.contents import Contents
 from readfirst.history.log import Loss, LostCommits, LostFile
 from readfirst.history.shelved import STAGED_ID, STASH_ID
-from readfirst.quick.config import Config
 from readfirst.quick.core.files import short_name
 from readfirst.quick.history.store import location
 from readfirst.quick.system import environment, faults, state
-from readfirst.system.terminal import count, printable
+from readfirst.system.terminal import NAMED, count, listing, printable
 
-_NAMED = 4
 _LONGEST_COMMAND = 60
 
 
@@ -37,7 +35,7 @@ def at_once(loss: Loss, typed: str, contents: Contents) -> str:
     shown = first[:_LONGEST_COMMAND] + (" ..." if more or len(first) > _LONGEST_COMMAND else "")
     sentences = [f"readfirst: `{shown}` {summary(loss, contents.store.project)}."]
     if _restorable(loss, contents):
-        sentences.append(f"`{command()} undo --call={loss.id}` brings {_it(loss, contents)} back.")
+        sentences.append(f"`{command()} undo --call={loss.id}` brings back {_it(loss, contents)}.")
     return printable(" ".join([*sentences, *_other_ways(loss, contents)]))
 
 
@@ -47,7 +45,7 @@ def at_turn_end(loss: Loss, contents: Contents, is_current: bool) -> str:
     ways = []
     if _restorable(loss, contents):
         ways.append(
-            f"`{command()} undo --call={loss.id}` brings back what was lost, and "
+            f"`{command()} undo --call={loss.id}` brings back {_it(loss, contents)}, and "
             f"`{command()} undo --turn {loss.turns[-1]}` takes the whole turn back."
         )
     told = [f"readfirst: {subject} {summary(loss, contents.store.project)}.", *ways]
@@ -77,43 +75,25 @@ def summary(loss: Loss, project: str) -> str:
     for lost in _by_path(loss.files):
         name = short_name(lost.change.path, project)
         if lost.tests:
-            other_tests += lost.tests if len(dropped) >= _NAMED - 1 else 0
+            other_tests += lost.tests if len(dropped) >= NAMED - 1 else 0
             dropped.append(f"{count(lost.tests, 'test')} from {name}")
         elif lost.unseen:
             rewritten.append(f"{count(lost.unseen, 'unread line')} in {name}")
         else:
             discarded.append(_what(lost, name))
     for each in loss.commits:
-        branch = f" of {each.branch}" if each.branch else ""
+        branch = f" on branch {each.branch}" if each.branch else ""
         discarded.insert(0, count(each.count, "unpushed commit") + branch)
-    if len(dropped) > _NAMED:
-        files = count(len(dropped) - _NAMED + 1, "more file")
-        dropped[_NAMED - 1 :] = [f"{count(other_tests, 'test')} from {files}"]
+    if len(dropped) > NAMED:
+        files = count(len(dropped) - NAMED + 1, "more file")
+        dropped[NAMED - 1 :] = [f"{count(other_tests, 'test')} from {files}"]
     clauses = {"discarded": discarded, "replaced": rewritten, "dropped": dropped}
     return ", and ".join(f"{verb} {listing(things)}" for verb, things in clauses.items() if things)
-
-
-def listing(things: list[str]) -> str:
-    """Name the first few of some files."""
-    if len(things) > _NAMED:
-        things = [*things[: _NAMED - 1], count(len(things) - _NAMED + 1, "more file")]
-    return " and ".join(filter(None, [", ".join(things[:-1]), *things[-1:]]))
 
 
 def git_command(lost: LostCommits, project: str) -> str:
     place = [] if lost.repo == project else ["-C", lost.repo]
     return shlex.join(["git", *place, *commits.restoring_command(lost)])
-
-
-def too_much(sizes: dict[str, int], project: str, config: Config) -> str:
-    """Word the denial of a call that would destroy more than can be kept."""
-    largest = sorted(sizes, key=lambda path: -sizes[path])
-    names = listing([short_name(path, project) for path in largest])
-    return printable(
-        f"readfirst: this would destroy {names} ({megabytes(sum(sizes.values()))}) for good. "
-        f"No backup can be kept: the store holds {config.backup_max_mb:,} MB, and leaves the "
-        "disk's last gigabyte free. If the user wants that gone, send the same call again."
-    )
 
 
 def store_removed() -> str:
@@ -133,10 +113,6 @@ def fault(error: Exception, session: str) -> list[str]:
         return []
     cause = repr(error)[:200]
     return [printable(f"readfirst could not keep a backup: {cause}. Run `{command()} doctor`.")]
-
-
-def megabytes(size: int) -> str:
-    return f"{size / (1 << 20):,.1f} MB"
 
 
 def _what(lost: LostFile, name: str) -> str:
@@ -176,18 +152,22 @@ def _restorable(loss: Loss, contents: Contents) -> list[LostFile]:
 
 
 def _it(loss: Loss, contents: Contents) -> str:
-    is_all = len(_restorable(loss, contents)) == len(loss.files) and not loss.commits
-    return "that" if is_all else "the files that were kept"
+    if len(_restorable(loss, contents)) < len(loss.files):
+        return "what was kept"
+    return "the files" if loss.commits else "what was lost"
 
 
 def _other_ways(loss: Loss, contents: Contents) -> list[str]:
     """Say what git can bring back, and what nothing can."""
     project = contents.store.project
-    ways = [f"`{git_command(each, project)}` brings the commits back." for each in loss.commits]
+    ways = [
+        f"`{git_command(each, project)}` brings back {count(each.count, 'commit')}."
+        for each in loss.commits
+    ]
     calls = dict.fromkeys(lost.calls[0] for lost in loss.files)
     if stashes := [call.removeprefix(STASH_ID) for call in calls if call.startswith(STASH_ID)]:
         applies = ", ".join(f"`git stash apply {stash}`" for stash in reversed(stashes))
-        ways.append(f"Each stash can also be had alone: {applies}.")
+        ways.append(f"Git can bring a stash back too: {applies}.")
     gone = [lost.change.path for lost in loss.files if not contents.has(lost.change.before)]
     if gone:
         names = listing([short_name(path, project) for path in dict.fromkeys(gone)])

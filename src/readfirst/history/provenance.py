@@ -65,7 +65,8 @@ class Provenance:
                 continue
             committed = lines.keys(self._contents.text(change.base) or "")
             for key in lines.keys(old):
-                authors.setdefault(key, Author.PROGRAM if key in committed else Author.USER)
+                # Git holds a committed line, so what a program makes of it is the program's.
+                authors[key] = Author.PROGRAM if key in committed else authors.get(key, Author.USER)
             if change.source:
                 of_source = self.authors(change.source, call.ended)
                 authors = {**of_source, **authors}
@@ -109,10 +110,12 @@ def _hand(step: Step) -> tuple[str, ...]:
 
 def _credit_program(authors: dict[str, Author], old: str, new: str) -> None:
     """Note a program's lines. One that only restyles someone's line stays that person's."""
+    had = lines.keys(old)
     for hunk in lines.text_hunks(old, new):
         owned = [line for line in hunk.removed if authors[lines.key(line)] > Author.PROGRAM]
         owner = max((authors[lines.key(line)] for line in owned), default=Author.PROGRAM)
         their_words = lines.words(owned)
         for number, line in enumerate(hunk.added):
             restyles = lines.words([line]) <= their_words or lines.has_similar(line, owned, number)
-            authors.setdefault(lines.key(line), owner if restyles else Author.PROGRAM)
+            if lines.key(line) not in had:
+                authors[lines.key(line)] = owner if restyles else Author.PROGRAM

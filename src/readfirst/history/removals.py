@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from readfirst.history import notices
-from readfirst.history.exceptions import is_by_product, is_scratch
+from readfirst.history.output import is_by_product, is_scratch
 from readfirst.quick.client import interpret
 from readfirst.quick.client.tools import Call
+from readfirst.quick.config import Config
 from readfirst.quick.context import Context
 from readfirst.quick.core.changes import IN_PLACE
 from readfirst.quick.core.events import Copied
+from readfirst.quick.core.files import short_name
 from readfirst.quick.history import folders, running
 from readfirst.quick.history.records import LISTED, Version, covering
 from readfirst.quick.history.snapshot import RunningCall
@@ -20,6 +21,7 @@ from readfirst.quick.history.store import BLOCK, is_too_wide, repository_of
 from readfirst.quick.history.sweep import Sweep
 from readfirst.quick.system import faults, git, state
 from readfirst.quick.system.shims import fingerprint
+from readfirst.system.terminal import listing, megabytes, printable
 
 _GIT_CLEAN = re.compile(rb"^Would remove (.*?)/?$", re.MULTILINE)
 
@@ -69,7 +71,7 @@ def keep_named(context: Context, call: Call, sweep: Sweep, begun: RunningCall) -
     if not doomed or _was_denied(sweep, begun, certain) or context.config.mode == "warn":
         return ""
     running.forget(sweep.keeper.store, begun)
-    return notices.too_much({path: files[path].size for path in doomed}, project, context.config)
+    return _denial({path: files[path].size for path in doomed}, project, context.config)
 
 
 def _read_call(context: Context, call: Call, sweep: Sweep, begun: RunningCall) -> _Doom:
@@ -219,3 +221,14 @@ def _was_denied(sweep: Sweep, begun: RunningCall, paths: set[str]) -> bool:
     if earlier is None:
         store.save(f"denied/{name}", {"call": begun.call.id})
     return earlier is not None and earlier["call"] != begun.call.id
+
+
+def _denial(sizes: dict[str, int], project: str, config: Config) -> str:
+    """Word the denial of a call that would destroy more than can be kept."""
+    largest = sorted(sizes, key=lambda path: -sizes[path])
+    names = listing([short_name(path, project) for path in largest])
+    return printable(
+        f"readfirst: this would destroy {names} ({megabytes(sum(sizes.values()))}) for good. "
+        f"No backup can be kept: the store holds {config.backup_max_mb:,} MB, and leaves the "
+        "disk's last gigabyte free. If the user wants that gone, send the same call again."
+    )

@@ -43,7 +43,7 @@ class Suspect:
         had, has = lines.keys(self.old), lines.keys(self.new)
         if not had - has and self._is_reverted:
             return Counter([WHOLE])  # the work was a deletion, a reordering or punctuation
-        if had.keys() <= has.keys() and not (has - had) & self.committed:
+        if had.keys() <= has.keys() and not self.puts_back:
             return Counter()  # only repeats went, and no line was put back in their place
         return had - (has | self.committed)
 
@@ -54,6 +54,11 @@ class Suspect:
     @cached_property
     def authors(self) -> dict[str, Author]:
         return self.provenance.authors(self.change.path, self.moment)
+
+    @cached_property
+    def puts_back(self) -> bool:
+        """Whether the change brought back a committed line that had gone."""
+        return bool((lines.keys(self.new or "") - lines.keys(self.old or "")) & self.committed)
 
     def made_by(self, author: Author) -> set[str]:
         """Pick the removed lines that this author made."""

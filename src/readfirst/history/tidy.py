@@ -12,7 +12,6 @@ from enum import IntEnum
 from pathlib import Path
 
 from readfirst.history import log
-from readfirst.history.notices import megabytes
 from readfirst.history.undone import undone_changes
 from readfirst.quick import config
 from readfirst.quick.history import running
@@ -22,6 +21,7 @@ from readfirst.quick.history.snapshot import Snapshot
 from readfirst.quick.history.store import BLOCK, Store, location, stores_folder, verified
 from readfirst.quick.system.deadline import Deadline
 from readfirst.quick.system.shims import loads
+from readfirst.system.terminal import megabytes
 
 MAX_SECONDS = 30 * 24 * 60 * 60  # since a file was last used
 _IN_FLIGHT = 60  # seconds in which another hook may have stored a blob, and not yet its record

@@ -183,7 +183,7 @@ class Undo:
         if version.is_folder:
             return True
         if version.repo:
-            return version.digest in repository.blob_ids(state.data)
+            return version.digest in repository.blob_ids(state.data, version)
         if version.digest:
             return version.digest == digest_of(state.data)
         return version.stamp == state.version.stamp

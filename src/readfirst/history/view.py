@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from readfirst.history import commits, log
-from readfirst.history.authorship import explain
 from readfirst.history.contents import Contents
 from readfirst.history.log import Loss
 from readfirst.history.losses import Judge
@@ -18,6 +17,7 @@ from readfirst.history.migration import migrate
 from readfirst.history.undone import is_back, undone_changes
 from readfirst.quick import config
 from readfirst.quick.history import running
+from readfirst.quick.history.authorship import explain
 from readfirst.quick.history.changes import superseded, without_others
 from readfirst.quick.history.keeper import Keeper
 from readfirst.quick.history.records import BETWEEN, CALL, CallRecord, covering
@@ -69,7 +69,8 @@ class View:
                 running.settle(self.keeper, Deadline(_PATIENCE), begun, only_named=True)
                 running.disown_unnamed(begun.call)
             if begun.call.changes:
-                found += explain(self.keeper, begun, None, Deadline(_PATIENCE))
+                explain(self.store, begun, None, Deadline(_PATIENCE))
+                found.append(begun.call)
         return found[::-1]
 
     def calls(self, containing: str = "") -> Iterator[CallRecord]:

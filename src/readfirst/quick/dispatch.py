@@ -32,9 +32,10 @@ def respond(data: bytes, plugin_root: str = "") -> Answer:
     if environment.mode() == "off":
         return {}
     # Most calls only read. They need no config, no check and no backup.
+    calls = []
     if payload.event == events.BEFORE_TOOL:
-        call = payload.call()
-        if call.is_read_only and not call.changes_folder:
+        calls = [payload.call()]
+        if calls[0].is_read_only and not calls[0].changes_folder:
             return {}
     if payload.event == events.AFTER_MESSAGE:
         calls = payload.batch()
@@ -44,9 +45,19 @@ def respond(data: bytes, plugin_root: str = "") -> Answer:
 
             after_message(context, calls, Ledger.open(payload))
             return {}
-    from readfirst.quick import handlers
+    from readfirst.quick.history import repository
+    from readfirst.quick.history.store import repository_of
 
-    return handlers.answer(context)
+    may_write = any(call.command and not call.is_read_only for call in calls)
+    root = repository_of(context.disk.real(payload.project)) if may_write else None
+    if root and context.config.backups:
+        repository.ask_early(root, context.deadline.left / 2)
+    try:
+        from readfirst.quick import handlers
+
+        return handlers.answer(context)
+    finally:
+        repository.forget_early()
 
 
 def _too_large(data: bytes) -> Answer:

@@ -7,11 +7,9 @@ import os
 from readfirst.quick.client import payload as events
 from readfirst.quick.client import tools
 from readfirst.quick.client.response import ASK, Response
-from readfirst.quick.guard.after import after_message
 from readfirst.quick.guard.ledger import Ledger
 from readfirst.quick.history import events as history
 from readfirst.quick.history.records import BROUGHT, CALL
-from readfirst.quick.memory import hooks as memory
 from readfirst.quick.system import faults
 
 TYPE_CHECKING = False
@@ -55,20 +53,20 @@ def _check(context: Context, call: Call) -> Response:
 
 def _after_message(context: Context) -> Response:
     """Log what the calls changed, tell of losses, record views, and check notes that changed."""
+    from readfirst.quick.guard import after, after_rewrites
+    from readfirst.quick.memory import hooks as memory
+
     response, calls = Response(), context.payload.batch()
     logged = history.after_message(context, calls, response) if context.config.backups else []
     changed = [(call, each) for call, records in logged for each in records if each.kind == CALL]
     commands = [(call, record) for call, record in changed if call.kind == tools.SHELL]
     ledger = Ledger.open(context.payload)
-    if any(change.before and change.after for _, each in commands for change in each.changes):
-        from readfirst.guard.after_rewrites import record_with_rewrites
-
-        written = record_with_rewrites(context, calls, commands, ledger, response)
-    else:
-        written = after_message(context, calls, ledger)
-    written += [
-        c.path for _, each in commands for c in each.changes if c.author != BROUGHT and c.after
-    ]
+    for call, record in commands:  # first, as the message's own views came too late for these
+        response.to_model += after_rewrites.judge_scripts(context, call, record, ledger)
+    written = after.after_message(context, calls, ledger)
+    for call, record in commands:
+        after_rewrites.carry_views(context, call, record, ledger)
+        written += [each.path for each in record.changes if each.after and each.author != BROUGHT]
     response.to_model += memory.after_changes(context, written, [record for _, record in changed])
     return response
 

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from readfirst.client.settings import FAIL_CLOSED_CLIENT, OLDEST_CLIENT, TESTED_CLIENT, Source
 from readfirst.history import tidy
-from readfirst.history.notices import listing
 from readfirst.history.view import views_here
 from readfirst.quick import config
 from readfirst.quick.core.files import short_name
@@ -18,6 +17,7 @@ from readfirst.quick.history.keeper import LARGE_FILE, RESERVED_DISK, free_space
 from readfirst.quick.history.store import location
 from readfirst.quick.system import environment, faults, state
 from readfirst.setup.findings import FAIL, NOTE, OK, Finding, parse_version
+from readfirst.system.terminal import listing
 
 
 def check_config(start: Path, sources: list[Source]) -> Iterator[Finding]:

@@ -8,6 +8,7 @@ from datetime import datetime
 # Control characters, line separators, direction overrides and lone surrogates.
 _PAST_ASCII = "\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
 _UNPRINTABLE = re.compile(f"[\x00-\x1f{_PAST_ASCII}]")
+NAMED = 4  # the most things that a listing names
 _STYLES = {"bold": 1, "dim": 2}
 
 
@@ -18,6 +19,18 @@ def printable(text: object) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listing(things: list[str]) -> str:
+    """Name the first few of some files."""
+    if len(things) > NAMED:
+        things = [*things[: NAMED - 1], count(len(things) - NAMED + 1, "more file")]
+    joint = ", and " if any(" in " in thing for thing in things[-2:-1]) else " and "
+    return joint.join(filter(None, [", ".join(things[:-1]), *things[-1:]]))
+
+
+def megabytes(size: int) -> str:
+    return f"{size / (1 << 20):,.1f} MB"
 
 
 def when(timestamp: str) -> str:

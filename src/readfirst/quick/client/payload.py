@@ -45,6 +45,7 @@ class Payload:
         self.by_plugin = environment.is_plugin()
         self.client = environment.client_process()
         self.is_turn_end = self.event == TURN_END
+        self._calls: list[Call] = []
         self.compacted = self._text("source") == "compact"
 
     @property
@@ -71,16 +72,20 @@ class Payload:
         return bool(tasks) if isinstance(tasks, list) else None
 
     def call(self) -> Call:
-        call = self._call(self._fields)
+        """Get the call that is about to run. It is made once, so a command is scanned once."""
+        self._calls = self._calls or [self._call(self._fields)]
+        call = self._calls[0]
         if call.kind in FILE_CHANGES and not call.named_file:
             raise BadPayload(f"its {call.tool} names no file")
         return call
 
     def batch(self) -> list[Call]:
+        """Get the calls of the message that has just ended."""
         calls = self._fields.get("tool_calls")
         if not isinstance(calls, list):
             raise BadPayload("it has no list of tool_calls")
-        return [self._call(fields) for fields in calls if isinstance(fields, dict)]
+        self._calls = self._calls or [self._call(each) for each in calls if isinstance(each, dict)]
+        return self._calls
 
     def _call(self, fields: dict[str, Any]) -> Call:
         arguments, response = fields.get("tool_input"), fields.get("tool_response")

@@ -33,7 +33,8 @@ def same(store: Store, one: Version | None, other: Version | None) -> bool:
     if committed.is_file and (committed.mode ^ stored.mode) & 0o100:  # all that git has of a mode
         return False
     try:
-        return committed.digest in repository.blob_ids(store.blob(stored.digest, stored.size))
+        data = store.blob(stored.digest, stored.size)
+        return committed.digest in repository.blob_ids(data, committed)
     except Unavailable:
         return False
 
@@ -138,7 +139,7 @@ def _has_blob(path: str, version: Version) -> bool:
     """Whether a file's bytes are those of a version in git."""
     try:
         with open(path, "rb") as file:
-            return version.digest in repository.blob_ids(file.read(MAX_FILE_BYTES))
+            return version.digest in repository.blob_ids(file.read(MAX_FILE_BYTES), version)
     except OSError:
         return False
 

@@ -6,10 +6,10 @@ import os
 import time
 
 from readfirst.quick.client import tools
-from readfirst.quick.history import changes, repository, running
-from readfirst.quick.history.changes import same
+from readfirst.quick.history import changes, running
+from readfirst.quick.history.changes import STASH, same
 from readfirst.quick.history.keeper import USABLE_SHARE, Keeper
-from readfirst.quick.history.records import BETWEEN, BROUGHT, CALL, TYPED, CallRecord, short_id
+from readfirst.quick.history.records import BETWEEN, BROUGHT, CALL, CallRecord, short_id
 from readfirst.quick.history.snapshot import RunningCall, Snapshot
 from readfirst.quick.history.store import Store, location, project_of, repository_of
 from readfirst.quick.history.sweep import Sweep
@@ -118,9 +118,13 @@ class Recorder:
         """Add what this process has stored to the tally, and say if that has outgrown the slack."""
         if not self.store.added:
             return False
-        grown: int = (self.store.load("growth") or {}).get("bytes", 0) + self.store.added
+        try:
+            with open(self.store.path("growth"), "rb") as file:
+                grown = int(file.read()) + self.store.added
+        except (OSError, ValueError):
+            grown = self.store.added
         self.store.added = 0
-        self.store.save("growth", {"bytes": grown})
+        state.write(self.store.path("growth"), b"%d" % grown, 0)
         return grown > (self.context.config.backup_max_mb << 20) * (1 - USABLE_SHARE)
 
     def _new_record(self, call: Call) -> CallRecord:
@@ -187,23 +191,29 @@ class Recorder:
             return
         after = running.settle(self.keeper, self.context.deadline, begun)
         if after.roots and (begun.call.changes or begun.call.moves):
-            self.store.save("latest", after.to_json())
+            self._save_latest(after)
 
     def _log(self, begun: RunningCall, call: Call | None) -> list[CallRecord]:
         record = begun.call
         has_lost_staged = any(repo.staged for repo in begun.before.repos.values())
         if not (record.changes or record.moves or record.removed_repos or has_lost_staged):
             return []
-        records = [record]
-        if call and call.kind in tools.FILE_CHANGES:
-            for change in record.changes:
-                change.author, change.quoted = TYPED, call.kind != tools.WRITE
-                if change.before:
-                    change.base = repository.committed_version(change.path, 2)
-        else:
-            from readfirst.history.authorship import explain
+        from readfirst.quick.history import authorship
 
-            records = explain(self.keeper, begun, call, self.context.deadline)
+        records, deadline = [record], self.context.deadline
+        if call and call.kind in tools.FILE_CHANGES:
+            authorship.explain_file_tool(record.changes, call, deadline)
+        else:
+            authorship.explain(self.store, begun, call, deadline)
+        if call and "readfirst" in call.command and {"undo", "redo"} & set(call.line.words):
+            from readfirst.history.undone import split_off_undo
+
+            records = split_off_undo(self.store, record, is_redo="redo" in call.line.words)
+        elif call and (has_lost_staged or any(move.name == STASH for move in record.moves)):
+            from readfirst.history import shelved
+
+            records += shelved.records(self.keeper, begun, deadline)
+        records = [each for each in records if each.changes or each.moves or each.removed_repos]
         for each in records:
             self._append(each, begun.client)
         return records
@@ -223,13 +233,17 @@ class Recorder:
         record = self.store.load("latest")
         return Snapshot.from_json(record) if record else None
 
+    def _save_latest(self, snapshot: Snapshot) -> None:
+        self.store.remove("latest")  # a rename over a file makes ext4 wait for the disk
+        self.store.save("latest", snapshot.to_json())
+
     def _replace_latest(self, latest: Snapshot | None, now: Snapshot) -> None:
         """Save a new snapshot, and log what has happened since the last one outside any call."""
         if latest and (found := changes.superseded(self.store, latest, now.files)):
             others = running.meanwhile(self.store, latest, running.look(self.store))
             found = changes.without_others(self.store, found, others)
             self._log_between(f"after-{latest.call}", self._blame_background(found, latest, now))
-        self.store.save("latest", now.to_json())
+        self._save_latest(now)
 
     def _blame_background(
         self, found: list[FileChange], latest: Snapshot, now: Snapshot

@@ -8,7 +8,7 @@ from readfirst.quick.history.records import Version
 from readfirst.quick.history.snapshot import Repository
 from readfirst.quick.system import git
 from readfirst.quick.system.disk import stamp
-from readfirst.quick.system.shims import blake2b
+from readfirst.quick.system.shims import blake2b, sha1
 
 _STATUS = (
     *("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"),
@@ -21,10 +21,28 @@ _SUBMODULE = "160000"
 EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
 
+# What `ask_early` has started, by repository, until `read` takes it.
+_asked: dict[str, tuple[git.Process, git.Process]] = {}
+
+
+def ask_early(root: str, timeout: float) -> None:
+    """Start git on a repository, so that it works while Python imports the rest of the hook."""
+    try:
+        _asked[root] = _ask(root, timeout)
+    except git.GitError:  # `read` will meet it again
+        return
+
+
+def forget_early() -> None:
+    """Stop the commands whose answers nobody took, as after a denial."""
+    while _asked:
+        for process in _asked.popitem()[1]:
+            process.stop()
+
+
 def read(root: str, previous: Repository | None, timeout: float) -> Repository:
     """Ask git for a repository's state, reusing what cannot have changed. Raises `GitError`."""
-    refs = git.Process(root, *_REFS, "refs/heads", "refs/remotes", "refs/stash", timeout=timeout)
-    status = git.Process(root, *_STATUS, timeout=timeout)
+    status, refs = _asked.pop(root) if root in _asked else _ask(root, timeout)
     repo = Repository()
     try:
         _add_status(repo, root, status.output())
@@ -84,21 +102,37 @@ def ignoring_patterns(root: str, folders: list[str], timeout: float) -> dict[str
     return {os.path.join(root, name): pattern for name, pattern in pairs}
 
 
-def blob_ids(data: bytes) -> set[str]:
-    """Compute the ids that git may give some bytes: in either hash, and with CRLF made LF."""
-    import hashlib
+def blob_ids(data: bytes, like: Version | None = None) -> set[str]:
+    """Compute the ids that git may give some bytes, as they are and with CRLF made LF.
 
-    ids = set()
-    for content in {data, data.replace(b"\r\n", b"\n")}:
-        blob = b"blob %d\0%s" % (len(content), content)
-        ids.add(hashlib.sha1(blob, usedforsecurity=False).hexdigest())
-        ids.add(hashlib.sha256(blob).hexdigest())
-    return ids
+    A version from the same repository tells which hash that uses.
+    """
+    blobs = [b"blob %d\0%s" % (len(each), each) for each in {data, data.replace(b"\r\n", b"\n")}]
+    if like and len(like.digest) > len(EMPTY_TREE):
+        import hashlib
+
+        return {hashlib.sha256(blob).hexdigest() for blob in blobs}
+    return {sha1(blob).hexdigest() for blob in blobs}
+
+
+def existing(root: str, blobs: list[str], timeout: float) -> set[str]:
+    """Pick the blobs that a repository has."""
+    listing = ("rev-list", "--no-walk", "--objects", "--ignore-missing")
+    try:
+        return set(git.run(root, *listing, *blobs, timeout=timeout).decode().split()) & set(blobs)
+    except git.GitError:
+        return set()
 
 
 def split(output: bytes) -> list[str]:
     """Split the output of a command that was given `-z`."""
     return os.fsdecode(output).replace("/", os.sep).split("\0")
+
+
+def _ask(root: str, timeout: float) -> tuple[git.Process, git.Process]:
+    status = git.Process(root, *_STATUS, timeout=timeout)
+    refs = git.Process(root, *_REFS, "refs/heads", "refs/remotes", "refs/stash", timeout=timeout)
+    return status, refs
 
 
 def _add_status(repo: Repository, root: str, output: bytes) -> None:

@@ -77,6 +77,16 @@ class Process:
             raise GitError(f"{self._name} failed")
         return output
 
+    def stop(self) -> None:
+        """End a command whose output is not wanted after all."""
+        if self._child:
+            os.close(self._pipe)
+            self._kill()
+
+    def _kill(self) -> None:
+        os.killpg(self._child, 9)  # SIGKILL
+        os.waitpid(self._child, 0)
+
     def _run_subprocess(self) -> tuple[int, bytes]:
         import subprocess
 
@@ -121,8 +131,7 @@ class Process:
                 if not (chunk := pipe.read(1 << 16)):
                     return os.waitpid(self._child, 0)[1], b"".join(chunks)
                 chunks.append(chunk)
-        os.killpg(self._child, 9)  # SIGKILL
-        os.waitpid(self._child, 0)
+        self._kill()
         raise GitTimeout(f"{self._name} took too long")
 
 

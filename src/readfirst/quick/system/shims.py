@@ -10,12 +10,15 @@ import sys
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hashlib import blake2b as blake2b
+    from hashlib import sha1 as sha1
     from typing import Any
 else:
     try:
         from _blake2 import blake2b
+        from _sha1 import sha1 as sha1
     except ImportError:
         from hashlib import blake2b
+        from hashlib import sha1 as sha1
 
 _new_digest = blake2b(digest_size=8).copy
 

@@ -79,7 +79,7 @@ def append(path: str, record: Record, restart: bool = False) -> None:
 
 
 def write(path: str, data: bytes, how: int) -> None:
-    """Write to a file that only its owner can read. `how` is `O_APPEND` or `O_TRUNC`."""
+    """Write to a file that only its owner can read. `how` may be `O_APPEND` or `O_TRUNC`."""
     flags = os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0) | how
     try:
         descriptor = os.open(path, flags, 0o600)
