@@ -57,7 +57,7 @@ def greps_of_a_lock_file(caller: Caller, scale: int) -> Run:
 def edits_of_one_file(caller: Caller, scale: int) -> Run:
     caller.session.keeps_transcript = False
     caller.session.all(read(), edit("weight * 250)", "step 0)"))
-    count = 4000 * scale
+    count = 400 * scale
     for number in range(count):
         caller.session.do(edit(f"step {number})", f"step {number + 1})"))
     return in_turn(ROUNDS, partial(caller.before, edit(f"step {count})")))[0]
@@ -76,7 +76,7 @@ CASES = {
     "a denial after 60 greps of ten 11 MB files": greps_of_tables,
     "one line of output about 40 such files": one_line_about_many_tables,
     "a denial after 500 greps of a 1 MB file": greps_of_a_lock_file,
-    "an Edit after 4,000 Edits of its file": edits_of_one_file,
+    "an Edit after 400 Edits of its file": edits_of_one_file,
     "`git commit` with an e-mail address": commit_with_an_address,
 }
 
