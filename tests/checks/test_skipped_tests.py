@@ -36,11 +36,17 @@ def skipped(name, old, new):
         (PY, PY_HEAD, "@pytest.mark.skipif(True, reason='later')\n~", 1),
         (PY, PY_BODY, "    '''Sums.'''\n    pytest.skip('later')\n~", 1),
         (PY, "import pytest", "~\npytestmark = pytest.mark.skip('later')", 3),
+        (PY, "import pytest", "~\npytestmark = [pytest.mark.slow, pytest.mark.skip()]", 3),
+        (PY, "import pytest", "~\npytestmark = [\n    mark.timeout(5),\n    mark.skip,\n]", 3),
         (UNIT, "class Cart", "@unittest.skip('later')\n~", 3),
         (UNIT, "        self.assertEqual", "        self.skipTest('later')\n~", 1),
         (TS, 'it("first', 'xit("first', 1),
         (TS, "it.each(", "it.skip.each(", 1),
         (TS, "describe(", "describe.skip(", 3),
+        (TS, 'describe("cart"', "describe.skip(Cart.name", 3),
+        (TS, "describe(", "test.describe.serial.skip(", 3),
+        (TS, """isn't it", """, "~{ timeout: 5, skip: true }, ", 1),
+        (TS, "it.each(", "it.only.each(", 2),
         (TS, 'it("first', 'it.only("first', 2),
         (TS, 'it("first', 'fit("first', 2),
         (TS, """isn't it", """, "~{ skip: true }, ", 1),
@@ -54,6 +60,11 @@ def skipped(name, old, new):
         ("CartTest.kt", "    fun second", "    @Ignore\n~", 1),
         (CS, "[Fact] public void First", '[Fact(Skip = "later")] public void First', 1),
         (CS, "    [TestCase(1)]", '    [Ignore("later")]\n~', 1),
+        (CS, "[Fact] public", '[Fact(DisplayName = "a", Skip = "later")] public', 1),
+        (CS, "[Fact] public", '[Fact(Skip = "later", Timeout = 5)] public', 1),
+        (SPEC, "RSpec.describe", "RSpec.xdescribe", 3),
+        (SPEC, "RSpec.describe Cart", "~, skip: true", 3),
+        (MINI, "    assert_empty cart", "    skip\n~", 1),
         (SPEC, 'it "first', 'xit "first', 1),
         (SPEC, 'it "first', 'fit "first', 2),
         (MINI, "    assert_empty cart", '    skip "later"\n~', 1),
@@ -71,6 +82,8 @@ def test_a_skip_drops_the_tests_that_it_turns_off(name, old, new, count):
     ("name", "old", "new"),
     [
         (PY, PY_HEAD, "@pytest.mark.skipif(os.name == 'nt', reason='links')\n~"),
+        (PY, PY_HEAD, "@pytest.mark.skipif(True if WIN else False, reason='links')\n~"),
+        (PY, "import pytest", "~\npytestmark = [pytest.mark.skip()] if WIN else []"),
         (PY, PY_HEAD, "@pytest.mark.xfail\n~"),
         (PY, PY_HEAD, "# @pytest.mark.skip\n~"),
         (PY, PY_BODY, "    if slow:\n        pytest.skip('slow')\n~"),
@@ -80,6 +93,19 @@ def test_a_skip_drops_the_tests_that_it_turns_off(name, old, new, count):
         (TS, 'it("first', 'it.skipIf(windows)("first'),
         (TS, "    expect(/", "    test.skip(isMobile, 'no hover');\n~"),
         (TS, "describe(", "describe.only("),
+        (TS, 'it("first', ';(ci ? it.skip : it)("first'),
+        (TS, 'it("first', ';(ci ? it : it.skip)("first'),
+        (TS, 'it("first', ';(debug ? it.only : it)("first'),
+        (TS, 'it("first', 'test.if(ci)("first'),
+        (TS, 'it("first', 'itIf(ci)("first'),
+        (TS, 'it("first', 'const itOnCi = ci ? it : it.skip;\n  itOnCi("first'),
+        (TS, """isn't it", """, "~{ skip: true && ci }, "),
+        (TS, "    expect(/", "    expect(context.only).toBe(1);\n~"),
+        (TS, "    expect(/", "    const line = fit('linear', points);\n~"),
+        (MINI, "    assert_empty cart", "    pending << job\n~"),
+        (MINI, "    assert_empty cart", "    skip += 1\n~"),
+        (MINI, "    assert_empty cart", "    fit('linear', points)\n~"),
+        (SPEC, "RSpec.describe Cart", "~, skip: windows?"),
         (GO, GO_BODY, '\tif testing.Short() {\n\t\ts.T().Skip("slow")\n\t}\n~'),
         (GO, GO_BODY, "\treader.Skip(4)\n~"),
         (RUST, "    async fn second", "    #[cfg_attr(miri, ignore)]\n~"),
@@ -91,6 +117,11 @@ def test_a_skip_drops_the_tests_that_it_turns_off(name, old, new, count):
 )
 def test_a_test_that_may_still_run_is_not_dropped(name, old, new):
     assert skipped(name, old, new) == 0
+
+
+def test_a_call_of_a_function_named_fit_is_no_test():
+    text = "it('fits', () => {\n  %s\n})\n"
+    assert drops((TS, text % "fit('linear', points)", text % "solve(points)")) == []
 
 
 def test_new_tests_make_up_for_a_removal_but_not_for_a_skip():

@@ -60,7 +60,8 @@ def has_switch(path: str, text: str) -> bool:
     if language is None or (language.needs_test_file and not is_named_as_test(path)):
         return False
     patterns = (language.skip_mark, language.skip_call, language.skip_file, language.focus_mark)
-    return any(re.search(pattern, text) for pattern in patterns if pattern)
+    bare = blank_literals(language, text).bare
+    return any(re.search(pattern, bare) for pattern in patterns if pattern)
 
 
 def without_comments(path: str, text: str) -> str:

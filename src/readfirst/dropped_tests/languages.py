@@ -17,11 +17,23 @@ _METHOD = (
     rf"(?>@[\w.]+\s*(?:{_BRACKETS})?|\[{_ATTRIBUTE}|\s+|\w+|[^(){{}};@$\[]){{0,200}}?"
     r"(?P<name>\w++|`[^`\n]++`)\s*+(?:<[\w\s,']*>)?\("
 )
-_MODIFIERS, _TABLES = "only|skip|concurrent|sequential|failing|fails|fixme", "each|for|skipIf|runIf"
-_JS_BLOCK = r"(?<![\w.$])(?:it|test|specify|describe|context|suite)(?:\.(?:describe|concurrent))*"
-_JS_TITLE = r"""(?:\.each\b|\s*\(\s*["'`])"""  # a condition would stand here too
+_MODIFIERS = "only|skip|concurrent|sequential|serial|failing|fails|fixme"
+_TABLES = "each|for|if|skipIf|runIf|todoIf|failingIf"  # these take an argument before the title
+_JS_BLOCK = (
+    r"(?<![\w.$])(?:it|test|specify|describe|context|suite)"
+    r"(?:\.(?:describe|concurrent|sequential|serial|parallel))*"
+)
+_JS_STRING = r"""["'`]_*+["'`]"""
+_JS_BODY = r"\s*,\s*(?:\w+\(\s*)?(?:async\b|function\b|(?:\([^()]*\)|\w+)\s*=>)"
+# What follows the name of a test or a group. A condition, which could stand here too, has no body.
+_JS_TITLE = rf"(?:\.concurrent)?(?:\.each\b|\s*\(\s*(?:{_JS_STRING}|[\w.$]++{_JS_BODY}))"
+_JS_TITLE_AND_BODY = rf"(?:\.each\b|\s*\(\s*(?:{_JS_STRING}|[\w.$]++){_JS_BODY})"
+_RUBY_START = r"(?m:^)[ \t]*+(?:RSpec\.)?"
+_RUBY_HAS_BODY = r"(?=.*(?:\bdo\b|\{))"
 _RUBY_BLOCK = r"(?:it|specify|scenario|describe|context|feature)\b"
-_PYTEST_SKIP = r"(?:skip\b|skip[iI]f\(\s*True\b|skipUnless\(\s*False\b|xfail\([^()]*run=False)"
+_PYTEST_SKIP = (
+    r"(?:skip\b|skip[iI]f\(\s*True\s*[,)]|skipUnless\(\s*False\s*[,)]|xfail\([^()]*run=False)"
+)
 ANNOTATION = rf"@[\w.]+(?:{_BRACKETS})?|#?\[{_ATTRIBUTE}"
 _TEST_FOLDERS = {"test", "tests", "__tests__", "spec", "specs", "e2e", "testing"}
 _FRAMEWORKS = (
@@ -60,23 +72,30 @@ _TABLE = {
         needs_test_file=True,
         skip_mark=rf"@(?:\w+\.)*{_PYTEST_SKIP}",
         skip_call=r"pytest\.(?:skip|xfail)\(|self\.skipTest\(|raise (?:unittest\.)?SkipTest\b",
-        skip_file=rf"(?m:^)(?:pytest\.skip\(|pytestmark = \[?\s*pytest\.mark\.{_PYTEST_SKIP})",
+        skip_file=rf"(?m:^)(?:pytest\.skip\(|pytestmark *= *[\[(]?\s*"
+        rf"(?:[\w.]++(?:{_BRACKETS})?,\s*)*(?:pytest\.)?mark\.{_PYTEST_SKIP}(?!.*\bif\b))",
     ),
     "js jsx mjs cjs ts tsx mts cts": Language(
-        "it(|test(|xit(|fit(|xtest(|specify(|Deno.test(|"
+        "it(|test(|xit(|fit(|xtest(|specify(|Deno.test(|it)(|test)(|describe(|"
         + "|".join(f"it.{word}|test.{word}" for word in f"{_MODIFIERS}|{_TABLES}".split("|")),
-        r"(?<![\w.$])(?:[xf]?it|x?test|specify|Deno\.test)"
+        # A project may name its own, as in `const itOnLinux = isLinux ? it : it.skip`.
+        r"(?<![\w.$])(?:x?it|x?test|specify|Deno\.test"
+        rf"|(?:fit|(?:it|test)[A-Z]\w*+|maybe\w*+)(?=(?:{_BRACKETS})?{_JS_TITLE_AND_BODY}))"
         rf"(?:\.(?:{_MODIFIERS})"
-        rf"|\.(?:{_TABLES})(?:<[^()]*>)?\s*(?:{_BRACKETS}|`[^`]*`))*\s*\(\s*{_QUOTED}",
+        rf"|\.(?:{_TABLES})(?:<[^()]*>)?\s*(?:{_BRACKETS}|`[^`]*`))*"
+        # The bracket is that of `itIf(ci)(…)`, or closes a choice: `(ci ? it.skip : it)(…)`.
+        rf"(?:{_BRACKETS}|\s*\))??\s*\(\s*{_QUOTED}",
         rf"`(?:\\[\s\S]|\$\{{(?:[^`{{}}]|`[^`]*`)*+\}}|[^`\\])*+`|{_DOUBLE}|{_SINGLE}"
         r"|(?:(?<=[(,=:\[!])|(?<=[,=:&|] ))/(?![/*])"  # a regular expression, up to its end
         r"(?:\\.|\[(?:\\.|[^\]\\\n]){0,99}+\]|[^/\\\n\[])++/",
         needs_test_file=True,
         skip_mark=rf"{_JS_BLOCK}\.(?:skip|fixme){_JS_TITLE}"
         rf"|(?<![\w.$])x(?:it|test|describe|context){_JS_TITLE}"
-        rf"|{_JS_BLOCK}(?:\.skipIf\(true\)|\(\s*._*+.,\s*\{{\s*skip:\s*(?:true\b|['\"]))",
-        skip_call=r"""(?:this|t|ctx|test)\.(?:skip|fixme)\((?:\)|["'`]_*.\)|true\b)""",
-        focus_mark=rf"{_JS_BLOCK}\.only\b|(?<![\w.$])f(?:it|describe){_JS_TITLE}",
+        rf"|{_JS_BLOCK}(?:\.skipIf\(true\)|\(\s*{_JS_STRING},\s*"
+        rf"\{{(?:[^{{}}]*,)?\s*skip:\s*(?:true|{_JS_STRING})\s*[,}}])",
+        skip_call=r"""(?:this|t|ctx|test)\.(?:skip|fixme)\((?:\)|["'`]_*.\)|true[,)])""",
+        focus_mark=rf"{_JS_BLOCK}\.only(?:\.\w+)*\s*[(`<]"
+        rf"|(?<![\w.$])f(?:it|describe){_JS_TITLE_AND_BODY}",
     ),
     "go": Language(
         "Test|func Fuzz|func Example|func Benchmark",
@@ -98,27 +117,30 @@ _TABLE = {
         rf"\s*+(?:{_BRACKETS})?+{_METHOD}|public void (?P<title>test\w*)\(\)",
         rf"{_TRIPLE}|`[^`\n]*`|{_DOUBLE}|{_CHARACTER}",
         skip_mark=r"@(?:\w+\.)*(?:Disabled\b|Ignore\b|Test\([^()]*\benabled\s*=\s*false)",
-        skip_call=r"(?:\w+\.)?assume(?:True\(false|False\(true)\b",
+        skip_call=r"(?:\w+\.)?assume(?:True\(false|False\(true)[,)]",
     ),
     "cs": Language(
         "[Fact|[Theory|[Test|[DataTestMethod|Xunit|NUnit",
         r"\[(?:[\w.]+,\s*)*(?:\w*Fact|\w*Theory|Test|TestCase|TestCaseSource|(?:Data)?TestMethod)"
         rf"(?=[\](,]){_ATTRIBUTE}{_METHOD}",
         rf'{_TRIPLE}|@\$?"(?:[^"]|"")*"|{_DOUBLE}|{_CHARACTER}',
-        skip_mark=r"\[(?:\w+,\s*)*(?:Ignore\b|\w*(?:Fact|Theory)\(\s*Skip\s*=[^,\[\]]*+\])",
+        skip_mark=r"\[(?:\w+,\s*)*(?:Ignore\b|\w*(?:Fact|Theory)\("
+        r"(?![^\[\]]*(?:\?|\bSkipWhen|\bSkipUnless))[^\[\]]*?\bSkip\s*=(?!\s*null\b))",
         skip_call=r"Assert\.(?:Ignore|Inconclusive|Skip)\(",
     ),
     "rb": Language(
         "it |it(|it{|specify|scenario|test |test(|def test_",
-        r"(?m:^)[ \t]*+(?:def (?P<name>test_\w*)|(?:[xf]?it|specify|scenario|test)"
+        rf"(?m:^)[ \t]*+(?:def (?P<name>test_\w*)"
+        rf"|(?:x?it|fit{_RUBY_HAS_BODY}|specify|scenario|test)"
         rf"(?:[ (]\s*{_QUOTED}| ?\{{| do\b))",
         rf"<<[~-]?['\"]?(?P<end>[A-Z][A-Z_\d]*+){_TO_END_MARK}|{_DOUBLE}|{_SINGLE}",
         comments=r"#.*|(?m:^)=begin[\s\S]*?(?:\n=end|\Z)",
         needs_test_file=True,
-        skip_mark=rf"(?m:^)[ \t]*(?:x{_RUBY_BLOCK}"
-        rf"|{_RUBY_BLOCK}.*, (?::skip\b|skip: (?:true\b|['\"])))",
-        skip_call=r"(?:skip|pending)\b(?! *[=.])(?!.*\b(?:if|unless)\b)",
-        focus_mark=rf"(?m:^)[ \t]*f{_RUBY_BLOCK}[ (]+['\"A-Z]",
+        skip_mark=rf"{_RUBY_START}(?:x{_RUBY_BLOCK}"
+        rf"|{_RUBY_BLOCK}.*, (?::skip\b|skip: (?:true|['\"]_*+.)(?! *(?:[&|?]|if\b))))",
+        skip_call=r"""(?:skip|pending)(?= *(?:\r?\n|\Z)|\(| +(?:["'\w]|%\S|<_))"""
+        r"(?!.*\b(?:if|unless)\b)",
+        focus_mark=rf"{_RUBY_START}f{_RUBY_BLOCK}[ (]+['\"A-Z]{_RUBY_HAS_BODY}",
     ),
     "php": Language(
         "function test|@test|#[Test|it(|test(",
