@@ -99,6 +99,7 @@ def kinds(project, readfirst, one, other):
     ("one", "other"),
     [
         ("The proxy rejects uploads over 25 MB.", "Uploads over 100 MB are rejected by the proxy."),
+        ("Timeout: 30 seconds.", "Timeout: 60 seconds."),
         ("Feature flags live in config/flags.yaml.", "Feature flags live in config/flags.json."),
         ("Migrate the schema before the deploy.", "Migrate the schema after the deploy."),
         ("Sync branches with rebase, not merge.", "Sync branches with merge, not rebase."),
@@ -235,6 +236,43 @@ def test_the_last_line_counts_notes_rules_and_every_kind_of_problem(project, rea
 )
 def test_counts_of_two_steps_and_rewordings_are_no_contradiction(project, readfirst, one, other):
     assert "contradiction" not in kinds(project, readfirst, one, other)
+
+
+PORT = "The dev server listens on port {}."
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Step 1 is complete and merged.", "Step 2 is complete and merged."),
+        ("Migration step 1 is complete and merged.", "Migration step 2 is complete and merged."),
+        ("Worker 1 handles the email queue.", "Worker 2 handles the email queue."),
+        ("워커 1은 이메일 큐를 처리한다.", "워커 2는 이메일 큐를 처리한다."),
+        ("The mail worker 1 drains the queue.", "The mail worker 2 drains the queue."),
+        (
+            "# Parser\n\nThe parser landed. The full suite has 153 tests passing.",
+            "# Exporter\n\nThe exporter landed. The full suite has 168 tests passing.",
+        ),
+        (f"# API\n\n{PORT.format(8000)}", f"# Web\n\n{PORT.format(3000)}"),
+        (f"# Setup\n## API\n{PORT.format(8000)}", f"# Setup\n## Web\n{PORT.format(3000)}"),
+        ("# API\nUnit tests are run with Jest.", "# Web\nUnit tests are run with Vitest."),
+    ],
+)
+def test_what_may_be_said_of_two_things_is_an_overlap(project, readfirst, one, other):
+    assert kinds(project, readfirst, one, other) == ["overlap"]
+
+
+def test_sections_of_one_file_each_have_their_own_values(project, readfirst):
+    project.put("CLAUDE.md", f"# API\n- {PORT.format(8000)}\n# Web\n- {PORT.format(3000)}\n")
+    assert readfirst("memory", "--json").json["findings"] == []
+
+
+@pytest.mark.parametrize(
+    ("one", "other"), [("# API", "# API"), ("# API", ""), ("# Dev port", "# Local setup")]
+)
+def test_headings_that_name_no_two_subjects_leave_a_contradiction(project, readfirst, one, other):
+    texts = f"{one}\n{PORT.format(8000)}", f"{other}\n{PORT.format(3000)}"
+    assert kinds(project, readfirst, *texts) == ["contradiction"]
 
 
 def test_a_value_with_its_own_subject_contradicts_from_within_a_long_note(project, readfirst):

@@ -12,7 +12,7 @@ from readfirst.memory.search import RELATED, Match, Search, SentencePair
 from readfirst.memory.text import conflicts
 from readfirst.memory.text.copies import is_copy
 from readfirst.memory.text.diff import content_keys, content_words, edits, small_difference
-from readfirst.memory.text.words import caseless, sentences
+from readfirst.memory.text.words import Sentence, caseless, sentences
 from readfirst.system.terminal import count
 
 _ALIKE = 0.4  # Sentences this close are compared word by word.
@@ -21,6 +21,7 @@ _SHORTEST_REPEAT = 3
 _SHORTEST_STATEMENT = 6
 _REPEATED_SHARE = 0.75  # Of a rule's words, which another rule of its file must hold.
 _NUMBERED = re.compile(r"(\w+)[ #-]+(\d+)")  # "Step 2"
+_HEADING = re.compile(r"^#{1,6}[ \t]+(.*)", re.MULTILINE)
 
 
 class PairKind(StrEnum):
@@ -52,9 +53,14 @@ def judge(search: Search, note: Note, match: Match, least: float) -> Judgement |
     pairs = search.align(note.lesson.sentences(note.line), other.lesson.sentences(other.line))
     if not pairs:
         return None
+    doubtful = None
     for pair in pairs:
         if pair.similarity >= _ALIKE and (found := _contradiction(note, match, pair)):
-            return Judgement(PairKind.CONTRADICTION, f"the left {found}", pair)
+            if not _under_other_subjects(note, other, pair):
+                return Judgement(PairKind.CONTRADICTION, f"the left {found}", pair)
+            doubtful = Judgement(PairKind.OVERLAP, f"the left {found}, under another heading", pair)
+    if doubtful and note.file != other.file:
+        return doubtful
     if _same_text(note, other):
         if is_qualified(note, other.lesson) == is_qualified(other, note.lesson):
             return Judgement(PairKind.DUPLICATE, "the same text", pairs[0])
@@ -111,12 +117,34 @@ def _counts_other_things(note: Note, other: Note, ours: str, theirs: str) -> boo
         return False
     if _on_other_steps(note, other, set(conflicts.numbers(ours))):
         return True
+    if conflicts.may_number_its_subject(ours, theirs):
+        return True
     our_subject = {word.key for word in our_lead if not word.filler}
     if our_subject.isdisjoint(word.key for word in their_lead):
         return True
-    # One word, as in "Keep 3 backups" or "Result: 9 passed", is a subject only with no note around.
+    # One word, as in "Timeout: 30 s" or "Result: 9 passed", is a subject only with no note around.
     is_alone = any(len(sentences(each.lesson.without_title())) == 1 for each in (note, other))
     return min(len(our_lead), len(their_lead)) == 1 and not is_alone
+
+
+def _under_other_subjects(note: Note, other: Note, pair: SentencePair) -> bool:
+    """Whether each heading adds a subject of its own to the sentence, as "API" and "Web" do.
+
+    "Upload limit" above a sentence on uploads adds none.
+    """
+    if is_forbidden(note) or is_forbidden(other):
+        return False
+    ours, theirs = _heading_words(note, pair.ours), _heading_words(other, pair.theirs)
+    if ours <= theirs or theirs <= ours:
+        return False
+    return (ours ^ theirs).isdisjoint(content_keys(f"{pair.ours.text} {pair.theirs.text}"))
+
+
+def _heading_words(note: Note, sentence: Sentence) -> set[str]:
+    """Collect the words of a note's heading, and of the nearest one above a sentence in it."""
+    lines_above = note.lesson.text.split("\n")[: max(sentence.line - note.line, 0)]
+    nearest = _HEADING.findall("\n".join(lines_above))[-1:]
+    return content_keys(" ".join([note.heading, *nearest]))
 
 
 def _on_other_steps(note: Note, other: Note, stated: set[str]) -> bool:

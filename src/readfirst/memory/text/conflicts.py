@@ -42,6 +42,9 @@ _INCIDENT = re.compile(
     |\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40}\b""",
     re.VERBOSE | re.ASCII,
 )
+_AFTER_A_KEY = re.compile(r"\W*[:：=]")  # "Timeout: 30"
+# A number that a verb follows: "is", or any word that takes "the".
+_BEFORE_A_VERB = re.compile(r"\W*[\w.]+ (?:(?:is|was|has|will)\b|\w+s the\b)")
 _STEPS = {stem(word) if word.isascii() else word: step for word, step in SCALE_STEPS.items()}
 _CJK_STEP = re.compile("|".join(sorted(filter(CJK.match, _STEPS), key=len, reverse=True)))
 
@@ -91,6 +94,20 @@ def words_before_number(text: str, other: str) -> list[Word] | None:
         if word.key[0].isdigit() and word.key not in known:
             return found[:at]
     return None
+
+
+def may_number_its_subject(text: str, other: str) -> bool:
+    """Whether the first number that `other` lacks may tell which thing is meant, as in "Step 2".
+
+    Words alone cannot tell "Worker 3 restarts" from "Allow 3 restarts".
+    """
+    lead = words_before_number(text, other)
+    if not lead:
+        return False
+    rest = text[lead[-1].end :]
+    if _AFTER_A_KEY.match(rest):
+        return False
+    return len(lead) == 1 or bool(_BEFORE_A_VERB.match(rest))
 
 
 def denies(ours: str, theirs: str) -> bool:
