@@ -114,6 +114,82 @@ def test_what_only_looks_like_a_removed_path_is_no_finding(repository, readfirst
     assert stale(readfirst) == []
 
 
+@pytest.mark.parametrize(
+    ("text", "others", "removed"),
+    [
+        ("Keys are in `.env`", {".gitignore": "/.env", ".env": "A"}, "ex/.env"),
+        ("Put your keys in `.env`", {".gitignore": "/.env"}, "ex/.env"),
+        ("The API reads `.env`", {".gitignore": "api/.env", "api/.env": "A"}, "ex/.env"),
+        ("Output is in `dist/`", {".gitignore": "/dist/", "dist/b.js": "B"}, "old/dist/a.js"),
+        ("See app/[slug]/page.tsx", {"app/[slug]/page.tsx": "B"}, "page.tsx"),
+        ("See app/(shop)/[[...all]]/page.tsx", {"app/(shop)/[[...all]]/page.tsx": "B"}, "page.tsx"),
+    ],
+)
+def test_a_removed_namesake_is_no_finding(repository, readfirst, text, others, removed):
+    for name, content in {"CLAUDE.md": f"- {text}\n", removed: "x", **others}.items():
+        repository.put(name, content)
+    commit()
+    git("rm", removed)
+    commit()
+    assert stale(readfirst) == []
+
+
+@pytest.mark.parametrize("path", ["app/[slug]/page.tsx", "app/(shop)/[id].tsx"])
+def test_a_path_keeps_its_brackets(repository, readfirst, path):
+    repository.put("CLAUDE.md", f"- The page (see {path}) is cached.\n")
+    file = repository.put(path, "x")
+    commit()
+    file.unlink()
+    commit()
+    assert stale(readfirst) == [(1, path, None)]
+
+
+def test_a_whole_path_is_stale_though_a_longer_one_ends_the_same(repository, readfirst):
+    repository.put(NOTE, "Uses src/app.py.")
+    repository.put("examples/shop/src/app.py", "x")
+    commit()
+    git("rm", "src/app.py")
+    commit()
+    assert stale(readfirst) == [(1, "src/app.py", None)]
+
+
+@pytest.mark.parametrize(
+    ("left", "found"), [("__pycache__/app.pyc", [(1, "src/", "core")]), ("local.db", [])]
+)
+def test_a_folder_has_gone_if_only_caches_are_left(repository, readfirst, left, found):
+    repository.put(NOTE, "Code is in `src/`.")
+    repository.put(".gitignore", "__pycache__\n*.db\n")
+    commit()
+    move(repository, "src", "core")
+    repository.put(f"src/{left}", "x")
+    commit()
+    assert stale(readfirst) == found
+
+
+@pytest.mark.parametrize("left_behind", [None, "@AGENTS.md\n"])
+def test_rules_that_move_to_another_file_keep_their_age(repository, readfirst, left_behind):
+    repository.put("CLAUDE.md", "- Start at `src/app.py`.\n")
+    commit()
+    git("rm", "src/app.py")
+    commit()
+    git("mv", "CLAUDE.md", "AGENTS.md")
+    if left_behind:
+        repository.put("CLAUDE.md", left_behind)
+    commit()
+    assert stale(readfirst) == [(1, "src/app.py", None)]
+
+
+@pytest.mark.parametrize(("saved", "is_stale"), [(TIME - 9, True), (TIME + 9, False)])
+def test_a_mirror_is_as_old_as_the_note_that_it_copies(repository, readfirst, saved, is_stale):
+    own = repository.put(memory_dir(repository.root) / "note.md", "Uses src/app.py.")
+    os.utime(own, (saved, saved))
+    git("rm", "src/app.py")
+    commit()
+    repository.put(NOTE, own.read_text())
+    commit(TIME + 99)
+    assert bool(stale(readfirst)) == is_stale
+
+
 def test_a_line_written_with_or_after_the_removal_knows_of_it(repository, readfirst):
     repository.put(NOTE, "Uses src/old/lexer.py.\n")
     commit()
@@ -327,6 +403,13 @@ def test_a_namesake_of_what_memory_names_is_no_news(repository):
     repository.put(NOTE, "Start at app.py, or lib/app.py. Keep a notes.txt.")
     repository.put("../scratch/notes.txt", "")
     assert told(repository, {"src/app.py": None, "../scratch/notes.txt": None}) == []
+
+
+def test_the_removal_of_an_ignored_file_is_no_news(repository):
+    repository.put("CLAUDE.md", "- To reset, delete `dev.db` and `../cache.db`.\n")
+    repository.put(".gitignore", "dev.db\n")
+    [line] = told(repository, {"dev.db": None, "../cache.db": None})
+    assert "still names ../cache.db (deleted)." in line
 
 
 def test_without_git_only_a_whole_path_counts(project):

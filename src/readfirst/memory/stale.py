@@ -1,6 +1,8 @@
 """Notes and rules that name a file which has since been deleted or moved."""
 
+import math
 import os
+import posixpath
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -9,8 +11,9 @@ from pathlib import Path
 
 from readfirst.memory.notes import front_matter, mirrors, places
 from readfirst.memory.notes.files import MemoryFile, Warn
+from readfirst.memory.notes.mirrors import Mirror
 from readfirst.memory.paths import mentions
-from readfirst.memory.paths.commits import Commit, Commits, NoCommitsError, Removal
+from readfirst.memory.paths.commits import Commit, Commits, NoCommitsError, Removal, ignored
 from readfirst.memory.paths.matching import Matcher
 from readfirst.memory.paths.mentions import Mention
 from readfirst.quick.system import faults, git, state
@@ -32,28 +35,30 @@ class StalePath:
         return f"{self.path} (now {self.moved_to})" if self.moved_to else f"{self.path} (deleted)"
 
 
-def find(project: Path, files: list[MemoryFile], warn: Warn) -> dict[MemoryFile, list[StalePath]]:
+def find(
+    project: Path, files: list[MemoryFile], mirrored: list[Mirror], warn: Warn
+) -> dict[MemoryFile, list[StalePath]]:
     """Find the paths that a commit has deleted or moved since their line was written."""
     project = project.resolve()
     try:
         commits = Commits(project)
-        gone = _gone(project, files, commits.removals())
+        removals = commits.removals()
+        gone = _gone(project, files, removals)
         if not gone:
             return {}
-        written = commits.lines_written({mention.file.path for mention in gone})
+        written = commits.lines_written(_past_and_present_paths(files, removals))
     except NoCommitsError:
         return {}
     except git.GitError as error:
         warn(f"paths in memory were not checked: {error}")
         return {}
-    # What is ignored now was only taken out of git, and other checkouts may still have it.
-    ignored = commits.ignored({removal.path for removal in gone.values()})
-    dates = {file: _Dates(file, written) for file in {mention.file for mention in gone}}
+    originals = {each.shared: each.own for each in mirrored if not each.has_drifted()}
+    named_in = {mention.file for mention in gone}
+    dates = {file: _Dates(file, written, originals.get(file)) for file in named_in}
     stale = {
         mention: removal
         for mention, removal in gone.items()
-        if removal.path not in ignored
-        and dates[mention.file].is_before(mention.line, removal.commit)
+        if dates[mention.file].is_before(mention.line, removal.commit)
     }
     return _by_file(project, stale)
 
@@ -119,7 +124,23 @@ def _gone(
             removal = matcher.removal(mention)
             if removal and not _knows_of_move(mention, removal, found):
                 gone[mention] = removal
-    return gone
+    return _without_ignored(project, gone)
+
+
+def _without_ignored(project: Path, gone: dict[Mention, Removal]) -> dict[Mention, Removal]:
+    """Leave out what git ignores, such as `.env`: it comes and goes in each checkout."""
+    meanings = {
+        mention: {removal.path, posixpath.normpath(f"{project.as_posix()}/{mention.path}")}
+        for mention, removal in gone.items()
+    }
+    local = ignored(project, set().union(*meanings.values()))
+    return {mention: each for mention, each in gone.items() if local.isdisjoint(meanings[mention])}
+
+
+def _past_and_present_paths(files: list[MemoryFile], removals: list[Removal]) -> set[Path]:
+    present = {file.path.resolve() for file in files}
+    names = {path.as_posix() for path in present}
+    return present | {Path(removal.path) for removal in removals if removal.moved_to in names}
 
 
 def _knows_of_move(mention: Mention, removal: Removal, in_file: list[Mention]) -> bool:
@@ -162,19 +183,28 @@ def _real_folder(folder: str) -> str:
 
 
 class _Dates:
-    """When the lines of one file were written: by git, or else by the note's date."""
+    """When the lines of one file were written: by git, or else by the note's date.
 
-    def __init__(self, file: MemoryFile, written: dict[bytes, Commit]) -> None:
+    A mirror may have been copied and committed long after its `original` was written.
+    """
+
+    def __init__(
+        self, file: MemoryFile, written: dict[bytes, Commit], original: MemoryFile | None
+    ) -> None:
         lines = file.path.read_bytes().split(b"\n")
         self._commits = {number: written.get(line.strip()) for number, line in enumerate(lines, 1)}
         self._time = _modified(file)
+        self._original_time = _modified(original) if original else math.inf
 
     def is_before(self, line: int, commit: Commit | None) -> bool:
         if commit is None:
             return True
-        if added := self._commits.get(line):
-            return added.age > commit.age
-        return self._time < commit.time
+        added = self._commits.get(line)
+        if added == commit:
+            return False
+        if self._original_time < commit.time:
+            return True
+        return added.age > commit.age if added else self._time < commit.time
 
 
 def _modified(file: MemoryFile) -> float:

@@ -32,6 +32,21 @@ class NoCommitsError(Exception):
     """There is no git, no repository or no commit yet."""
 
 
+def ignored(project: Path, paths: Iterable[str]) -> set[str]:
+    """Pick the paths that git ignores."""
+    # One path outside the repository would fail them all.
+    inside = [path for path in paths if path.startswith(f"{project.as_posix()}/")]
+    if not inside:
+        return set()
+    # Git cannot see that a missing path was a folder, so each is asked for both ways.
+    names = os.fsencode("".join(f"{path}\0{path}/\0" for path in inside))
+    try:
+        listing = git.run(str(project), "check-ignore", "--stdin", "-z", stdin=names)
+    except git.GitError:  # It fails if there is none.
+        return set()
+    return {path.removesuffix("/") for path in os.fsdecode(listing).split("\0")}
+
+
 class Commits:
     """The latest commits of HEAD. Every method may raise `GitError`."""
 
@@ -72,6 +87,7 @@ class Commits:
     def lines_written(self, files: Iterable[Path]) -> dict[bytes, Commit]:
         """Map each committed line of these files, stripped, to the newest commit that added it.
 
+        A file that is renamed, or split off from another of them, adds only what it changes.
         This takes one walk of the history, where `git blame` would take one for each file.
         """
         pathspecs = self._pathspecs(files)
@@ -80,7 +96,7 @@ class Commits:
         written: dict[bytes, Commit] = {}
         # What no commit is seen to add is older than all, as in a shallow clone.
         oldest = commit = Commit(0, len(self._by_id))
-        for line in self._diffs(self._by_id, "-M", *_PATCH, "--", *pathspecs).split(b"\n"):
+        for line in self._diffs(self._by_id, "-C", *_PATCH, "--", *pathspecs).split(b"\n"):
             if line.startswith(b"+"):
                 written.setdefault(line[1:].strip(), commit)
             else:
@@ -91,18 +107,8 @@ class Commits:
                 written.setdefault(line[1:].strip(), oldest)
         return written
 
-    def ignored(self, paths: Iterable[str]) -> set[str]:
-        """Pick the paths that git ignores."""
-        # Git cannot see that a missing path was a folder, so each is asked for both ways.
-        names = os.fsencode("".join(f"{path}\0{path}/\0" for path in paths))
-        try:
-            listing = self._run("check-ignore", "--stdin", "-z", stdin=names)
-        except git.GitError:  # It fails if there is none.
-            return set()
-        return {path.removesuffix("/") for path in os.fsdecode(listing).split("\0")}
-
     def _pathspecs(self, files: Iterable[Path]) -> list[str]:
-        """Name each file in the project, or a note's whole folder so that a rename is followed."""
+        """Name each file in the project, or a note's whole folder, which keeps the list short."""
         names = set()
         for file in files:
             real = file.resolve()

@@ -1,7 +1,7 @@
 """Whether a mention names something that has gone.
 
 Notes often give only the end of a path, such as `parser.ts`. That counts only if nothing in the
-project still ends so.
+project still ends so, be it ignored or not.
 """
 
 import os
@@ -14,6 +14,7 @@ from urllib.parse import unquote
 
 from readfirst.memory.paths.commits import Removal
 from readfirst.memory.paths.mentions import Mention, looks_like_path
+from readfirst.quick.history.folders import ALWAYS_OUTPUT
 from readfirst.quick.system import git
 
 _FEW_NAMES = 100
@@ -58,13 +59,18 @@ class Matcher:
             found += [removal for removal in self._files[name] if is_named(removal.path)]
         if "/" in mention.path:  # A plain word such as `legacy` is seldom meant as a folder.
             found += [self._emptied(folder) for folder in self._folders[name] if is_named(folder)]
-        if not found or any(_is_there(removal.path) for removal in found):
-            return None
-        # A whole path is wrong once its file has moved, though the new path may end the same.
         whole = next((removal for removal in found if _composed(removal.path) in places), None)
+        if not found or any(map(_is_there, places)):
+            return None
+        # With a folder in it, a whole path means that one file, whatever else ends the same.
+        if whole and "/" in mention.path.rstrip("/"):
+            return None if _is_there(whole.path) else whole
+        if any(_is_there(removal.path) for removal in found):
+            return None
         if self._present is None:
             return whole
         namesakes = set(filter(is_named, self._present.get(name, ())))
+        # A bare name that was a whole path is wrong once its file has moved.
         if whole and whole.moved_to:
             namesakes.discard(whole.moved_to)
         if any(map(_is_there, namesakes)):
@@ -97,9 +103,10 @@ class Matcher:
     @cached_property
     def _present(self) -> dict[str, set[str]] | None:
         """The project's files and folders by their last name, or None without git."""
-        options = ("--cached", "--others", "--exclude-standard", "-z")
+        command = ("ls-files", "--others", "--exclude-standard", "-z")
         try:
-            listing = git.run(self._project, "ls-files", *options)
+            listing = git.run(self._project, *command, "--cached")
+            listing += git.run(self._project, *command, "--ignored", "--directory")
         except git.GitError:
             return None
         present: dict[str, set[str]] = defaultdict(set)
@@ -125,10 +132,14 @@ def _ending(path: str) -> str | None:
 
 
 def _is_there(path: str) -> bool:
-    """Whether a path is a file, or a folder with any file in it."""
-    if os.path.isdir(path):
-        return any(names for _, _, names in os.walk(path))
-    return os.path.lexists(path)
+    """Whether a path is a file, or a folder with more in it than the caches that a move leaves."""
+    if not os.path.isdir(path):
+        return os.path.lexists(path)
+    for _, folders, names in os.walk(path):
+        if names:
+            return True
+        folders[:] = [folder for folder in folders if folder not in ALWAYS_OUTPUT]
+    return False
 
 
 def _last_name(path: str) -> str:

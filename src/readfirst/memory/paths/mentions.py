@@ -21,8 +21,11 @@ _QUOTED = re.compile(
 _EMPHASIS = re.compile(
     r"(?<![A-Za-z0-9/*.])(\*{1,3})([^\s*/.][^*]*+|\.\w[^*]*+)(?<![\s/])\1(?![/.]\w)"
 )
+_ROUTE_PART = r"\[{1,2}[\w.=-]++\]{1,2}|\([\w.-]++\)"  # app/(shop)/[id].tsx
 # The marks of globs and placeholders stay in a word, which then names no file.
-_WORD = re.compile(r"[\w.~@/\\*{}<>$%+-]+")
+_WORD = re.compile(
+    rf"(?:[\w.~@/\\*{{}}<>$%+-]|(?<=[/\\])(?:{_ROUTE_PART})|(?:{_ROUTE_PART})(?=[/\\]|\.\w))+"
+)
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"
 # These scripts put no space between a path and the words around it.
 _SCRIPT_CHANGE = re.compile(rf"(?<=[A-Za-z0-9])(?=[{_CJK}])|(?<=[{_CJK}])(?=[A-Za-z])")

@@ -76,11 +76,11 @@ def review(project: Path, folders: Sequence[Path] | None, warn: Warn) -> Report:
     """Check the memory in `folders`, or else all of the project's."""
     every_file = places.find(project, folders)
     files = mirrors.fold(project, every_file)
+    mirrored = mirrors.find(project, every_file)
     notes = parse.load(files, warn)
     with ThreadPoolExecutor(1) as pool:  # Git walks the history while the notes are compared.
-        stale_paths = pool.submit(stale.find, project, files, warn)
+        stale_paths = pool.submit(stale.find, project, files, mirrored, warn)
         found_pairs = pairs.find(notes, notes, pairs.WORTH_LISTING)
-    mirrored = mirrors.find(project, every_file)
     problems = _index_problems(every_file, mirrored)
     problems += _stale_problems(stale_paths.result(), problems)
     problems += [_drifted(mirror) for mirror in mirrored if mirror.has_drifted()]

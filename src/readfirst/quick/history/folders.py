@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-_ALWAYS_OUTPUT = ("node_modules", "__pycache__")
+ALWAYS_OUTPUT = ("node_modules", "__pycache__")
 _OUTPUT_MARKERS = ("CACHEDIR.TAG", "pyvenv.cfg")
 # Each of these can also be a folder of data, so it is output only if git ignores it by this name.
 _BUILD_NAMES = {
@@ -18,7 +18,7 @@ _BARE_ENTRIES = ("HEAD", "objects", "refs")
 
 def is_output(folder: str) -> bool:
     """Whether a folder says by its name or by a marker in it that a program made it."""
-    if os.path.basename(folder) in _ALWAYS_OUTPUT:
+    if os.path.basename(folder) in ALWAYS_OUTPUT:
         return True
     return any(os.path.exists(os.path.join(folder, marker)) for marker in _OUTPUT_MARKERS)
 
