@@ -30,11 +30,14 @@ REPLACES = [
     "try:\n Path('sub/a').write_text('x')\nfinally:\n print('done')",
     "if not Path('d').exists():\n os.mkdir('d')\nPath('sub/a').write_text('x')",
     "p = Path('sub/a'); p.unlink(); p.write_text('x')",
+    "p = 'sub/a'; [p for p in ['new']]; open(p, 'w').write('x')",
+    "open('sub/a', 'w').write(open('sub/a').read() + 'x')",
 ]
 COPIES = [
     "shutil.copy('b', 'sub/a')",
     "Path('sub/a').write_text(Path('b').read_text())",
     "Path('t').write_text('x'); os.replace('t', 'sub/a')",
+    "Path('b').replace('sub/a')",
 ]
 IN_PLACES = [
     "p = Path('sub/a'); t = p.with_suffix('.t'); t.write_text(p.read_text() * 2); os.replace(t, p)",
@@ -67,6 +70,14 @@ PASSES = [
     "shutil.copy('sub/a', 't'); Path('sub/a').write_text('x'); shutil.move('t', 'sub/a')",
     "if not os.path.exists('sub/a'):\n shutil.copy('b', 'sub/a')",
     "os.remove('sub/a')",
+    "p = Path('sub/a'); p.write_text(p.read_text() + 'more')",
+    "p = Path('sub/a'); p.write_text(f'{p.read_text()}{id(p)}')",
+    "p = Path('sub/a'); p.rename(p.with_suffix('.old')); p.write_text('x')",
+    "p = Path('sub/a'); p.replace('old'); p.write_text('x')",
+    "if os.path.getsize('sub/a') == 0:\n open('sub/a', 'w').write('x')",
+    "p = Path('sub/a')\nif not p.stat().st_size:\n p.write_text('x')",
+    "p = Path('sub/a')\nif not p.read_text().strip():\n p.write_text('x')",
+    "p = 'sub/a'; [open(p, 'w').write('x') for p in ['new']]",
 ]
 
 

@@ -26,6 +26,12 @@ class Guarded:
         self._contents = Contents(store, (change for _, change in log.steps(self._calls.values())))
         self.checked = set(self._calls)  # the ids of the calls that the guard saw
         self.unseen: set[tuple[str, str]] = set()  # a call, and a file that it had not seen
+        # For each call, the files whose unseen lines it was found to have replaced, and how many.
+        self.rewritten: dict[str, dict[str, int]] = {}
+        for loss in log.losses(store, log.quoted(session)) if session else ():
+            for lost in loss.files:
+                if lost.unseen:
+                    self.rewritten.setdefault(lost.calls[-1], {})[lost.change.path] = lost.unseen
         for folder in Path(session_folder(session)).glob("*/") if session else ():
             self._add_ledger(Ledger(str(folder), read_only=True))
 

@@ -84,7 +84,10 @@ class _Replay:
     def _take_call(self, call: PastCall, agent: Agent, report: Report) -> None:
         effects = interpret.effects(call, agent.files)
         changes = interpret.changes(call, agent.files, effects)
-        for change in {each.path: each for each in changes if _is_judged(each, agent)}.values():
+        judged = {each.path: each for each in changes if _is_judged(each, agent)}
+        for path in agent.guarded.rewritten.get(call.id, ()):
+            judged.setdefault(path, Change(REPLACE, path, by_shell=True))
+        for change in judged.values():
             self._take_change(change, call, agent, report)
         if call.kind == tools.READ:
             report.totals.reads += 1

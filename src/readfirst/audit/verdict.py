@@ -32,6 +32,8 @@ def judge(change: Change, call: PastCall, agent: Agent) -> Verdict | None:
     """Give the verdict on a change that the rule would not pass, or may not have."""
     if not change.by_shell and file_tools.created(call):
         return None
+    if unseen := agent.guarded.rewritten.get(call.id, {}).get(change.path):
+        return Verdict("blind", "the guard reported it", unseen)
     text = text_before(change, call) or _guess_edited_lines(change, agent)
     if change.path in call.unseen:
         return Verdict("blind", "the guard warned of it", _lines_lost(change, call, text, agent))

@@ -8,6 +8,7 @@ from readfirst.guard import checks
 from readfirst.guard.catch_up import CatchUp
 from readfirst.guard.checks import unseen_lines
 from readfirst.guard.checks.base import Explanation, Objection
+from readfirst.guard.copies import credit_copy
 from readfirst.quick.client.response import ASK, DENY, Response
 from readfirst.quick.client.tools import Call
 from readfirst.quick.config import Config
@@ -63,6 +64,9 @@ def _reasons(context: Context, call: Call, changes: list[Change], ledger: Ledger
     """Run the checks on all that is known, and explain the objections that stand."""
     payload, disk = context.payload, context.disk
     running.credit_so_far([change.path for change in changes], disk, ledger)
+    for change in changes:
+        if change.by_shell and not context.deadline.passed:
+            credit_copy(change.path, ledger, disk)
     catch_up = CatchUp(ledger, payload.transcript, disk, context.deadline, call.id)
     if any(change.kind == REPLACE for change in changes):
         catch_up.follow_rewinds(payload.turn)

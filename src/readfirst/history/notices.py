@@ -58,12 +58,14 @@ def listed(loss: Loss, contents: Contents) -> str:
     return "  ".join([summary(loss, contents.store.project), *ways, *_other_ways(loss, contents)])
 
 
-def unseen(loss: Loss, project: str) -> str:
-    """Word, for the model, that its script has replaced text that it had not read."""
+def unseen(loss: Loss, project: str, has_secrets: bool) -> str:
+    """Word, for the model, that its command has replaced text that it had not read."""
+    then = ", read them, and change only what you mean to"
+    if has_secrets:
+        then = ". They may hold secrets, so leave them unread: append, or ask the user"
     return printable(
-        f"readfirst: your script {summary(loss, project)}. Unless the user asked for that, put "
-        f"them back with `{command()} undo --call={loss.id}`, read them, and change only what "
-        "you mean to."
+        f"readfirst: your command {summary(loss, project)}. Unless the user asked for that, put "
+        f"them back with `{command()} undo --call={loss.id}`{then}."
     )
 
 

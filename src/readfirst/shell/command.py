@@ -40,6 +40,7 @@ class Scope:
     pushed: tuple[str | None, ...] = ()
     globs_recurse: bool = False  # `**/` matches any depth, as it always does in zsh
     globs_hidden: bool = False  # `*` matches dot files
+    exit_trap: str = ""  # code that runs when this shell ends
     exited: bool = False
 
     def fork(self) -> "Scope":

@@ -100,7 +100,8 @@ def transfer(context: Context, sources: list[str], target: str, how: Transfer) -
     destination = context.path(target)
     if not destination:
         for word in sources if how.move else ():
-            remove(context, word)
+            for path in context.entries(word):
+                context.sketch.move_away(path)
         return None
     kind = context.sketch.kind(destination)
     into = len(sources) > 1 or target.endswith(("/", "/.")) or kind == FOLDER

@@ -61,13 +61,11 @@ class _Script:
         self.command, self.sketch = command, command.sketch
         self.names: dict[str, Stream | _File] = {}
         self.read: set[str] = set()
-        self.tested: set[str | None] = set()  # a write may hang on whether these exist
+        self.tested: set[str | None] = set()  # a write may hang on the state of these
         self.replaced: dict[str, Stream] = {}  # by path. The last text is the one that stays.
         self.appended: list[tuple[str, Stream]] = []
         self.branches = 0  # how many of them lie around the present statement
-        functions = [node for node in ast.walk(tree) if isinstance(node, _FUNCTIONS)]
-        inner = [node for function in functions for node in ast.walk(function)]
-        self.used_by_functions = {node.id for node in inner if isinstance(node, ast.Name)}
+        self.used_by_functions = _names_in_functions(tree)
         if any(_last_name(node) == "chdir" for node in ast.walk(tree)):
             command.scope.cwd = None
 
@@ -75,6 +73,11 @@ class _Script:
         """Report the writes so far. Computed text may come from any file that was read."""
         for path, stream in self.replaced.items():
             if stream.source == path:  # it gets its own text back
+                continue
+            if path in stream.copied and not stream.inexact:  # and more, as by an append
+                others = [source for source in stream.copied if source != path]
+                self.sketch.doomed.overwrite(path)
+                self.sketch.append(path, replace(stream, copied=others, inexact=True))
                 continue
             if stream.computed:
                 stream.inputs |= self.read
@@ -119,6 +122,8 @@ class _Script:
                 return self.value(source)
             case ast.Call():
                 return self.call(node)
+            case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
+                self.comprehension(node, node.generators)
             case ast.Module() | ast.With():
                 for child in ast.iter_child_nodes(node):
                     self.value(child)
@@ -131,11 +136,28 @@ class _Script:
             value.written.computed = True
         self.names[name] = value
 
+    def comprehension(self, node: ast.AST, loops: list[ast.comprehension]) -> None:
+        """Go through a comprehension, whose variables hide others only inside it."""
+        outer = self.names
+        hidden = {name for loop in loops for name in _names(loop.target)}
+        self.names = {name: value for name, value in outer.items() if name not in hidden}
+        self.branch(node)
+        self.names = outer
+
+    def condition(self, node: ast.AST) -> None:
+        """Note the files that a condition reads, as in `if not p.read_text()`."""
+        earlier, self.read = self.read, set()
+        self.value(node)
+        self.tested |= self.read
+        self.read |= earlier
+
     def branch(self, node: ast.AST) -> None:
         """Go through parts that may run any number of times. What they set is then not known."""
         self.branches += 1
-        for _, part in ast.iter_fields(node):
-            if isinstance(part, ast.AST):
+        for field, part in ast.iter_fields(node):
+            if field == "test" and isinstance(node, ast.If):
+                self.condition(part)
+            elif isinstance(part, ast.AST):
                 self.value(part)
             elif isinstance(part, list):
                 before = dict(self.names)
@@ -161,7 +183,8 @@ class _Script:
                 arguments.append(_handed_on(value))
         if isinstance(subject, _File):
             return self.file_method(subject, name, arguments)
-        if subject and name in _ALSO_METHODS:
+        is_rename = name == "replace" and len(arguments) == 1  # a string's takes two
+        if subject and name in _ALSO_METHODS and not is_rename:
             return Stream(computed=True)
         return self.function(name, [subject, *arguments] if subject else arguments)
 
@@ -193,7 +216,10 @@ class _Script:
             case "remove" | "unlink" | "rmtree", word, *_:
                 self.flush()
                 remove(self.command, word)
-            case "exists" | "is_file" | "isfile", word:
+            case (
+                "exists" | "lexists" | "is_file" | "isfile" | "getsize" | "getmtime" | "stat",
+                word,
+            ):
                 self.tested.add(self.command.path(word))
         return Stream(computed=True)
 
@@ -219,6 +245,8 @@ class _Script:
 
     def file_method(self, file: _File, name: str, arguments: list[Stream]) -> Stream:
         if name == "read" and file.path and not arguments:
+            if file.path in self.replaced:  # its old text has gone by now
+                return _joined([self.replaced[file.path]])
             return self.sketch.read(file.path)
         if name in ("write", "writelines") and file.path and "+" in file.mode:
             self.replaced[file.path] = Stream(computed=True)
@@ -228,6 +256,21 @@ class _Script:
         elif name not in ("close", "flush"):
             file.written.computed = True
         return Stream(computed=True)
+
+
+def _names(node: ast.AST) -> set[str]:
+    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+
+
+def _names_in_functions(tree: ast.AST) -> set[str]:
+    found: set[str] = set()
+    pending = [tree]
+    for node in pending:
+        if isinstance(node, _FUNCTIONS):
+            found |= _names(node)
+        else:
+            pending += ast.iter_child_nodes(node)
+    return found
 
 
 def _last_name(node: ast.AST) -> str:

@@ -57,6 +57,7 @@ class Sketch:
         self.rest_is_unsure = False
         self._entries: dict[str, _Entry] = {}
         self._steps = 0
+        self._typed = 0  # characters, in all files together. The guard must learn each line.
 
     @property
     def is_unsure(self) -> bool:
@@ -178,6 +179,11 @@ class Sketch:
             self.doomed.unlink(path)
             self._entries[path] = _Entry(MISSING, entry.origin)
 
+    def move_away(self, path: str) -> None:
+        """Move a file to a place that is not known. A new one at its path overwrites nothing."""
+        self.remove(path)
+        self._entries[path].origin = None
+
     def change(self, kind: str, path: str) -> None:
         """Report a change. One that the rule judges is to the file whose text lies at the path."""
         if kind in _JUDGED and self.is_unsure:
@@ -203,6 +209,9 @@ class Sketch:
 
     def _credit(self, path: str, stream: Stream, whole: bool) -> None:
         """Record what the agent typed or copied into a file."""
+        self._typed += len(stream.typed)
+        if self._typed > MAX_WORD:
+            raise TooComplex(f"it writes more than {MAX_WORD >> 20} MB of text")
         if stream.typed:
             exact = whole and not stream.copied and UNRESOLVED not in stream.typed
             self._record(Wrote(path, stream.typed, whole=exact))

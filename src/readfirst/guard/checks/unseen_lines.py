@@ -10,7 +10,8 @@ from readfirst.guard.catch_up import CatchUp
 from readfirst.guard.checks.base import Explanation, Objection, Target
 from readfirst.guard.checks.secrets import usually_holds_secrets
 from readfirst.guard.checks.unseen_wording import explain_rows, explain_uncomparable
-from readfirst.quick.core.changes import CELL, EDIT, IN_PLACE, OTHER_WRITE, Change
+from readfirst.guard.copies import original_lines
+from readfirst.quick.core.changes import CELL, EDIT, IN_PLACE, OTHER_WRITE, REPLACE, Change
 from readfirst.quick.core.rule import kept_rows, lines_to_read
 from readfirst.quick.core.text import Text, split_lines
 from readfirst.quick.system.disk import BINARY
@@ -43,6 +44,13 @@ def _rows_to_see(target: Target, text: Text) -> list[int]:
     """Apply the rule. Lines that a copy brings back to their places need not be seen."""
     context = target.context
     rows = lines_to_read(target.change, text, target.seen, context.config.edit == "full")
+    is_write = target.change.kind == REPLACE and not target.change.by_shell
+    if (
+        rows
+        and is_write
+        and text.lines == original_lines(target.change.path, target.ledger, context.disk)
+    ):
+        return []
     for part in target.change.parts if rows else ():
         kept = kept_rows(text, Text(context.disk.read(part) or ""))
         rows = [row for row in rows if row not in kept]

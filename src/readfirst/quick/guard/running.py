@@ -10,7 +10,7 @@ import os
 from readfirst.quick.client import tools
 from readfirst.quick.core.changes import IN_PLACE
 from readfirst.quick.core.edits import edited
-from readfirst.quick.core.events import Copied, Edited
+from readfirst.quick.core.events import Copied, Edited, Wrote
 from readfirst.quick.core.learning import copied_paths, learn
 from readfirst.quick.core.text import blur, split_lines
 from readfirst.quick.system.disk import stamp
@@ -38,17 +38,22 @@ STAMPED = "stamped"  # the client may have added to its front matter
 class Watch:
     """A file that a running call may change."""
 
-    def __init__(self, old_stamp: object, gains: list[str], version: str = "") -> None:
+    def __init__(
+        self, old_stamp: object, gains: list[str], version: str = "", rows: int = 0
+    ) -> None:
         self.old_stamp = old_stamp
         self.gains = gains
         self.version = version  # of its text before a change in place
+        self.rows = rows  # the lines that it has after that change, if none of them goes
 
     def as_record(self) -> Record:
-        return {"stamp": self.old_stamp, "gains": self.gains, "version": self.version}
+        fields = {"stamp": self.old_stamp, "gains": self.gains}
+        return {**fields, "version": self.version, "rows": self.rows}
 
     @classmethod
     def from_record(cls, record: Record) -> Watch:
-        return cls(record["stamp"], list(record["gains"]), str(record["version"]))
+        rows = int(record.get("rows", 0))
+        return cls(record["stamp"], list(record["gains"]), str(record["version"]), rows)
 
 
 def note_folder(call: Call, ledger: Ledger) -> None:
@@ -129,8 +134,13 @@ def _watches(effects: Effects, disk: Files, ledger: Ledger) -> dict[str, Watch]:
     in_place = {change.path for change in effects.changes if change.kind == IN_PLACE}
     for path in (in_place | effects.appended) - watches.keys():
         watches[path] = _watch_in_place(path, disk, ledger, is_rewritten=path in in_place)
+        if watches[path].rows:
+            typed = (event.text for event in effects.events if isinstance(event, Wrote))
+            watches[path].rows += sum(text.count("\n") for text in typed)
     for event in effects.events:
         if isinstance(event, Copied) and event.whole:
+            if event.path in effects.produced and not os.path.lexists(event.path):
+                ledger.note("copies", {"path": event.path, "source": event.source})
             for source, path in copied_paths(event, ledger):
                 gains = _gains_of_copy(source, watches.get(source), ledger)
                 watches.setdefault(path, Watch(stamp(path), [])).gains += gains
@@ -158,7 +168,9 @@ def _watch_in_place(path: str, disk: Files, ledger: Ledger, is_rewritten: bool) 
     elif is_rewritten and (seen.editable.whole_file or seen.editable.lines):
         gains = [TOUCHED]
     seen.compare(lines)
-    return Watch(stamp(path), gains, seen.version(lines) if is_rewritten and any(lines) else "")
+    if is_rewritten and any(lines):
+        return Watch(stamp(path), gains, seen.version(lines), len(lines))
+    return Watch(stamp(path), gains)
 
 
 def _gains_of_copy(source: str, watched: Watch | None, ledger: Ledger) -> list[str]:
@@ -177,7 +189,7 @@ def _credit_note(note: Record, candidates: Iterable[str], disk: Files, ledger: L
     watches = {path: Watch(None, [NAMED]) for path in candidates if fingerprint(path) in new}
     try:
         watches |= {path: Watch.from_record(each) for path, each in note.get("watch", {}).items()}
-    except (AttributeError, KeyError, TypeError):  # a damaged note earns nothing
+    except (AttributeError, KeyError, TypeError, ValueError):  # a damaged note earns nothing
         return []
     changed = [
         path

@@ -13,6 +13,7 @@ from readfirst.quick.shell.programs import (
 )
 
 _SED_FLAGS = {"-n", "-E", "-r"}
+_OTHER_FOLDER = ("--directory", "--cwd", "--chdir")  # a wrapper then runs its command elsewhere
 _HARMLESS_GLOBAL_FLAGS = {"-C", "--no-pager", "-R", "--repo"}
 
 
@@ -76,7 +77,20 @@ class Invocation:
             return False
         if may_give([*flags, *rest[:1]], self.program.code_flags):
             return True
-        return has_input and ("-" in flags or not rest)
+        return has_input and ("-" in flags or rest[:1] in ([], ["/dev/stdin"]))
+
+    @property
+    def script(self) -> str:
+        """The word that names the file which an interpreter or a shell runs, or "" for none."""
+        program = self.program
+        if not (program.code_flags or program.handler in ("shell", "source")):
+            return ""
+        flags, rest = leading_flags(self.arguments, program.valued)
+        if program.handler == "python" and "-m" in flags:
+            return flags["-m"].replace(".", "/") + ".py"
+        if "-" in flags or may_give(list(flags), program.code_flags or "-c"):
+            return ""
+        return rest[0] if rest else ""
 
 
 def identify(words: list[str], dialect: str = BASH) -> Invocation:
@@ -107,9 +121,12 @@ def unwrap(words: list[str]) -> tuple[list[str], dict[str, str]]:
             variables[variable] = value
             words = words[1:]
         elif wrapper in WRAPPERS and words[1:2] not in (["-v"], ["-V"], ["-C"], []):
-            words = leading_flags(words[len(wrapper.split()) :], WRAPPERS[wrapper])[1]
-            if wrapper == "timeout":
-                words = words[1:]
+            flags, rest = leading_flags(words[len(wrapper.split()) :], WRAPPERS[wrapper])
+            if any(flag.startswith(_OTHER_FOLDER) for flag in flags):
+                break
+            words = rest[1:] if wrapper == "timeout" else rest
+            if wrapper == "uv run" and "-" in flags:
+                words = ["python", "-", *rest]
         else:
             break
     return words, variables

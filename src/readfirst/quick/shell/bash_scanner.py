@@ -17,20 +17,22 @@ class BashScanner(Scanner):
         self.dialect = dialect
         if dialect == ZSH:
             self.redirect_suffixes = "&|!"
-        self.heredocs: list[tuple[str, bool, bool]] = []  # delimiter, is indented, is quoted
+        # Those whose body is to come: its command, its delimiter, is indented, is quoted.
+        self.heredocs: list[tuple[SimpleCommand, str, bool, bool]] = []
 
     def redirect(self, command: SimpleCommand, closer: str) -> None:
         if self.take("<(") or self.take(">("):
             command.words.append(self.nested(command, ")"))
         elif self.take("<<<"):
             self.take_while(" \t")
-            self.word(command, closer)
+            command.heredoc = self.word(command, closer)
         elif self.take("<<"):
             indented = self.take("-")
             self.take_while(" \t")
             start = self.position
             delimiter = self.word(command, closer)
-            self.heredocs.append((delimiter, indented, self.position - start > len(delimiter)))
+            quoted = self.position - start > len(delimiter)
+            self.heredocs.append((command, delimiter, indented, quoted))
         else:
             super().redirect(command, closer)
 
@@ -98,8 +100,8 @@ class BashScanner(Scanner):
 
     def end_command(self, command: SimpleCommand, separator: str) -> None:
         while separator == "\n" and self.heredocs:
-            delimiter, indented, quoted = self.heredocs.pop(0)
-            body = self.heredoc_body(delimiter, indented)
+            owner, delimiter, indented, quoted = self.heredocs.pop(0)
+            body = owner.heredoc = self.heredoc_body(delimiter, indented)
             if not quoted and ("$(" in body or "`" in body or "\\\n" in body):
                 command.may_run_anything()
         if command.words[:1] == ["case"] and self.depth:
@@ -121,13 +123,15 @@ class BashScanner(Scanner):
 
 
 def _inline_script(words: list[str]) -> str:
-    """The code that `eval` or a shell is given. What a shell reads from stdin could be any."""
+    """The code that `eval`, `trap` or a shell gets. What a shell reads from stdin could be any."""
     words = unwrap(words)[0]
     if not words:
         return ""
     called = identify(words)
     if called.program.handler == "eval":
         return " ".join(called.arguments)
+    if called.program.handler == "trap":
+        return "".join(called.arguments[:1])
     if called.program.handler != "shell":
         return ""
     flags, operands = split_options(called.arguments, called.program.valued)

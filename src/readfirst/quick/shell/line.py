@@ -27,10 +27,10 @@ class CommandLine:
         self.dialect = dialect
         self.script = _scanner(text, dialect).scan()  # the outermost commands
         self._commands = flatten(self.script)
-        self._called: list[tuple[SimpleCommand, Invocation]] = []
+        self.called: list[tuple[SimpleCommand, Invocation]] = []
         for command in self._commands:
             if words := unwrap(command.words)[0]:
-                self._called.append((command, identify(words, dialect)))
+                self.called.append((command, identify(words, dialect)))
 
     @property
     def is_read_only(self) -> bool:
@@ -42,17 +42,17 @@ class CommandLine:
         """Whether it may write to a file that it names. If not, nothing is typed or copied."""
         if any(_redirects_to_file(command) for command in self._commands):
             return True
-        return any(called.could_write(command.expands) for command, called in self._called)
+        return any(called.could_write(command.expands) for command, called in self.called)
 
     @property
     def could_remove(self) -> bool:
         """Whether it may remove, or move away, something that it names."""
-        return any(called.could_remove() for _, called in self._called)
+        return any(called.could_remove() for _, called in self.called)
 
     @property
     def brings_foreign_text(self) -> bool:
         """Whether it may fill a file with text that is not the agent's own work."""
-        if any(called.program.foreign for _, called in self._called):
+        if any(called.program.foreign for _, called in self.called):
             return True
         prints_from_git = "git show" in self.programs or "git cat-file" in self.programs
         return prints_from_git and self.could_write
@@ -60,8 +60,8 @@ class CommandLine:
     @property
     def is_known_to_bring_text(self) -> bool:
         """Whether it `brings_foreign_text` by a program that is known, such as git or tar."""
-        known = [called for _, called in self._called if "$" not in called.name]
-        if len(known) == len(self._called):
+        known = [called for _, called in self.called if "$" not in called.name]
+        if len(known) == len(self.called):
             return self.brings_foreign_text
         return any(called.program.foreign for called in known)
 
@@ -70,18 +70,18 @@ class CommandLine:
         """Whether it may leave the shell in another folder, which a subshell's `cd` does not."""
         return any(
             called.program.handler in ("cd", "pushd", "popd") and command in self.script
-            for command, called in self._called
+            for command, called in self.called
         )
 
     @property
     def programs(self) -> list[str]:
         """The programs that it runs, in order and nested ones too: "rm", "git reset"."""
-        return [called.name for _, called in self._called if "$" not in called.name]
+        return [called.name for _, called in self.called if "$" not in called.name]
 
     @property
     def first_writer(self) -> str:
         """The first of `programs` that may change a file, or "" if there is none."""
-        for _, called in self._called:
+        for _, called in self.called:
             if "$" not in called.name and not called.only_reads():
                 return called.name
         return ""
@@ -99,7 +99,7 @@ class CommandLine:
     @property
     def folders(self) -> list[str]:
         """The words given to `cd`, `pushd`, `git -C` and `make -C`, in order and as typed."""
-        return [called.folder for _, called in self._called if called.folder]
+        return [called.folder for _, called in self.called if called.folder]
 
     @property
     def in_background(self) -> bool:
@@ -112,7 +112,7 @@ class CommandLine:
     @property
     def has_inline_code(self) -> bool:
         """Whether an interpreter gets code by `-c`, `-e`, a heredoc or its standard input."""
-        return any(called.takes_code(command.has_input) for command, called in self._called)
+        return any(called.takes_code(command.has_input) for command, called in self.called)
 
     @property
     def has_typed_python(self) -> bool:
@@ -121,7 +121,7 @@ class CommandLine:
             return False
         return any(
             called.program.handler == "python" and called.takes_code(command.has_input)
-            for command, called in self._called
+            for command, called in self.called
         )
 
     def _only_reads(self, command: SimpleCommand) -> bool:

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from readfirst.quick.core.files import MISSING, Files, expand_home, join, normalize_path
-from readfirst.quick.shell.arguments import identify, is_assignment, unwrap
+from readfirst.quick.core.files import MISSING, Files, basename, expand_home, join, normalize_path
+from readfirst.quick.shell.arguments import Invocation, identify, is_assignment, unwrap
 from readfirst.quick.shell.line import CommandLine
-from readfirst.quick.shell.programs import POWERSHELL
+from readfirst.quick.shell.programs import POWERSHELL, UNKNOWN_PROGRAM
 from readfirst.quick.shell.scanner import NESTED, SimpleCommand
 
 MAX_NAMES = 300
 _MAX_WORD = 4000  # of a longer one, such as inline code, only the start is searched
 _MAX_PATH = 1024
+_MAX_CODE = 50_000  # characters of a heredoc that are searched
+_NOT_IN_PATH = frozenset(" \n\\(){}<>=,:;*")
 _INSIDE_WORD = str.maketrans(dict.fromkeys("\"'`;|&()<>=:,", " "))
 
 
@@ -18,7 +20,26 @@ def named(line: CommandLine, cwd: str, files: Files) -> tuple[list[str], list[st
     """List the paths and globs that the command's words could be, and the folders it works in."""
     found = _Names(cwd, files, line.dialect)
     found.follow(line.script, cwd)
-    return list(found.paths)[:MAX_NAMES], found.folders
+    return list(found.paths | found.in_code)[:MAX_NAMES], found.folders
+
+
+def script_paths(
+    command: SimpleCommand, called: Invocation, line: CommandLine, cwd: str, files: Files
+) -> list[str]:
+    """List the real paths that may be the script which one of a line's commands runs."""
+    if called.program is UNKNOWN_PROGRAM:
+        word = unwrap(command.words)[0][0]
+        if "/" not in word and "." not in word:
+            return []
+    else:
+        word = called.script
+    if not word:
+        return []
+    paths, folders = named(line, cwd, files)
+    found = [join(folder, word) for folder in folders]
+    if word.startswith(("$", "~")):
+        found = [path for path in paths if basename(path) == basename(word)]
+    return list(map(files.real, found))
 
 
 class _Names:
@@ -26,6 +47,7 @@ class _Names:
         self.files, self.dialect = files, dialect
         self.variables = {"HOME": files.home, "PWD": cwd}
         self.paths: dict[str, None] = {}
+        self.in_code: dict[str, None] = {}  # apart, so that they crowd out no word
         self.folders = [cwd]
 
     def follow(self, commands: list[SimpleCommand], cwd: str) -> None:
@@ -38,7 +60,10 @@ class _Names:
                 self.follow(script, cwd)
             words = [self.resolve(word) for word in command.words]
             program = unwrap(words)[0]
-            handler = identify(program, self.dialect).program.handler if program else ""
+            called = identify(program, self.dialect) if program else None
+            handler = called.program.handler if called else ""
+            if called and command.has_input and called.takes_code(has_input=True):
+                self.add_strings(command.typed_input, cwd)
             if handler == "popd" or (handler == "cd" and words[-1] == "-"):
                 cwd = earlier.pop() if earlier else cwd
             elif handler in ("cd", "pushd"):
@@ -66,6 +91,12 @@ class _Names:
             return cwd
         self.folders.append(folder)
         return folder
+
+    def add_strings(self, code: str, cwd: str) -> None:
+        """Add what stands between quotes in an interpreter's code, where that could be a path."""
+        for part in code[:_MAX_CODE].replace('"', "'").split("'"):
+            if 0 < len(part) < _MAX_PATH and _NOT_IN_PATH.isdisjoint(part):
+                self.in_code[join(cwd, part)] = None
 
     def add(self, words: list[str], cwd: str) -> None:
         before = ""

@@ -48,7 +48,7 @@ def _each(names: str, program: Program, prefix: str = "") -> dict[str, Program]:
 
 UNKNOWN_PROGRAM = Program()
 # A program whose name is only known once the command runs.
-ANY_PROGRAM = Program(writes=True, removes=True, foreign=True)
+ANY_PROGRAM = Program(writes=True, removes=True, foreign=True, code_flags="-c -e")
 
 _READS = Program(read_only=True)
 _REMOVERS = "rm rmdir unlink shred mv"
@@ -117,6 +117,8 @@ _BASH_BUILTINS = {
     **_each("for set return break continue", _READS),
     "shopt": Program("shopt", read_only=True),
     "eval": Program("eval"),
+    "trap": Program("trap"),
+    **_each("source .", Program("source")),
 }
 
 _ZSH_BUILTINS = {
@@ -194,6 +196,7 @@ _PROGRAMS = {
     "yq": Program("yq", writes="-i --inplace --in-place"),
     "curl": Program("download", writes="-o --output", valued="-o --output"),
     "wget": Program("download", writes="-O --output-document", valued="-O --output-document"),
+    **_each("chmod touch export", Program()),
     "mkdir": Program("mkdir", valued="-m"),
     "mktemp": Program("mktemp", valued="-p"),
     **_each("patch rename tar unzip gunzip 7z scp", Program(foreign=True)),
@@ -291,7 +294,16 @@ WINDOWS_ALIASES = {
 # Programs that run their arguments as a command, each with its flags that take a value.
 WRAPPERS = {
     **dict.fromkeys(("builtin", "command", "exec", "nohup", "setsid", "time", "busybox"), ""),
-    **dict.fromkeys(("uv run", "poetry run", "pipenv run", "pdm run"), ""),
+    **dict.fromkeys(("noglob", "nocorrect"), ""),
+    **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "hatch run", "rye run"), ""),
+    **dict.fromkeys(("pyenv exec", "bundle exec"), ""),
+    **dict.fromkeys(("conda run", "mamba run", "micromamba run"), "-n -p --name --prefix"),
+    "pixi run": "-e --environment --manifest-path",
+    **dict.fromkeys(
+        ("uv run", "uvx"),
+        "-p -w --python --with --with-editable --with-requirements --from --extra --group "
+        "--only-group --no-group --package --project --env-file --index --index-url",
+    ),
     "sudo": "-u -g -p",
     "env": "-u",
     "nice": "-n",

@@ -21,7 +21,17 @@ class SimpleCommand:
         self.nested: list[list[SimpleCommand]] = []  # subshells, `$(...)` and `bash -c`
         self.expands = False  # some word has a value that only the shell knows
         self.has_input = False  # from a pipe, a heredoc or a file
+        self.heredoc = ""  # or a here-string
+        self.piped_from: SimpleCommand | None = None
         self.detached = False  # it ends in `&`
+
+    @property
+    def typed_input(self) -> str:
+        """The text of its heredoc, or else all that was typed for the command that feeds it."""
+        source = self.piped_from
+        if self.heredoc or not source:
+            return self.heredoc
+        return "\n".join([*source.words, source.heredoc])
 
     def may_run_anything(self) -> None:
         self.nested.append([SimpleCommand([NESTED])])
@@ -92,6 +102,8 @@ class Scanner:
         is_empty = not (ended.words or ended.nested)
         ended.detached = separator == "&" and self.peek() != ">" and not self.is_call(ended)
         following.has_input = separator == "|" or (is_empty and ended.has_input)
+        if following.has_input:
+            following.piped_from = ended.piped_from if is_empty else ended
         self.end_command(ended, separator)
         commands.append(following)
 

@@ -30,6 +30,13 @@ def leave(command: Command) -> Status:
     return None
 
 
+def trap(command: Command) -> Status:
+    code, *signals = command.operands or [""]
+    if "EXIT" in signals or "0" in signals:
+        command.scope.exit_trap = "" if code == "-" else as_typed(code)
+    return True
+
+
 def succeed(command: Command) -> Status:
     return True
 
@@ -148,6 +155,6 @@ def mktemp(command: Command) -> Status:
 
 
 HANDLERS = by_name(
-    *(cd, pushd, popd, leave, succeed, fail, forget, test),
+    *(cd, pushd, popd, leave, trap, succeed, fail, forget, test),
     *(echo, zsh_print, shopt, printf, cat, ls, pwd, mktemp),
 )

@@ -27,8 +27,8 @@ _IN_CODE = re.compile(
       | (?P<home>(?<![^\s;&|(<>])~(?![^/\s;&|)]) | (?<=\w=)~(?=/))
       | (?P<herestring><<<[ \t]*)
       | <<(?P<dash>-?)[ \t]*(?P<delimiter>(?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|<>()'"\\])++)
-      | (?P<forced>>>?!)
-      | \|\| | >\| | [|;"()\n]""",
+      | (?P<forced>>>?&?[!|])
+      | \|\| | [|;"()\n]""",
     re.VERBOSE | re.DOTALL,
 )
 _IN_STRING = re.compile(r'\\.|"|\$\((?!\()', re.DOTALL)
@@ -129,7 +129,7 @@ def _simplify(command: str, heredocs: list[Heredoc], dialect: str) -> tuple[str,
         elif match.lastgroup in ("continued", "comment"):
             token = ""
         elif match.lastgroup == "forced" and dialect == ZSH:
-            token = ">|" if token == ">!" else ">>"
+            token = token[:-1]
         elif match.lastgroup == "home":
             token = '"$HOME"'
         elif match.lastgroup == "herestring":

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from tree_sitter import Node
 
+from readfirst.quick.core.files import basename
 from readfirst.quick.shell.arguments import identify, unwrap
 from readfirst.quick.shell.programs import BASH, ZSH
 from readfirst.shell import handlers
@@ -21,7 +22,8 @@ _CLAUSES = ("elif_clause", "else_clause")
 def run(command: str, cwd: str, sketch: Sketch, dialect: str) -> None:
     variables = {"PWD": cwd, "HOME": sketch.files.home or UNRESOLVED}
     scope = Scope(cwd, dialect, variables, exported=set(variables))
-    _Walk(sketch, scope, Stream(), Stream()).script(command)
+    walk = _Walk(sketch, scope, Stream(), Stream())
+    walk.end_shell(walk.script(command))
 
 
 @dataclass
@@ -37,6 +39,13 @@ class _Walk(Context):
         status = self.sequence(tree.children, top=True)
         if not complete:
             raise TooComplex(f"it has more than {MAX_WORDS:,} words")
+        return status
+
+    def end_shell(self, status: Status) -> Status:
+        """Run the shell's exit trap, which leaves its status as it is."""
+        if self.scope.exit_trap:
+            self.scope.exited = False
+            self.script(self.scope.exit_trap)
         return status
 
     def substitute(self, node: Node) -> str:
@@ -121,6 +130,8 @@ class _Walk(Context):
         return self.program(words, environment | more)
 
     def program(self, words: list[str], environment: dict[str, str]) -> Status:
+        if UNRESOLVED in basename(words[0]) and words[1:2] in (["-"], ["-c"]):
+            words = ["python", *words[1:]]  # as in `$PY -`. Other code will not parse as Python.
         command = Command(
             self.sketch, self.scope, self.stdin, self.stdout, identify(words, self.scope.dialect)
         )
@@ -144,7 +155,8 @@ class _Walk(Context):
         numbered = {str(index): word for index, word in enumerate(arguments)}
         dialect = ZSH if command.called.name == "zsh" else BASH
         scope = Scope(self.scope.cwd, dialect, variables | numbered, exported=set(variables))
-        return replace(self, scope=scope).script(as_typed(code))
+        inner = replace(self, scope=scope)
+        return inner.end_shell(inner.script(as_typed(code)))
 
     def assignment(self, node: Node) -> tuple[str, str]:
         name, operator, *value = node.children
@@ -155,7 +167,9 @@ class _Walk(Context):
         scope, children = self.scope, node.children
         match node.type:
             case "subshell":
-                return self.fork().sequence(children)
+                inner = self.fork()
+                inner.scope.exit_trap = ""
+                return inner.end_shell(inner.sequence(children))
             case "compound_statement" | "do_group" if children[0].type != "((":
                 return self.sequence(children)
             case "variable_assignment":
