@@ -32,6 +32,7 @@ SCRIPTS = {
     "that only prints": "print(6 * 7)\n",
     "that writes a new file": NEW_FILE,
     "that changes a file in place": IN_PLACE,
+    "that overwrites a seen file": "open('a.py', 'w').write('x')\n",
 }
 HARD_SCRIPTS = {
     "of 1 MB": "value = 1\n" * 105_000 + NEW_FILE,

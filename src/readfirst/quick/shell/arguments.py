@@ -83,7 +83,7 @@ class Invocation:
     def script(self) -> str:
         """The word that names the file which an interpreter or a shell runs, or "" for none."""
         program = self.program
-        if not (program.code_flags or program.handler in ("shell", "source")):
+        if not (program.code_flags or program.handler == "shell" or self.name in ("source", ".")):
             return ""
         flags, rest = leading_flags(self.arguments, program.valued)
         if program.handler == "python" and "-m" in flags:

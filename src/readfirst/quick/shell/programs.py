@@ -118,7 +118,7 @@ _BASH_BUILTINS = {
     "shopt": Program("shopt", read_only=True),
     "eval": Program("eval"),
     "trap": Program("trap"),
-    **_each("source .", Program("source")),
+    **_each("source .", Program()),
 }
 
 _ZSH_BUILTINS = {
