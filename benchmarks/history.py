@@ -112,26 +112,30 @@ def repeated(records: list[dict], turn: int, start: int) -> Iterator[dict]:
     for index, record in enumerate(json.loads(text)):
         short, turn_id = f"c{turn * len(records) + index:06x}", f"a{turn:06x}"
         moment = (start + turn) * 10**9 + index * 10**6
-        record["session"] = f"session-{turn // TURNS_IN_SESSION}"
-        if record["kind"] == "loss":
-            yield record | {"id": short, "turns": [turn_id], "time": moment}
+        ids = {"turn": turn_id, "prompt": f"earlier-{turn}"}
+        session = {"session": f"session-{turn // TURNS_IN_SESSION}"}
+        if record["kind"] == "turn":
+            yield record | ids | {"at": ""}
+        elif record["kind"] == "loss":
+            yield record | session | {"id": short, "turns": [turn_id], "time": moment}
         else:
-            ids = {"short": short, "turn": turn_id, "prompt": f"earlier-{turn}"}
-            yield record | ids | {"started": moment, "ended": moment + 1}
+            yield record | session | ids | {"short": short, "started": moment, "ended": moment + 1}
 
 
 def lengthen_log(project: Project, calls: int) -> None:
-    """Write yesterday's log, in the format of docs/formats.md."""
+    """Write yesterday's log and marks, in the format of docs/formats.md."""
     project.play_turn()
-    [today] = project.sandbox.state.glob("backups/*/*/log/*")
-    records = [json.loads(line.partition(" ")[2]) for line in today.read_text().split("\n") if line]
     yesterday = int(time.time() // DAY - 1) * DAY
-    with today.with_name(time.strftime("%Y-%m-%d", time.gmtime(yesterday))).open("wb") as log:
-        for turn in range(calls // CALLS_IN_TURN):
-            for record in repeated(records, turn, yesterday):
-                data = json.dumps(record, separators=(",", ":")).encode()
-                checksum = hashlib.blake2b(data, digest_size=16).hexdigest().encode()
-                log.write(b"\n" + checksum + b" " + data)
+    for name in ("log", "marks"):
+        [today] = project.sandbox.state.glob(f"backups/*/*/{name}/*")
+        lines = filter(None, today.read_text().split("\n"))
+        records = [json.loads(line.partition(" ")[2]) for line in lines]
+        with today.with_name(time.strftime("%Y-%m-%d", time.gmtime(yesterday))).open("wb") as log:
+            for turn in range(calls // CALLS_IN_TURN):
+                for record in repeated(records, turn, yesterday):
+                    data = json.dumps(record, separators=(",", ":")).encode()
+                    checksum = hashlib.blake2b(data, digest_size=16).hexdigest().encode()
+                    log.write(b"\n" + checksum + b" " + data)
     expect(project.readfirst("log", "--turn", "a000000"), "notes.md")
 
 

@@ -28,7 +28,13 @@ DOORS = {
         "history.telling",
         "history.notices",
     ),
-    *("history.tidy", "history.migration", "memory.notices", "memory.stale", "memory.session_end"),
+    *(
+        "history.eviction",
+        "history.migration",
+        "memory.notices",
+        "memory.stale",
+        "memory.session_end",
+    ),
 }
 # Each has a comment that says why.
 IMPORT_LATE = {"config.parse", "memory", "memory.candidates.check"}

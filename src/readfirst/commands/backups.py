@@ -2,7 +2,7 @@
 
 import argparse
 
-from readfirst.history import tidy
+from readfirst.history import usage
 from readfirst.quick.history import store
 from readfirst.system.terminal import megabytes, say
 
@@ -15,9 +15,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     if args.clear:
-        size = tidy.size()
-        tidy.clear()
+        size = usage.size()
+        usage.clear()
         say(f"Deleted {megabytes(size)} of backups from {store.location()}")
     else:
-        say(tidy.summary())
+        say(usage.summary())
     return 0

@@ -18,7 +18,7 @@ from readfirst.commands.summary import (
     open_losses,
     summarise,
 )
-from readfirst.history import tidy
+from readfirst.history import usage
 from readfirst.history.view import views_here
 from readfirst.quick import config
 from readfirst.quick.core.files import short_name
@@ -61,7 +61,7 @@ def run(args: argparse.Namespace) -> int:
         _print_session(found, str(project.resolve()))
     if isinstance(found, Overview):
         _print_events("Still lost", found.losses, str(project.resolve()))
-    say(tidy.summary(), "dim")
+    say(usage.summary(), "dim")
     return 0
 
 

@@ -44,18 +44,20 @@ def run(args: argparse.Namespace) -> int:
         paths.check(changed, by=chosen[0].name if chosen else "no agent")
     if not chosen:
         say("Nothing is left to bring back. `readfirst log` lists the turns.")
-    return max((_undo(one, paths, args) for one in chosen), default=0)
+    status = max((_undo(one, paths, args) for one in chosen), default=0)
+    if status and chosen[0].loss:
+        warn("`readfirst recover` lists the losses that are open, each with its own undo.")
+    return status
 
 
 def carry_out(
     view: View, name: str, reversals: list[Reversal], dry_run: bool, force: bool, redoes: str = ""
 ) -> int:
     """Reverse some changes, say what was done, and return the exit status."""
-    undo = Undo(view.keeper, force)
-    undo.plan(reversals)
+    undo = Undo(view.keeper, reversals, force)
     if not dry_run:
         undo.carry_out(redoes)
-    files = [step for step in undo.steps if not _is_folder(step)] or undo.steps
+    files = [step for step in undo.steps if step.twin or not _is_folder(step)] or undo.steps
     done = [step for step in files if step.result not in (Result.REFUSED, Result.SPARED)]
     refused = [step for step in undo.steps if step.result is Result.REFUSED]
     if done:

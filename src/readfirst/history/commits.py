@@ -9,13 +9,14 @@ from itertools import pairwise
 from readfirst.history import lines
 from readfirst.history.contents import Contents, as_text, blobs, text_on_disk
 from readfirst.history.log import LostCommits
-from readfirst.quick.history.changes import HEAD, STASH
+from readfirst.quick.history.changes import HEAD
 from readfirst.quick.history.records import CallRecord, FileChange, RefMove
 from readfirst.quick.history.repository import differences, split
 from readfirst.quick.system import faults, git
 from readfirst.quick.system.deadline import Deadline
 
 _REWRITE = re.compile(r"commit \(amend\)|rebase|filter-branch|pull.*\((start|finish)\)")
+_REBASED_COMMITS = 50  # more are not looked at one by one
 _LATER_COMMITS = 1000  # among which a squash is looked for
 
 
@@ -23,13 +24,13 @@ def lost(call: CallRecord, contents: Contents, deadline: Deadline) -> list[LostC
     """Find the commits that a call's moves have left behind, as git stands now."""
     found = []
     for move in call.moves:
-        if move.name == STASH or not move.old or move.repo in call.removed_repos:
+        if not move.is_judged or move.repo in call.removed_repos:
             continue
         try:
             left, base = _left_behind(move.repo, move.old, deadline)
-            if left and not _was_rewritten(move) and not _lives_on(move, base, contents, deadline):
+            if left and (count := _count_lost(move, left, base, contents, deadline)):
                 branch = "" if move.name == HEAD else move.name
-                found.append(LostCommits(move.repo, branch, move.old, len(left)))
+                found.append(LostCommits(move.repo, branch, move.old, count))
         except git.GitError as error:
             faults.log(error)
     return found
@@ -69,8 +70,31 @@ def _left_behind(repo: str, tip: str, deadline: Deadline) -> tuple[list[str], st
     return [commit for commit in listed if not commit.startswith("-")], "".join(bases[:1])
 
 
-def _was_rewritten(move: RefMove) -> bool:
-    """Whether the reflog says that an amend or a rebase took the ref from its old commit."""
+def _count_lost(
+    move: RefMove, left: list[str], base: str, contents: Contents, deadline: Deadline
+) -> int:
+    """Count the commits left behind whose changes do not live on."""
+    rewrite = _rewrite(move)
+    if not rewrite:
+        return 0 if _lives_on(move.repo, base, move.old, contents, deadline) else len(left)
+    if "amend" in rewrite or len(left) > _REBASED_COMMITS:
+        return 0
+    # A rebase keeps each commit's date and title, unless it squashes the commit or drops it.
+    scope = (f"--max-count={_LATER_COMMITS}", "--all", *([f"^{base}"] if base else []), "--")
+    kept = set(git.run(move.repo, "log", "--format=%at %s", *scope).splitlines())
+    listed = git.run(move.repo, "log", "--no-walk", "--no-merges", "--format=%H %at %s", *left)
+    missing = [
+        line.split()[0].decode()
+        for line in listed.splitlines()
+        if line.partition(b" ")[2] not in kept
+    ]
+    if missing and _lives_on(move.repo, base, move.old, contents, deadline):
+        return 0
+    return sum(not _lives_on(move.repo, f"{each}^", each, contents, deadline) for each in missing)
+
+
+def _rewrite(move: RefMove) -> str:
+    """Find in the reflog the amend or the rebase that took a ref from its old commit, if any."""
     # A branch's reflog goes with the branch, and HEAD's stays.
     for name in dict.fromkeys([HEAD if move.name == HEAD else f"refs/heads/{move.name}", HEAD]):
         with suppress(git.GitError):
@@ -78,23 +102,23 @@ def _was_rewritten(move: RefMove) -> bool:
             entries = [line.partition(" ") for line in output.decode(errors="replace").splitlines()]
             for (_, _, reason), (earlier, _, _) in pairwise(entries):
                 if move.new and earlier == move.old and _REWRITE.match(reason):
-                    return True
-    return False
+                    return reason.partition(":")[0]
+    return ""
 
 
-def _lives_on(move: RefMove, base: str, contents: Contents, deadline: Deadline) -> bool:
+def _lives_on(repo: str, base: str, tip: str, contents: Contents, deadline: Deadline) -> bool:
     """Whether the files, or commits that a ref reaches, have all that the commits changed."""
-    found = differences(move.repo, base, move.old, deadline.left)
+    found = differences(repo, base, tip, deadline.left)
     changes = [FileChange(path, old, new) for path, (old, new) in found.items()]
     contents.expect(changes)
-    later = _later_blobs(move.repo, base, deadline)
+    later = _later_blobs(repo, base, deadline)
     every_blob = {blob for each in later.values() for blob in each}
     for change in changes:
         if change.after is None:
             if os.path.lexists(change.path) and not later[change.path]:
                 return False
         elif change.after.digest not in every_blob:
-            texts = [as_text(data) or "" for data in blobs(move.repo, later[change.path]).values()]
+            texts = [as_text(data) or "" for data in blobs(repo, later[change.path]).values()]
             if not _is_in(change, [text_on_disk(change.path), *texts], contents):
                 return False
     return True

@@ -8,13 +8,14 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
+from readfirst.core.secrets import usually_holds_secrets
 from readfirst.history import lines
 from readfirst.history.contents import text_on_disk
 from readfirst.history.output import is_by_product, is_scratch
 from readfirst.history.provenance import Author
 from readfirst.history.suspect import WHOLE, Suspect
 from readfirst.quick.core.text import is_generated
-from readfirst.quick.history.records import BROUGHT, TYPED
+from readfirst.quick.history.records import BROUGHT, TYPED, FileChange
 
 _COMPILED = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ\x90\0")
 _A_FEW_LINES = 4
@@ -42,6 +43,8 @@ def reworked(suspect: Suspect) -> Collection[str]:
         return [WHOLE] if _is_much_the_same(suspect) else ()
     if is_own_work and all(len(hunk.removed) == len(hunk.added) for hunk in suspect.hunks):
         return suspect.removed  # it went through a filter, line by line
+    if usually_holds_secrets(change.path):  # a placeholder looks much like the key that it replaces
+        return ()
     earlier = {*suspect.committed, *suspect.authors}.difference(lines.keys(suspect.old or ""))
     return lines.reworked(suspect.hunks, suspect.removed, earlier)
 
@@ -104,7 +107,17 @@ def spare_copy(suspect: Suspect) -> Collection[str]:
     return excused
 
 
-EXCEPTIONS = (spelled_out, reworked, filled_in, unused_import, output, draft, spare_copy)
+def renamed(suspect: Suspect) -> Collection[str]:
+    """One call moved the file and changed it, and the line would be excused had it stayed."""
+    change = suspect.change
+    moved = suspect.provenance.moves.get((change.path, suspect.moment))
+    if change.after is not None or moved is None:
+        return ()
+    in_place = replace(suspect, change=FileChange(change.path, change.before, moved.after))
+    return suspect.removed.keys() - unexcused(in_place)
+
+
+EXCEPTIONS = (spelled_out, reworked, filled_in, unused_import, output, draft, spare_copy, renamed)
 
 
 def unexcused(suspect: Suspect) -> set[str]:

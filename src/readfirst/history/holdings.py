@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from readfirst.history import archives, lines
-from readfirst.history.contents import Contents, as_text, blobs, text_on_disk
+from readfirst.history.contents import Contents, as_text, blobs, on_disk, text_on_disk
 from readfirst.history.provenance import Provenance
 from readfirst.quick.history.changes import STASH
 from readfirst.quick.history.records import RefMove, Version
@@ -52,6 +52,11 @@ class Holdings:
         for other, version in self._copies.get(digest, ()):
             if (now := Version.at(other)) and now.stamp == version.stamp:
                 return True
+        for other, version in self._copies.get("", ()):  # these were too large to keep
+            if version.is_file and version.size == len(data):
+                with suppress(OSError):
+                    if on_disk(other, version) == data:
+                        return True
         if digest in self._packed:
             return True
         unpacked = archives.digests(path, data)

@@ -6,11 +6,9 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
 from readfirst.quick.history.changes import same
-from readfirst.quick.history.records import CallRecord, FileChange
-from readfirst.quick.history.store import Store
+from readfirst.quick.history.records import LOSS, TURN, UNDO, CallRecord, FileChange
+from readfirst.quick.history.store import MARKS, Store
 from readfirst.quick.system.shims import dumps
-
-LOSS = "loss"
 
 
 @dataclass
@@ -94,24 +92,43 @@ def quoted(text: str) -> bytes:
     return dumps(text).encode()[:-1]
 
 
-def of_kind(kind: str) -> bytes:
-    return b'"kind":' + quoted(kind)
-
-
 def calls(store: Store, containing: bytes = b"", since: str = "") -> Iterator[CallRecord]:
-    """Read the calls, the latest first. A hook that was killed may have logged one twice."""
+    """Read the calls, the latest first, as far back as a position."""
+    return _each_once(store.records(containing, since))
+
+
+def undos(store: Store) -> Iterator[CallRecord]:
+    """Read the undos and redos, the latest first."""
+    return _each_once(_marks(store, UNDO))
+
+
+def losses(store: Store, containing: str = "") -> Iterator[Loss]:
+    """Read the losses, the latest first."""
+    return map(Loss.from_json, _marks(store, LOSS, containing))
+
+
+def turn_starts(store: Store, name: str) -> dict[str, str]:
+    """Find the turns whose short or whose client's id starts so, and where each begins."""
+    marks = _marks(store, TURN, name)
+    return {
+        m["turn"]: m["at"]
+        for m in marks
+        if m["turn"].startswith(name) or m["prompt"].startswith(name)
+    }
+
+
+def _marks(store: Store, kind: str, containing: str = "") -> Iterator[dict[str, Any]]:
+    needle = quoted(containing) if containing else b'"kind":' + quoted(kind)
+    return (record for record in store.records(needle, log=MARKS) if record["kind"] == kind)
+
+
+def _each_once(records: Iterable[dict[str, Any]]) -> Iterator[CallRecord]:
+    """Take the latest record of each call. An undo has two, and so may a hook that was killed."""
     seen = set()
-    for record in store.records(containing, since):
-        if record["kind"] != LOSS and (identity := (record["id"], record["started"])) not in seen:
+    for record in records:
+        if (identity := (record["id"], record["started"])) not in seen:
             seen.add(identity)
             yield CallRecord.from_json(record)
-
-
-def losses(store: Store, containing: bytes = of_kind(LOSS), since: str = "") -> Iterator[Loss]:
-    """Read the losses, the latest first."""
-    for record in store.records(containing, since):
-        if record["kind"] == LOSS:
-            yield Loss.from_json(record)
 
 
 def in_order(found: Iterable[CallRecord]) -> list[CallRecord]:

@@ -165,6 +165,8 @@ def _siblings(found: list[LostFile], calls: list[CallRecord]) -> list[FileChange
     """List the folders that went with lost files, all in them, and what was moved over one."""
     tops = {_removed_top(lost.change.path) for lost in found if lost.change.after is None}
     tops.update(lost.change.source for lost in found if lost.change.source)
+    # SQLite keeps a database's latest rows beside it.
+    tops.update(lost.change.path + end for lost in found for end in ("-wal", "-journal"))
     tops.update(root for call in calls for root in call.removed_repos)
     lost_paths = {lost.change.path for lost in found}
     losing = {call_id for lost in found for call_id in lost.calls}

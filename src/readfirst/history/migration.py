@@ -15,7 +15,9 @@ from readfirst.quick.history.records import (
     BROUGHT,
     CALL,
     LISTED,
+    LOSS,
     SHELVED,
+    TURN,
     UNDO,
     CallRecord,
     FileChange,
@@ -23,7 +25,7 @@ from readfirst.quick.history.records import (
     short_id,
 )
 from readfirst.quick.history.snapshot import RunningCall, Snapshot
-from readfirst.quick.history.store import Store, encode, location, project_of, verified
+from readfirst.quick.history.store import LOG, MARKS, Store, encode, location, project_of, verified
 from readfirst.quick.system import state
 from readfirst.quick.system.shims import loads
 
@@ -57,9 +59,14 @@ def _migrate_store(old: Path, store: Store) -> None:
     replaced: dict[tuple[str, str], list[str]] = {}  # for each path and digest, the calls that did
     for day in sorted(old.glob("calls/*")):
         records = [record for each in _records(day) for record in _converted(each, replaced)]
-        data = b"".join(b"\n" + encode(record) for record in records)
-        state.write(store.path(f"log/{day.name}"), data, os.O_APPEND)
-        shutil.copystat(day, store.path(f"log/{day.name}"))
+        turns = dict.fromkeys(record["turn"] for record in records if record["kind"] == CALL)
+        marks = [{"kind": TURN, "turn": turn, "prompt": "", "at": ""} for turn in turns]
+        marks += [record for record in records if record["kind"] in (LOSS, UNDO)]
+        calls = [record for record in records if record["kind"] != LOSS]
+        for name, own in ((f"{LOG}/{day.name}", calls), (f"{MARKS}/{day.name}", marks)):
+            data = b"".join(b"\n" + encode(record) for record in own)
+            state.write(store.path(name), data, os.O_APPEND)
+            shutil.copystat(day, store.path(name))
     for path in old.glob("running/*"):
         for fields in _records(path):
             call = _call(fields["call"])

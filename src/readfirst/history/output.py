@@ -6,8 +6,9 @@ from readfirst.quick.core.files import Files, inside, is_temporary
 
 # Programs write these beside people's files, often before the history could see them do it.
 _BY_PRODUCTS = (
-    *(".log", ".pid", ".lock", "-lock.json", "-lock.yaml", "go.sum", "-wal", "-shm", "-journal"),
+    *(".log", ".pid", ".lock", "-lock.json", "-lock.yaml", "go.sum", "-wal", "-shm", ".db-journal"),
     *(".pyc", ".snap", ".swp", ".coverage", ".tsbuildinfo", ".DS_Store"),
+    *(".eslintcache", "junit.xml", "coverage.xml", "lcov.info"),
 )
 _PLANS = os.path.join(os.sep, ".claude", "plans", "")  # the client has the agent redraft these
 

@@ -37,6 +37,12 @@ class Provenance:
             found[change.path].append((call, change))
         return dict(found)
 
+    @cached_property
+    def moves(self) -> dict[tuple[str, int], FileChange]:
+        """The changes that made a file from another, by that file's path and the call's end."""
+        steps = (step for own in self.by_path.values() for step in own)
+        return {(change.source, call.ended): change for call, change in steps if change.source}
+
     def earlier(self, path: str, moment: int) -> list[Step]:
         return [step for step in self.by_path.get(path, ()) if step[0].ended < moment]
 

@@ -2,10 +2,13 @@
 
 import os
 import re
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import takewhile
 
+from readfirst.history import log
 from readfirst.history.output import is_by_product, is_scratch
 from readfirst.quick.client import interpret
 from readfirst.quick.client.tools import Call
@@ -15,9 +18,10 @@ from readfirst.quick.core.changes import IN_PLACE
 from readfirst.quick.core.events import Copied
 from readfirst.quick.core.files import short_name
 from readfirst.quick.history import folders, running
+from readfirst.quick.history.keeper import LARGE_FILE
 from readfirst.quick.history.records import LISTED, Version, covering
 from readfirst.quick.history.snapshot import RunningCall
-from readfirst.quick.history.store import BLOCK, is_too_wide, repository_of
+from readfirst.quick.history.store import BLOCK, Store, is_too_wide, repository_of
 from readfirst.quick.history.sweep import Sweep
 from readfirst.quick.system import faults, git, state
 from readfirst.quick.system.shims import fingerprint
@@ -183,6 +187,8 @@ def _hold(
     keeper, snapshot = sweep.keeper, sweep.snapshot
     folder = keeper.store.path(f"held/{running.name_of(begun.call)}")
     room, left_out = keeper.room, []
+    if sum(version.size for version in files.values()) > LARGE_FILE:
+        room -= _taken(keeper.store, begun)
     for path in sorted(files, key=lambda path: (path in snapshot.clean, files[path].size)):
         version = snapshot.files[path]
         if version.is_folder:
@@ -200,6 +206,19 @@ def _hold(
         if not version.digest:
             left_out.append(path)
     return left_out
+
+
+def _taken(store: Store, begun: RunningCall) -> int:
+    """Add up what recent losses and other running calls need. This call must not push them out."""
+    versions: dict[tuple[int, ...], Version] = {}
+    for each in running.look(store, but=running.name_of(begun.call)):
+        named = [v for path, v in each.before.files.items() if covering(path, each.before.named)]
+        versions |= {version.stamp: version for version in named}
+    yesterday = time.time_ns() - 24 * 60 * 60 * 10**9
+    for loss in takewhile(lambda each: each.time > yesterday, log.losses(store)):
+        lost = [f.change.before for f in loss.files if not os.path.lexists(f.change.path)]
+        versions |= {version.stamp: version for version in lost if version and version.digest}
+    return sum(version.size for version in versions.values())
 
 
 def _link(path: str, folder: str, number: int) -> bool:
@@ -229,6 +248,7 @@ def _denial(sizes: dict[str, int], project: str, config: Config) -> str:
     names = listing([short_name(path, project) for path in largest])
     return printable(
         f"readfirst: this would destroy {names} ({megabytes(sum(sizes.values()))}) for good. "
-        f"No backup can be kept: the store holds {config.backup_max_mb:,} MB, and leaves the "
-        "disk's last gigabyte free. If the user wants that gone, send the same call again."
+        f"No backup can be kept: the store holds {config.backup_max_mb:,} MB, recent losses "
+        "included, and leaves the disk's last gigabyte free. If the user wants that gone, send "
+        "the same call again."
     )

@@ -65,7 +65,6 @@ def _unstaged(
         if version and version.digest not in in_index:
             base = committed.get(path)
             change = FileChange(path, version, base, base)
-            change.unsure = True  # the file has moved on from it, so it is not merged back in
             now = blob_ids(text_on_disk(path).encode(errors="surrogateescape"), version)
             # `git add` has put the file's later state in its place, as is meant to happen.
             change.replaceable = bool(now & in_index) and not (base and base.digest in now)

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from itertools import takewhile
 
 from readfirst.history import log, notices
 from readfirst.history.dropped_tests import dropped_tests
@@ -11,7 +12,7 @@ from readfirst.history.undone import is_back, undone_changes
 from readfirst.quick.client.tools import FILE_CHANGES, Call
 from readfirst.quick.context import Context
 from readfirst.quick.history.records import CallRecord, covering, short_id
-from readfirst.quick.history.store import Store, repository_of
+from readfirst.quick.history.store import MARKS, Store, repository_of
 from readfirst.quick.system.state import Record
 
 
@@ -36,10 +37,13 @@ def after_turn(context: Context, store: Store, notes: list[Record]) -> list[str]
     session, since = notes[0]["session"], notes[0]["at"]
     found = log.calls(store, log.quoted(session), since)
     calls = log.in_order(call for call in found if call.session == session)
+    if not calls:
+        return []
     judge = Judge(store, session, context.disk, context.deadline)
     loss = judge.loss(calls)
     loss.id, loss.is_final = judge.new_loss(calls, "turn").id, True
-    earlier = [each for each in log.losses(store, since=since) if each.session == session]
+    start = min(call.started for call in calls)
+    earlier = list(takewhile(lambda each: each.time >= start, log.losses(store, session)))
     extra = [lost for each in earlier for lost in each.files if lost.unseen]
     if context.config.dropped_tests:
         extra += dropped_tests(context, judge, calls)
@@ -60,7 +64,7 @@ def after_turn(context: Context, store: Store, notes: list[Record]) -> list[str]
 
 def save(store: Store, loss: Loss) -> None:
     """Log a loss, and note where it was, so that `undo` finds it from there too."""
-    store.append(loss.to_json())
+    store.append(loss.to_json(), MARKS)
     folders = {os.path.dirname(lost.change.path) for lost in loss.files}
     places = {repository_of(folder) or folder for folder in list(folders)[:100]}
     store.write_label({place for place in places if not covering(place, {store.project})})

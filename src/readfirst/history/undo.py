@@ -1,30 +1,29 @@
-"""Reversing changes, as `git revert` does. What has been done to a file since then stays."""
+"""An undo of many files: plan it, keep what it replaces, and carry it out."""
 
 import os
 import secrets
 import stat
-import tempfile
 import time
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
-from readfirst.history.contents import Contents, on_disk
+from readfirst.history.contents import Contents
+from readfirst.history.reversal import Conflict, File, reverse
 from readfirst.history.writing import is_behind_link, put
 from readfirst.quick.history import folders, repository
 from readfirst.quick.history.keeper import Keeper
-from readfirst.quick.history.records import LISTED, UNDO, CallRecord, FileChange, Version
+from readfirst.quick.history.records import UNDO, CallRecord, FileChange, Version, covering
 from readfirst.quick.history.store import Unavailable, digest_of
-from readfirst.quick.system import git
 
 
 class Result(Enum):
     RESTORED = "restored"
     MERGED = "merged"
     REMOVED = "removed"
-    SPARED = "spared"  # a new file that has changed since, which is no failure
+    SPARED = "spared"  # a new file that stays, which is no failure
     REFUSED = "refused"
 
 
@@ -36,15 +35,6 @@ class Reversal:
     calls: list[str]
 
 
-@dataclass(frozen=True)
-class _File:
-    """A version with its bytes."""
-
-    version: Version
-    data: bytes
-    is_merged: bool = False
-
-
 @dataclass
 class Step:
     """What an undo does to one path."""
@@ -54,139 +44,152 @@ class Step:
     result: Result
     now: Version | None = None
     target: Version | None = None
-    merged: bytes | None = None  # the target's bytes, where no store has them yet
-    reason: str = ""  # completes "it ..."
+    data: bytes | None = None  # the target's bytes, where no store has them yet
+    twin: str = ""  # the other end of a move that is taken back by a rename
+    reason: str = ""  # why it is spared or refused, completing "it ..."
     has_old_version: bool = False  # `recover` can give what the undo could not put back
 
 
-@dataclass
 class Undo:
-    """Plan it, show `steps`, and then carry it out."""
+    """Plans the undo of some changes, given in order. Show `steps`, and then carry it out."""
 
-    keeper: Keeper
-    force: bool = False
-    steps: list[Step] = field(default_factory=list)
-    settled: dict[str, list[str]] = field(default_factory=dict)  # already as they were before
-
-    def plan(self, reversals: list[Reversal]) -> None:
-        """Work out what to do to each file. The reversals are given in the order of the changes."""
-        self._contents = Contents(self.keeper.store, (each.change for each in reversals))
-        by_path = defaultdict(list)
+    def __init__(self, keeper: Keeper, reversals: list[Reversal], force: bool) -> None:
+        self.steps: list[Step] = []
+        self._keeper, self._force = keeper, force
+        self._contents = Contents(keeper.store, (each.change for each in reversals))
+        self._settled: dict[str, list[str]] = {}  # the calls of files that are as they were
+        self._restored_digests: set[str] = set()
+        self._changes: dict[str, list[FileChange]] = defaultdict(list)
+        calls: dict[str, list[str]] = defaultdict(list)
         for each in reversals:
-            by_path[each.change.path].append(each)
-        for path, own in sorted(by_path.items()):
-            calls = [call for each in own for call in each.calls]
-            try:
-                step = self._plan_file(path, [each.change for each in reversed(own)], calls)
-            except _Conflict as error:
-                step = Step(path, calls, Result.REFUSED, reason=str(error), has_old_version=True)
-            except Unavailable as error:
-                step = Step(path, calls, Result.REFUSED, reason=str(error))
-            except OSError as error:
-                step = Step(
-                    path, calls, Result.REFUSED, reason=f"cannot be read ({error.strerror})"
-                )
-            if step:
-                self.steps.append(step)
-            else:
-                self.settled[path] = calls
+            self._changes[each.change.path].append(each.change)
+            calls[each.change.path] += each.calls
+        moved = self._move_folders_back(calls)
+        for path in sorted(calls):
+            if not covering(path, moved):
+                self._plan(Step(path, calls[path], Result.RESTORED))
+        self._rename_back()
+        self._spare_only_copies()
         self._drop_dangling_links()
 
     def carry_out(self, redoes: str = "") -> None:
-        """Keep the present files, log the undo, and only then change them."""
+        """Keep the present files, and then change them."""
         record = CallRecord(UNDO, f"undo-{secrets.token_hex(4)}", time.time_ns(), "readfirst")
-        record.redoes = redoes
         for step in self._to_do():
             self._keep(step)
-        self._log(record)
-        planned = len(self._to_do())
+        if not self._to_do():
+            return
+        self._log(record)  # first, so that an undo that is interrupted can be taken back
         removals = [step for step in self._to_do() if step.result is Result.REMOVED]
         writes = [step for step in self._to_do() if step.result is not Result.REMOVED]
-        for step in (*reversed(removals), *writes):
+        renames = [step for step in writes if step.twin]
+        for step in (*renames, *reversed(removals), *(step for step in writes if not step.twin)):
             self._apply(step)
-        for step in reversed(writes):  # a folder's mode may forbid writing in it
+        for step in reversed(writes):  # last, as a folder's mode may forbid writing in it
             if step.target and step.target.is_folder and step.result is not Result.REFUSED:
                 os.chmod(step.path, stat.S_IMODE(step.target.mode))
-        if len(self._to_do()) != planned:
-            self._log(record)
+        record.redoes = redoes
+        record.undoes = self._settled | {step.path: step.calls for step in self._to_do()}
+        self._log(record)
 
     def _to_do(self) -> list[Step]:
         return [step for step in self.steps if step.result not in (Result.REFUSED, Result.SPARED)]
 
-    def _plan_file(self, path: str, changes: list[FileChange], calls: list[str]) -> Step | None:
-        if os.path.lexists(folders.repository_folder_above(path)):
+    def _plan(self, step: Step) -> None:
+        try:
+            if not self._find_target(step):
+                self._settled[step.path] = step.calls
+                return
+        except (Conflict, Unavailable) as error:
+            step.result, step.reason = Result.REFUSED, str(error)
+            step.has_old_version = isinstance(error, Conflict)
+        except OSError as error:
+            step.result, step.reason = Result.REFUSED, f"cannot be read ({error.strerror})"
+        self.steps.append(step)
+
+    def _find_target(self, step: Step) -> bool:
+        """Work out what a file is to become. False if there is nothing to do."""
+        changes = self._changes[step.path]
+        if os.path.lexists(folders.repository_folder_above(step.path)):
             if all(change.before is None or change.before.is_folder for change in changes):
-                return None
-            raise _Conflict("lies in a repository's own folder, which undo never touches")
-        state = present = _look(path)
-        for change in changes:
-            if change.before is None and state and not self._is_as_left(state, change):
-                if state.version.is_folder:
-                    return None
-                if not self.force or change.unsure:
-                    return Step(path, calls, Result.SPARED, reason="has changed since it was made")
-            state = self._reverse(state, change)
-        if _equal(state, present):
-            return None
-        step = Step(path, calls, Result.RESTORED)
+                return False
+            raise Unavailable("lies in a repository's own folder, which undo never touches")
+        file = present = File.at(step.path)
         step.now = present.version if present else None
-        step.target = state.version if state else None
-        if state is None:
+        for change in reversed(changes):
+            if change.before is None and file and not file.is_as_left_by(change):
+                if file.version.is_folder:
+                    return False
+                if change.unsure or not self._force:
+                    step.result, step.reason = (
+                        Result.SPARED,
+                        "may hold work that is not the agent's",
+                    )
+                    return True
+            file = reverse(file, change, self._contents, self._force)
+        if file is None:
             step.result = Result.REMOVED
-        elif state.is_merged:
-            step.result, step.merged = Result.MERGED, state.data
-        elif present and present.data == state.data:  # only its mode goes back
-            step.merged = None if state.version.is_folder else state.data
-        return step
+            return present is not None
+        step.target = file.version
+        self._restored_digests.add(digest_of(file.data))
+        if file.is_merged:
+            step.result, step.data = Result.MERGED, file.data
+        if present and present.data == file.data:
+            step.data = file.data
+            return present.version.mode != file.version.mode
+        return True
 
-    def _reverse(self, state: _File | None, change: FileChange) -> _File | None:
-        """Take one change out of a file's state."""
-        if change.before is None:
-            return None
-        if change.before.is_folder and not change.before.digest and change.before.size:
-            raise Unavailable("was too crowded to keep")
-        old = _File(change.before, self._contents.exact(change.path, change.before))
-        if state is None and (change.after is None or change.unsure or change.before.is_folder):
-            return old
-        if state and self._has(state, change.before) and not self._has(state, change.after):
-            return _with_mode(state, state, change)
-        if state and self._is_as_left(state, change):
-            return _with_mode(old, state, change)
-        if self.force:
-            return old
-        if state is None:
-            raise _Conflict("has been removed since")
-        if change.unsure:
-            raise _Conflict("holds work that may be yours")
-        versions = (change.before, change.after, state.version)
-        if change.after is None or not all(each and each.is_file for each in versions):
-            raise _Conflict("has been replaced since")
-        if not self._contents.has(change.after):
-            raise _Conflict("has changed since, and there is nothing to merge it by")
-        data = _merge(state.data, self._contents.exact(change.path, change.after), old.data)
-        merged = _File(Version(state.version.mode, len(data), digest=digest_of(data)), data, True)
-        return _with_mode(merged, state, change)
+    def _move_folders_back(self, calls: dict[str, list[str]]) -> set[str]:
+        """Plan a rename for each moved folder that is crowded or a repository. List both ends."""
+        firsts = {path: changes[0] for path, changes in self._changes.items()}
+        made = {c.after.inode: path for path, c in firsts.items() if c.after and not c.before}
+        ends: set[str] = set()
+        for path, change in sorted(firsts.items()):
+            old = change.before
+            new = made.get(old.inode) if old and old.is_folder else None
+            if not (old and new) or covering(path, ends) or os.path.lexists(path):
+                continue
+            now = Version.at(new)
+            is_whole = old.digest and not os.path.lexists(os.path.join(new, ".git"))
+            if now and now.is_folder and now.inode == old.inode and not is_whole:
+                self.steps.append(Step(path, calls[path], Result.RESTORED, None, old, twin=new))
+                self.steps.append(Step(new, calls[new], Result.REMOVED, old, None, twin=path))
+                ends |= {path, new}
+        self._settled |= {path: ids for path, ids in calls.items() if covering(path, ends)}
+        return ends
 
-    def _is_as_left(self, state: _File, change: FileChange) -> bool:
-        """Whether a file holds nothing but what the change put there."""
-        if not change.unsure:
-            return self._has(state, change.after)
-        if change.before is None:
-            return False
-        committed = repository.committed_version(change.path, 30)
-        return not state.data or self._has(state, committed)
+    def _rename_back(self) -> None:
+        """Take back the moves of files that were too large to keep."""
+        removals = [step for step in self.steps if step.result is Result.REMOVED and step.now]
+        by_stamp = {step.now.stamp: step for step in removals if step.now and step.now.is_file}
+        for step in self.steps:
+            before = self._changes[step.path][0].before
+            is_unkept = step.result is Result.REFUSED and not (step.now or step.has_old_version)
+            if is_unkept and before and (new := by_stamp.pop(before.stamp, None)):
+                step.result, step.target, step.twin = Result.RESTORED, before, new.path
+                new.now, new.twin = before, step.path
 
-    def _has(self, state: _File, version: Version | None) -> bool:
-        """Whether a file has a version's bytes."""
-        if version is None or stat.S_IFMT(version.mode) != stat.S_IFMT(state.version.mode):
-            return False
-        if version.is_folder:
-            return True
-        if version.repo:
-            return version.digest in repository.blob_ids(state.data, version)
-        if version.digest:
-            return version.digest == digest_of(state.data)
-        return version.stamp == state.version.stamp
+    def _spare_only_copies(self) -> None:
+        """Do not remove a file that was moved or copied here, unless its original is at hand."""
+        results = {step.path: step.result for step in self.steps}
+        for step in self.steps:
+            if step.result is not Result.REMOVED or step.twin or not step.now:
+                continue
+            is_back = step.now.is_folder or step.now.digest in self._restored_digests
+            if not is_back and not self._has_original(step.path, results, set()):
+                step.result, step.reason = Result.SPARED, "was moved here, and is the only copy"
+
+    def _has_original(self, path: str, results: dict[str, Result], visited: set[str]) -> bool:
+        """Whether a new file was made afresh, or what it came from will exist after the undo."""
+        creation = self._changes[path][0]
+        source = creation.source
+        if not source or source in visited:
+            return not creation.is_older
+        if source in self._changes and self._changes[source][0].before is None:
+            return self._has_original(source, results, visited | {path})
+        if source in results:
+            return results[source] is not Result.REFUSED
+        return os.path.lexists(source)
 
     def _drop_dangling_links(self) -> None:
         """Leave out a worktree's `.git` file if git has forgotten it, as it would break git."""
@@ -201,104 +204,63 @@ class Undo:
 
     def _keep(self, step: Step) -> None:
         """Store what a step replaces. In the client's sandbox, the hook has already done that."""
-        store, now = self.keeper.store, step.now
-        with suppress(OSError):
-            if step.merged is not None:
-                store.keep(step.merged)
-        if now is None or now.is_folder or store.renew(now.digest, now.size):
+        store, now = self._keeper.store, step.now
+        if step.result is Result.MERGED and step.data is not None:
+            with suppress(OSError):
+                store.keep(step.data)
+        if now is None or now.is_folder or step.twin or store.renew(now.digest, now.size):
             return
         kept = Version(now.mode, now.size, now.mtime, inode=now.inode)
-        self.keeper.keep(step.path, kept)
-        if kept.digest or self.force:
+        self._keeper.keep(step.path, kept)
+        if kept.digest or self._force:
             return
-        present = _look(step.path)
-        if not (present and self._has(present, repository.committed_version(step.path, 30))):
+        present = File.at(step.path)
+        if not (present and present.has(repository.committed_version(step.path, 30))):
             step.result, step.reason = Result.REFUSED, "cannot be kept as it is now"
 
     def _log(self, record: CallRecord) -> None:
+        """Log the undo. A later record with the same id stands for an earlier one."""
         record.ended = time.time_ns()
         record.changes = [FileChange(step.path, step.now, step.target) for step in self._to_do()]
-        record.undoes = self.settled | {step.path: step.calls for step in self._to_do()}
-        if record.changes:
-            with suppress(OSError):  # in the client's sandbox, the hook logs it afterwards
-                self.keeper.store.append(record.to_json())
+        with suppress(OSError):  # in the client's sandbox, the hook logs it afterwards
+            self._keeper.store.add_call(record)
 
     def _apply(self, step: Step) -> None:
-        path, now = Path(step.path), Version.at(step.path)
         try:
             if is_behind_link(step.path):
                 raise Unavailable("lies behind a symlink that has replaced its folder")
-            is_file = bool(now and not now.is_folder) or bool(step.now and not step.now.is_folder)
-            if is_file and (now and now.stamp) != (step.now and step.now.stamp):
-                raise Unavailable("is being changed by another program")
             if step.target is None:
-                self._remove(step, path)
+                _remove(step)
+            elif _has_changed(step):
+                raise Unavailable("is being changed by another program")
+            elif step.twin:
+                os.makedirs(os.path.dirname(step.path), exist_ok=True)
+                os.rename(step.twin, step.path)
+            elif step.data is None:
+                put(Path(step.path), step.target.mode, self._contents.exact(step.path, step.target))
             else:
-                data = step.merged or b""
-                if step.merged is None:
-                    data = self._contents.exact(step.path, step.target)
-                put(path, step.target.mode, data)
+                put(Path(step.path), step.target.mode, step.data)
         except Unavailable as error:
             step.result, step.reason = Result.REFUSED, str(error)
         except OSError as error:
             step.result, step.reason = Result.REFUSED, f"cannot be written ({error.strerror})"
 
-    def _remove(self, step: Step, path: Path) -> None:
-        if not (step.now and step.now.is_folder):
-            path.unlink()
-        elif any(path.iterdir()):
-            step.result = Result.SPARED
-        else:
-            path.rmdir()
+
+def _remove(step: Step) -> None:
+    if step.twin:  # the rename has taken it away, unless that failed
+        step.result = Result.SPARED if os.path.lexists(step.path) else Result.REMOVED
+    elif _has_changed(step):
+        raise Unavailable("is being changed by another program")
+    elif not (step.now and step.now.is_folder):
+        os.unlink(step.path)
+    elif os.listdir(step.path):
+        step.result = Result.SPARED
+    else:
+        os.rmdir(step.path)
 
 
-class _Conflict(Exception):
-    """The old version is there, but cannot be put back safely. The message completes "it ..."."""
-
-
-def _look(path: str) -> _File | None:
-    if is_behind_link(path):
-        return None
-    if not (version := Version.at(path)):
-        if os.path.lexists(path):
-            raise Unavailable("is now a special file")
-        return None
-    if version.is_folder:
-        version.digest = LISTED
-        return _File(version, b"")
-    data = on_disk(path, version)
-    version.digest = digest_of(data)
-    return _File(version, data)
-
-
-def _equal(one: _File | None, other: _File | None) -> bool:
-    if one is None or other is None:
-        return one is other
-    return (one.version.mode, one.data) == (other.version.mode, other.data)
-
-
-def _with_mode(content: _File, state: _File, change: FileChange) -> _File:
-    """Give some content the file's present mode, less what the change did to it."""
-    before, after, mode = change.before, change.after, state.version.mode
-    assert before
-    if stat.S_IFMT(mode) != stat.S_IFMT(before.mode):
-        return content
-    if after and after.mode == mode and not before.repo:
-        mode = before.mode
-    elif (
-        after and (before.mode ^ after.mode) & stat.S_IXUSR and (mode ^ before.mode) & stat.S_IXUSR
-    ):
-        mode = mode & ~0o111 | before.mode & 0o111  # all that git knows of a mode
-    old = content.version
-    version = Version(mode, len(content.data), digest=old.digest, repo=old.repo)
-    return replace(content, version=version)
-
-
-def _merge(ours: bytes, base: bytes, theirs: bytes) -> bytes:
-    with tempfile.TemporaryDirectory() as folder:
-        for name, data in {"ours": ours, "base": base, "theirs": theirs}.items():
-            Path(folder, name).write_bytes(data)
-        try:
-            return git.run(folder, "merge-file", "-p", "ours", "base", "theirs")
-        except git.GitError:
-            raise _Conflict("has changed since in the same place") from None
+def _has_changed(step: Step) -> bool:
+    """Whether a file is no longer as the plan found it. Folders change with the undo itself."""
+    versions = (Version.at(step.path), step.now)
+    stamps = {version.stamp if version and not version.is_folder else None for version in versions}
+    return len(stamps) > 1

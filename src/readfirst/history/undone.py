@@ -16,12 +16,12 @@ _RECENT_CALLS = 1000
 def standing_undos(store: Store) -> list[CallRecord]:
     """List the undos that no redo has taken back, the latest first."""
     found, redone = [], set()
-    for call in log.calls(store, log.of_kind(UNDO)):
+    for call in log.undos(store):
         if call.id in redone:
             continue
         if call.redoes:
             redone.add(call.redoes)
-        else:
+        elif call.changes:
             found.append(call)
     return found
 

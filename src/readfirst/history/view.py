@@ -65,17 +65,19 @@ class View:
         """What calls that are not in the log have done, as after a kill, the latest first."""
         found = []
         for begun in running.look(self.store):
+            if not (begun.call.ended or begun.before.named or begun.reverts):
+                continue  # it can own nothing, and is mostly the command that is asking
             if not begun.call.ended:
-                running.settle(self.keeper, Deadline(_PATIENCE), begun, only_named=True)
-                running.disown_unnamed(begun.call)
+                running.settle(self.keeper, Deadline(_PATIENCE), begun)
+                running.disown(self.store, begun)
             if begun.call.changes:
                 explain(self.store, begun, None, Deadline(_PATIENCE))
                 found.append(begun.call)
         return found[::-1]
 
-    def calls(self, containing: str = "") -> Iterator[CallRecord]:
+    def calls(self, containing: str = "", since: str = "") -> Iterator[CallRecord]:
         """Read the calls, the latest first. Some that lack the text may be among them."""
-        logged = log.calls(self.store, log.quoted(containing) if containing else b"")
+        logged = log.calls(self.store, log.quoted(containing) if containing else b"", since)
         waiting = {call.id for call in self.pending}
         logged = (call for call in logged if call.id not in waiting)
         return merge(self.pending, logged, key=lambda call: -call.started)
@@ -191,20 +193,24 @@ def find_turn(views: list[View], name: str) -> Turn:
     """Find a turn by the start of its short id or of the client's, or the last one."""
     if name == LAST:
         changing = ((view, call) for view, call in latest_calls(views) if call.changes)
-        if not (found := next(changing, None)):
+        if not (latest := next(changing, None)):
             raise UserError(f"no turn has changed a file in {start_folder()}")
-        views, name = [found[0]], found[1].turn
+        views, name = [latest[0]], latest[1].turn
     for searched in (views, None):
-        turns: dict[str, Turn] = {}
+        starts: dict[str, tuple[View, str]] = {}
         for view in searched or all_views() if name else ():
-            for call in view.calls(name):
-                if call.kind == CALL and (
-                    call.turn.startswith(name) or call.prompt.startswith(name)
-                ):
-                    turns.setdefault(call.turn, Turn(view, call.turn)).calls.append(call)
-        if turns:
-            turn = turns[_only(list(turns), name, "turn")]
-            return replace(turn, calls=log.in_order(turn.calls))
+            pending = [
+                c for c in view.pending if c.turn.startswith(name) or c.prompt.startswith(name)
+            ]
+            found = {call.turn: view.store.position() for call in pending}
+            found |= log.turn_starts(view.store, name)
+            starts |= {turn: (view, position) for turn, position in found.items()}
+        if starts:
+            turn = _only(list(starts), name, "turn")
+            view, position = starts[turn]
+            calls = [c for c in view.calls(turn, position) if c.turn == turn and c.kind == CALL]
+            if calls:
+                return Turn(view, turn, log.in_order(calls))
         if len(name) < _SHORT_ID:  # a few letters could by chance name another project's turn
             break
     raise UserError(f"no turn has the id {name!r}. `readfirst log` lists the turns.")
@@ -215,7 +221,7 @@ def find_call(views: list[View], name: str) -> tuple[View, CallRecord | Loss] | 
     for searched in (views, None):
         found: dict[str, tuple[View, CallRecord | Loss]] = {}
         for view in searched or all_views() if name else ():
-            losses = [*view.pending_losses, *log.losses(view.store, log.quoted(name))]
+            losses = [*view.pending_losses, *log.losses(view.store, name)]
             for loss in reversed(losses):
                 if loss.id.startswith(name):
                     found[loss.id] = view, loss

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from readfirst.client.settings import FAIL_CLOSED_CLIENT, OLDEST_CLIENT, TESTED_CLIENT, Source
-from readfirst.history import tidy
+from readfirst.history import usage
 from readfirst.history.view import views_here
 from readfirst.quick import config
 from readfirst.quick.core.files import short_name
@@ -53,7 +53,7 @@ def check_state_folder() -> Finding:
 
 def check_backups() -> Iterator[Finding]:
     """Report the store, and what the latest command here could not have brought back."""
-    yield Finding(OK, tidy.summary())
+    yield Finding(OK, usage.summary())
     if os.path.isdir(location()) and free_space(location()) < RESERVED_DISK:
         text = f"the disk has under 1 GB free, so files over {LARGE_FILE >> 20} MB are not kept"
         yield Finding(NOTE, text)

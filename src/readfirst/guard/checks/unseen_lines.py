@@ -6,9 +6,9 @@ changed, as it does when the denied change passes, or with the turn.
 """
 
 from readfirst.core.quotes import credit_quotes, lines_in_question, was_searched
+from readfirst.core.secrets import usually_holds_secrets
 from readfirst.guard.catch_up import CatchUp
 from readfirst.guard.checks.base import Explanation, Objection, Target
-from readfirst.guard.checks.secrets import usually_holds_secrets
 from readfirst.guard.checks.unseen_wording import explain_rows, explain_uncomparable
 from readfirst.guard.copies import original_lines
 from readfirst.quick.core.changes import CELL, EDIT, IN_PLACE, OTHER_WRITE, REPLACE, Change

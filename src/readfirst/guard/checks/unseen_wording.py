@@ -6,8 +6,8 @@ import time
 from collections.abc import Sequence
 
 from readfirst.core.coverage import Range, count_lines, seen_ranges
+from readfirst.core.secrets import usually_holds_secrets
 from readfirst.guard.checks.base import Explanation, Target
-from readfirst.guard.checks.secrets import usually_holds_secrets
 from readfirst.quick.client import reads
 from readfirst.quick.core.changes import CELL, EDIT, IN_PLACE, OTHER_WRITE, REPLACE
 from readfirst.quick.core.text import Cell, Text

@@ -35,6 +35,16 @@ FILE_TOOLS = tuple(name for name, kind in _KINDS.items() if kind in FILE_CHANGES
 SHELL_TOOLS = ("Bash", "PowerShell")  # Monitor reaches a hook as Bash
 MCP_PREFIX = "mcp__"
 EXIT_WORKTREE = "ExitWorktree"
+# How the client's answer to a call that never ran starts. No flag tells it.
+_REFUSALS = (
+    *(
+        "<tool_use_error>",
+        "PreToolUse:",
+        "The user doesn't want to",
+        "This command requires approval",
+    ),
+    *("Permission to use ", "Permission for this ", "Claude requested permissions to"),
+)
 _OUTPUT_TOOLS = ("BashOutput", "TaskOutput")
 _MAX_NAMED, _LONGEST_PATH = 100, 4096
 WORKTREES = ".claude/worktrees/"
@@ -100,9 +110,9 @@ class Call:
         return self.tool == EXIT_WORKTREE and self.text("action") != "keep"
 
     @property
-    def never_ran(self) -> bool:
-        """Whether the client found fault with the call before any hook saw it."""
-        return self.output.startswith("<tool_use_error>")
+    def was_refused(self) -> bool:
+        """Whether the client, a hook or the user kept the call from running."""
+        return self.output.startswith(_REFUSALS)
 
     @property
     def dialect(self) -> str:

@@ -10,6 +10,7 @@ from readfirst.quick.history import repository
 from readfirst.quick.history.changes import HEAD, STASH, same
 from readfirst.quick.history.records import BROUGHT, TYPED, covering
 from readfirst.quick.history.store import CHUNK, Unavailable
+from readfirst.quick.history.sweep import clock_tick
 from readfirst.quick.system import git
 
 TYPE_CHECKING = False
@@ -53,7 +54,8 @@ def explain(store: Store, begun: RunningCall, call: Call | None, deadline: Deadl
     has_switched = HEAD in moved_refs and "git commit" not in programs
     is_foreign = runs_foreign or has_switched or STASH in moved_refs
     originals = {v.digest: p for p, v in begun.before.files.items() if v.is_stored and v.size}
-    moved = {**_renames(record.changes), **begun.moved}
+    renames = _renames(record.changes)
+    moved, came_from = {**renames, **begun.moved}, {new: old for old, new in renames.items()}
     typed_paths = set(begun.typed)
 
     for change in record.changes:
@@ -64,15 +66,23 @@ def explain(store: Store, begun: RunningCall, call: Call | None, deadline: Deadl
             change.replaceable |= _has_moved_unkept(change, moved)
             if is_foreign and not change.named:
                 change.author = BROUGHT
-        elif source := _source(change, begun, originals):
+        elif source := came_from.get(change.path) or _source(change, begun, originals):
             change.author, change.source, change.restored = BROUGHT, source, True
         else:
             if change.path in typed_paths or is_mcp:
                 change.author = TYPED
             elif is_foreign:
                 change.author = BROUGHT
-            if (is_named or has_code or change.named) and not deadline.passed:
+            elif change.before is None:
+                mtime = change.after.mtime
+                change.is_older = mtime + clock_tick(mtime) < record.started
+            may_quote = (is_named or has_code or change.named) and (
+                change.author != BROUGHT or "\n" in typed
+            )
+            if may_quote and not deadline.passed:
                 _compare_with_command(store, change, typed, is_named)
+            if call and change.path in typed_paths and not change.quoted:
+                change.quoted = _has_patterns(store, change, call.line.words)
 
     may_add = bool(programs & _ADDING_TO_GIT) or (HEAD in moved_refs and not runs_foreign)
     _mark_restored(store, record.changes, deadline, asks_git=not may_add)
@@ -109,6 +119,9 @@ def _source(change: FileChange, begun: RunningCall, originals: dict[str, str]) -
             break
     if source == change.path and change.after:
         source = originals.get(change.after.digest, "")
+        unpacked, _, ending = change.path.rpartition(".")
+        if ending in ("gz", "bz2", "xz", "zst") and unpacked in begun.before.files:
+            source = unpacked
     is_edited = change.before is not None and change.path in begun.typed
     return "" if source == change.path or is_edited else source
 
@@ -118,22 +131,27 @@ def _compare_with_command(store: Store, change: FileChange, typed: str, is_named
     old, new = _text(store, change.before), _text(store, change.after)
     if old is None or new is None:
         return
-    gone = _only_in(old, new)
-    said, removed, added = _words(typed), _words(gone), _words(_only_in(new, old))
+    said, removed, added = _words(typed), _words(_only_in(old, new)), _words(_only_in(new, old))
     brought, vanished = added - removed, removed - added
     is_overwritten = bool(new.strip()) and new.strip() in typed
-    is_spelled_out = vanished <= said or (bool(change.named) and _has_patterns(typed, gone))
-    change.quoted = bool(vanished) and is_spelled_out and not is_overwritten
+    change.quoted = bool(vanished) and vanished <= said and not is_overwritten
     is_mostly_said = 2 * len(brought & said) > len(brought)
     if (is_named and (change.quoted or is_mostly_said)) or (brought and brought <= said):
         change.author = TYPED
 
 
-def _has_patterns(typed: str, text: str) -> bool:
-    """Whether a command quotes a part of each of some lines, as `sed '/DEBUG/d'` does."""
-    parts = [part.strip() for part in typed[:1000].translate(_PATTERN_MARKS).split("\0")]
-    patterns = [part for part in parts if len(part) >= _SHORTEST_QUOTE]
-    return all(any(each in line for each in patterns) for line in text.split("\n") if _words(line))
+def _has_patterns(store: Store, change: FileChange, words: list[str]) -> bool:
+    """Whether a command quotes a part of each line that went, as `sed '/DEBUG/d'` does."""
+    scripts = [
+        word for word in words if "/" in word and not word.endswith(os.path.basename(change.path))
+    ]
+    parts = "\0".join(scripts)[:1000].translate(_PATTERN_MARKS).split("\0")
+    patterns = [part for part in parts if len(part.strip()) >= _SHORTEST_QUOTE]
+    old, new = (_text(store, v) if patterns else None for v in (change.before, change.after))
+    if not old or new is None:
+        return False
+    gone = filter(_words, _only_in(old, new).split("\n"))
+    return all(any(pattern in line for pattern in patterns) for line in gone)
 
 
 def _mark_restored(

@@ -39,8 +39,13 @@ def same(store: Store, one: Version | None, other: Version | None) -> bool:
         return False
 
 
-def file_changes(store: Store, before: Snapshot, after: Snapshot) -> list[FileChange]:
-    """Compare two snapshots. `after` has looked again at every path that `before` has."""
+def file_changes(
+    store: Store, before: Snapshot, after: Snapshot, removed: dict[str, int]
+) -> list[FileChange]:
+    """Compare two snapshots. `after` has looked again at every path that `before` has.
+
+    What a `removed` repository had committed is not known, so no file in one counts as new.
+    """
     old, new = dict(before.files), dict(after.files)
     bases = _add_clean_versions(before, after, old, new)
     loose = {*bases, *(path for repo in after.repos.values() for path in repo.loose)}
@@ -51,7 +56,11 @@ def file_changes(store: Store, before: Snapshot, after: Snapshot) -> list[FileCh
             is_clean = len(covering(path, loose)) < len(
                 covering(os.path.dirname(path), after.repos)
             )
-            if is_clean or not _was_missing(change, before, after, changes):
+            if (
+                is_clean
+                or covering(path, removed)
+                or not _was_missing(change, before, after, changes)
+            ):
                 continue
             # Undo cannot take a new repository apart, as its clean files are not on record.
             change.unsure = covering(path, after.repos) not in {"", *before.roots}
@@ -179,7 +188,10 @@ def ref_moves(before: Snapshot, after: Snapshot) -> list[RefMove]:
         known.update(pairs)
         for name, old, new in (*pairs, (HEAD, was.head, now.head)):
             if old != new:
-                moves.append(RefMove(root, name, old, new))
+                is_on_branch = name == HEAD and old in was.branches.values()
+                ends_conflict = was.is_merging and bool(new)  # what it skips was looked at
+                is_judged = bool(old) and name != STASH and not (is_on_branch or ends_conflict)
+                moves.append(RefMove(root, name, old, new, is_judged))
     return moves
 
 

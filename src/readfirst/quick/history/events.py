@@ -10,7 +10,7 @@ from readfirst.quick.client.response import ASK, DENY
 from readfirst.quick.history import running
 from readfirst.quick.history.recorder import Recorder
 from readfirst.quick.history.records import SHELVED
-from readfirst.quick.system import environment, state
+from readfirst.quick.system import environment, git, state
 from readfirst.quick.system.deadline import Deadline
 
 TYPE_CHECKING = False
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from readfirst.quick.client.response import Response
     from readfirst.quick.client.tools import Call
     from readfirst.quick.context import Context
-    from readfirst.quick.history.records import CallRecord
+    from readfirst.quick.history.records import CallRecord, RefMove
 
     Logged = list[tuple[Call, list[CallRecord]]]
 
@@ -101,7 +101,7 @@ def session_end(context: Context) -> None:
         for last in state.records(recorder.notes_file(session))[-1:]:
             state.append(recorder.notes_file(session), {**last, "ended": True})
         if os.path.isdir(os.path.dirname(recorder.store.folder)):
-            from readfirst.history.tidy import tidy
+            from readfirst.quick.history.tidy import tidy
 
             tidy(recorder.store, context.config, Deadline(_SECONDS_AT_SESSION_END))
     except Exception as error:
@@ -112,16 +112,27 @@ def _may_have_lost(call: Call, records: list[CallRecord]) -> bool:
     if call.kind in tools.FILE_CHANGES:
         return False  # its text may be pasted elsewhere in the next message
     for record in records:
-        if record.moves or record.removed_repos or record.kind == SHELVED:
+        if record.removed_repos or record.kind == SHELVED or any(map(_may_strand, record.moves)):
             return True
         if any(change.is_sudden for change in record.changes):
             return True
     return False
 
 
+def _may_strand(move: RefMove) -> bool:
+    """Whether a ref has left commits behind, unlike one that a new commit has moved on."""
+    if not (move.is_judged and move.new):
+        return move.is_judged
+    try:
+        git.run(move.repo, "merge-base", "--is-ancestor", move.old, move.new)
+    except git.GitError:
+        return True
+    return False
+
+
 def _has_run_command(call: Call) -> bool:
     """Whether the hook has seen a command begin, and so has made the store."""
-    return call.kind == tools.SHELL and not call.is_read_only and not call.never_ran
+    return call.kind == tools.SHELL and not call.is_read_only and not call.was_refused
 
 
 def _tell_of_sessions(recorder: Recorder) -> list[str]:
@@ -146,7 +157,7 @@ def _tell(recorder: Recorder, session: str) -> list[str]:
 
 def _tidy_if_grown(recorder: Recorder) -> None:
     if recorder.needs_tidying():
-        from readfirst.history.tidy import tidy
+        from readfirst.quick.history.tidy import tidy
 
         tidy(recorder.store, recorder.context.config, Deadline())
 

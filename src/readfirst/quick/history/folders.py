@@ -29,8 +29,11 @@ def has_build_name(folder: str) -> bool:
 
 def is_ignored_by_name(folder: str, pattern: str) -> bool:
     """Whether an ignore pattern means this very folder, unlike `data/*` for `data/target`."""
-    last = pattern.rstrip(os.sep).rpartition(os.sep)[2]
-    return last == os.path.basename(folder) or (last.endswith(".egg-info") or "[" in last)
+    parts = [part for part in pattern.split(os.sep) if part.strip("*")]
+    name = os.path.basename(folder)
+    # Templates spell `Obj` and `obj` as [Oo]bj.
+    either_case = f"[{name[0].upper()}{name[0].lower()}]{name[1:]}"
+    return bool(parts) and parts[-1] in (name, either_case, "*.egg-info")
 
 
 def is_repository_folder(folder: str) -> bool:

@@ -6,6 +6,7 @@ import os
 
 from readfirst.quick import config as configuration
 from readfirst.quick.history.records import Version
+from readfirst.quick.history.store import project_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,7 +40,9 @@ class Keeper:
         """Whether the project's config and that of the file's own repository both allow a copy."""
         folder = os.path.dirname(path)
         configs = {self.config, self._config_of(folder)}
-        return self.is_on(folder) and not any(config.excludes(path) for config in configs)
+        original = os.path.splitext(path.removesuffix("~"))[0]  # .env.bak holds what .env does
+        is_excluded = any(each.excludes(path) or each.excludes(original) for each in configs)
+        return self.is_on(folder) and not is_excluded
 
     def keep(self, path: str, version: Version) -> None:
         """Copy a file or a symlink, and give its version the digest. Else it is only watched."""
@@ -63,7 +66,7 @@ class Keeper:
 
     def _config_of(self, folder: str) -> Config:
         if folder not in self._configs:
-            root = configuration.find_root(folder)
+            root = configuration.find_root(folder) or configuration.find_root(project_of(folder))
             if root and root not in self._configs:
                 self._configs[root] = configuration.load(root)
             self._configs[folder] = self._configs[root] if root else self.config

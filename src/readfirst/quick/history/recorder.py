@@ -9,9 +9,9 @@ from readfirst.quick.client import tools
 from readfirst.quick.history import changes, running
 from readfirst.quick.history.changes import STASH, same
 from readfirst.quick.history.keeper import USABLE_SHARE, Keeper
-from readfirst.quick.history.records import BETWEEN, BROUGHT, CALL, CallRecord, short_id
+from readfirst.quick.history.records import BETWEEN, BROUGHT, CALL, TURN, CallRecord, short_id
 from readfirst.quick.history.snapshot import RunningCall, Snapshot
-from readfirst.quick.history.store import Store, location, project_of, repository_of
+from readfirst.quick.history.store import MARKS, Store, location, project_of, repository_of
 from readfirst.quick.history.sweep import Sweep
 from readfirst.quick.system import state
 from readfirst.quick.system.shims import fingerprint
@@ -23,9 +23,9 @@ if TYPE_CHECKING:
     from readfirst.quick.client.tools import Call
     from readfirst.quick.context import Context
     from readfirst.quick.history.records import FileChange
-    from readfirst.quick.system.state import Record
 
 _MAX_REPOSITORIES = 8
+_REVERTING = {f"git {verb}" for verb in ("reset", "checkout", "restore", "stash", "branch")}
 _ARCHIVES = (".tar", ".tgz", ".gz", ".bz2", ".xz", ".zip")
 
 
@@ -82,12 +82,14 @@ class Recorder:
         for each in running.claim(self.store, prefix):
             self._settle(each)
             call = ended.get(each.call.id) or ended.get("")
-            if not (call or tools.is_inline_command(each.call.id)):
-                self._log_between(f"unended-{each.call.id}", running.disown_unnamed(each.call))
+            was_refused = bool(call and call.was_refused)
+            if was_refused or not (call or tools.is_inline_command(each.call.id)):
+                others = running.disown(self.store, each, was_refused)
+                self._log_between(f"unended-{each.call.id}", others)
             if (records := self._log(each, call)) and call:
                 logged.append((call, records))
             running.forget(self.store, each)
-            if call and call.in_background:
+            if call and call.in_background and not was_refused:
                 self.store.save(self.background, each.call.beside(CALL, each.call.id).to_json())
         return logged
 
@@ -166,6 +168,7 @@ class Recorder:
                 sweep.add_named(tools.resolve(word, call.cwd, self.context.disk))
         begun = RunningCall(record, sweep.snapshot)
         begun.client = self.payload.client
+        begun.reverts = not _REVERTING.isdisjoint(call.line.programs)
         if call.effects or call.removes_worktree or call.line.could_remove or call.line.could_write:
             from readfirst.history.removals import keep_named
 
@@ -209,7 +212,7 @@ class Recorder:
             from readfirst.history.undone import split_off_undo
 
             records = split_off_undo(self.store, record, is_redo="redo" in call.line.words)
-        elif call and (has_lost_staged or any(move.name == STASH for move in record.moves)):
+        elif (call and has_lost_staged) or (any(move.name == STASH for move in record.moves)):
             from readfirst.history import shelved
 
             records += shelved.records(self.keeper, begun, deadline)
@@ -219,10 +222,13 @@ class Recorder:
         return records
 
     def _append(self, record: CallRecord, client: int) -> None:
-        note: Record = {"at": self.store.position(), "turn": record.turn}
-        note |= {"session": record.session, "client": client}
-        state.append(self.notes_file(record.session), note)
-        self.store.append(record.to_json())
+        """Log a call. The first of a turn also marks where that begins."""
+        store, notes = self.store, self.notes_file(record.session)
+        start = {"turn": record.turn, "prompt": record.prompt, "at": store.position()}
+        store.add_call(record)
+        if not any(note["turn"] == record.turn for note in state.records(notes)):
+            store.append({"kind": TURN, **start}, MARKS)
+            state.append(notes, {**start, "session": record.session, "client": client})
 
     @property
     def background(self) -> str:
@@ -267,4 +273,4 @@ class Recorder:
         record = CallRecord(BETWEEN, record_id, time.time_ns())
         record.changes = [each for each in found if each.before and each.before.is_stored]
         if record.changes:
-            self.store.append(record.to_json())
+            self.store.add_call(record)

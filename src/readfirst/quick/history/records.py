@@ -20,6 +20,7 @@ PROGRAM, TYPED, BROUGHT = "program", "typed", "brought"
 # The kinds of record: an agent's call, an undo or a redo, what changed between calls, and
 # versions that only a stash or the index had.
 CALL, UNDO, BETWEEN, SHELVED = "call", "undo", "between", "shelved"
+TURN, LOSS = "turn", "loss"  # the kinds of mark, beside UNDO
 LISTED = "listed"  # the digest of a folder whose entries each have a version of their own
 
 
@@ -100,7 +101,16 @@ class FileChange:
     """What one call did to one path. A version of None is a missing file."""
 
     _VERSIONS = ("before", "after", "base")
-    _FACTS = ("author", "named", "source", "quoted", "restored", "replaceable", "unsure")
+    _FACTS = (
+        "author",
+        "named",
+        "source",
+        "quoted",
+        "restored",
+        "replaceable",
+        "is_older",
+        "unsure",
+    )
 
     author = PROGRAM
     named = ""  # the path, or the folder above it, that the call said it would change
@@ -108,6 +118,7 @@ class FileChange:
     quoted = False  # the call spelled out the text that it replaced
     restored = False  # the whole file was replaced by a text that git or another file had
     replaceable = False  # the old version was output, clean in git, or moved away unharmed
+    is_older = False  # a new path has a file from before the call, so it was moved here
     unsure = False  # someone else may have had a part in it, so undo takes nothing away
 
     def __init__(
@@ -151,14 +162,15 @@ class FileChange:
 class RefMove:
     """A branch, HEAD or a stash that points elsewhere after a call. "" is no commit."""
 
-    def __init__(self, repo: str, name: str, old: str, new: str) -> None:
+    def __init__(self, repo: str, name: str, old: str, new: str, is_judged: bool) -> None:
         self.repo = repo
         self.name = name
         self.old = old
         self.new = new
+        self.is_judged = is_judged  # whether it could lose commits that no other move answers for
 
     def to_json(self) -> Record:
-        return {"repo": self.repo, "name": self.name, "old": self.old, "new": self.new}
+        return {name: getattr(self, name) for name in ("repo", "name", "old", "new", "is_judged")}
 
 
 class CallRecord:

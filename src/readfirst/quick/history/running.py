@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from readfirst.quick.history.store import Store
     from readfirst.quick.system.deadline import Deadline
 
+_LONGEST_CALL = 600 * 1_000_000_000  # nanoseconds. One that began earlier was interrupted.
 _CLAIMED = "~"  # in a file's name, before the id of the process that is working on it
 
 
@@ -89,20 +90,15 @@ def is_alive(process: int) -> bool:
     return True
 
 
-def settle(
-    keeper: Keeper, deadline: Deadline, running: RunningCall, only_named: bool = False
-) -> Snapshot:
+def settle(keeper: Keeper, deadline: Deadline, running: RunningCall) -> Snapshot:
     """Find what a call that is over has changed, and return the snapshot that tells it."""
     store, call, before = keeper.store, running.call, running.before
-    if only_named:
-        before.files = {p: v for p, v in before.files.items() if covering(p, before.named)}
-        before.roots, before.repos = set(), {}
     after = look_again(keeper, deadline, before, call.id)
     _adopt_held(store, running, after)
     call.ended = time.time_ns()
     call.moves = changes.ref_moves(before, after)
     call.removed_repos = changes.removed_repositories(before, after)
-    call.changes = changes.file_changes(store, before, after)
+    call.changes = changes.file_changes(store, before, after, call.removed_repos)
     if call.changes:
         _leave_out_others(store, running)
     for root, repo in before.repos.items():
@@ -112,19 +108,29 @@ def settle(
     return after
 
 
-def disown_unnamed(call: CallRecord) -> list[FileChange]:
+def disown(store: Store, running: RunningCall, was_refused: bool = False) -> list[FileChange]:
     """Leave a call that never ended only what it named, and return the other changes.
 
-    The user has had the files since.
+    The user has had the files since. A command such as `git reset` names what git then reverts,
+    and a call that was refused owns nothing.
     """
-    others = [change for change in call.changes if not change.named]
-    call.changes = [change for change in call.changes if change.named]
-    for change in call.changes:
-        change.unsure = True
+    call, others = running.call, []
+    found, call.changes = call.changes, []
+    for change in found:
+        is_reverted = (
+            running.reverts and change.base and changes.same(store, change.base, change.after)
+        )
+        if is_reverted and not was_refused:
+            call.changes.append(change)
+        elif change.named and not was_refused:
+            change.unsure = True
+            call.changes.append(change)
+        else:
+            others.append(change)
     paths = {change.path for change in call.changes}
     removed = call.removed_repos.items()
     call.removed_repos = {root: n for root, n in removed if os.path.join(root, ".git") in paths}
-    call.moves = []
+    call.moves = call.moves if running.reverts and not was_refused else []
     return others
 
 
@@ -143,7 +149,7 @@ def look_again(keeper: Keeper, deadline: Deadline, before: Snapshot, call_id: st
 
 def meanwhile(store: Store, since: Snapshot, others: list[RunningCall]) -> list[CallRecord]:
     """List the calls that have ended since a snapshot, in that order, logged or not."""
-    records = (record for record in store.records(since=since.position) if "changes" in record)
+    records = store.records(since=since.position)
     calls = [*map(CallRecord.from_json, records), *(each.call for each in others)]
     calls = [call for call in calls if call.ended > since.taken and call.kind != SHELVED]
     return sorted({call.id: call for call in calls}.values(), key=lambda call: call.ended)
@@ -155,9 +161,14 @@ def _leave_out_others(store: Store, running: RunningCall) -> None:
     others = look(store, but=name_of(call))
     ended = [each for each in meanwhile(store, running.before, others) if each.id != call.id]
     call.changes = changes.without_others(store, call.changes, ended)
-    rivals = [each for each in others if each.call.session == call.session and not each.call.ended]
-    theirs = {path for each in rivals if each.call.turn == call.turn for path in each.before.named}
+    rivals = [each for each in others if _is_at_work(each)]
+    theirs = {path for each in rivals for path in each.before.named}
     call.changes = [each for each in call.changes if each.named or not covering(each.path, theirs)]
+
+
+def _is_at_work(running: RunningCall) -> bool:
+    is_recent = time.time_ns() - running.call.started < _LONGEST_CALL
+    return is_recent and not running.call.ended and is_alive(running.client)
 
 
 def _adopt_held(store: Store, running: RunningCall, after: Snapshot) -> None:

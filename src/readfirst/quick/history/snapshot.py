@@ -101,12 +101,13 @@ class Snapshot:
 class RunningCall:
     """A call that has been let through and is not in the log yet."""
 
-    _FIELDS = ("client", "held", "typed", "sources", "moved")
+    _FIELDS = ("client", "held", "typed", "sources", "moved", "reverts")
 
     def __init__(self, call: CallRecord, before: Snapshot) -> None:
         self.call = call  # it gains its changes and its `ended` once it is over
         self.before = before
         self.client = 0  # the id of the client's process, where it is known
+        self.reverts = False  # the command has git put files or refs back
         self.held: list[str] = []  # the files that hard links hold, in the links' order
         self.typed: list[str] = []  # files that the command types into, or edits in place
         self.sources: dict[str, str] = {}  # for each copy that the command makes, the original

@@ -10,6 +10,7 @@ import os
 import time
 
 from readfirst.quick.client.tools import WORKTREES
+from readfirst.quick.history.records import UNDO
 from readfirst.quick.system import environment, git, state
 from readfirst.quick.system.disk import blocks_backwards, list_folder
 from readfirst.quick.system.shims import blake2b, dumps, fingerprint, loads
@@ -18,10 +19,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from readfirst.quick.history.records import CallRecord
     from readfirst.quick.system.state import Record
 
 BLOCK = 4096  # what the smallest file takes on disk
 CHUNK = 1 << 20
+# The log of calls, and a short one of turns, losses and undos, which is searched far more often.
+LOG, MARKS = "log", "marks"
 _WITNESSES = 20
 
 
@@ -40,6 +44,10 @@ def stores_folder() -> str:
 
 def digest_of(data: bytes) -> str:
     return blake2b(data, digest_size=16).hexdigest()
+
+
+def size_on_disk(size: int) -> int:
+    return size + -size % BLOCK
 
 
 def is_too_wide(folder: str) -> bool:
@@ -191,10 +199,16 @@ class Store:
 
     # The log
 
-    def append(self, record: Record) -> None:
+    def append(self, record: Record, log: str = LOG) -> None:
         line = b"\n" + encode(record)  # the newline ends whatever an interrupted writer left
-        state.write(self.path(f"log/{_today()}"), line, os.O_APPEND)
+        state.write(self.path(f"{log}/{_today()}"), line, os.O_APPEND)
         self.added += len(line)
+
+    def add_call(self, call: CallRecord) -> None:
+        record = call.to_json()
+        self.append(record)
+        if call.kind == UNDO:
+            self.append(record, MARKS)
 
     def position(self) -> str:
         """Tell where the log ends now."""
@@ -204,17 +218,17 @@ class Store:
         except OSError:
             return f"{day}:0"
 
-    def records(self, containing: bytes = b"", since: str = "") -> Iterator[Record]:
-        """Read the log backwards, as far as a position, passing over lines that lack some bytes.
+    def records(self, containing: bytes = b"", since: str = "", log: str = LOG) -> Iterator[Record]:
+        """Read a log backwards, as far as a position, passing over lines that lack some bytes.
 
         People mostly ask about the latest calls, so a long log costs them nothing.
         """
         first_day, _, offset = since.partition(":")
-        for day in reversed(self.names("log")):
+        for day in reversed(self.names(log)):
             if day < first_day:
                 return
             start = int(offset) if day == first_day else 0
-            for block in blocks_backwards(self.path(f"log/{day}"), start):
+            for block in blocks_backwards(self.path(f"{log}/{day}"), start):
                 lines = block.split(b"\n") if containing in block else []
                 for line in reversed(lines):
                     if containing in line and (record := self._decode(line)):

@@ -124,7 +124,13 @@ class Sweep:
 
     def _add_repository(self, root: str, repo: Repository) -> None:
         self.snapshot.repos[root] = repo
-        self._judge_build_folders(root, list(filter(folders.has_build_name, repo.ignored)))
+        # Under a pattern such as `dist/*`, git lists the entries and not the folder.
+        samples = {path.rpartition(os.sep)[0]: path for path in repo.ignored}
+        samples |= {path: path for path in repo.ignored}
+        samples = {
+            f: path for f, path in samples.items() if f != root and folders.has_build_name(f)
+        }
+        self._judge_build_folders(root, samples)
         for path in (*repo.committed, *repo.hidden):
             self._add(path)
         by_folder: dict[str, list[str]] = {}
@@ -140,13 +146,16 @@ class Sweep:
                 self._entries[folder] = paths
                 heappush(self._waiting, (len(paths), folder))
 
-    def _judge_build_folders(self, root: str, ignored: list[str]) -> None:
+    def _judge_build_folders(self, root: str, samples: dict[str, str]) -> None:
+        """Tell which folders are output, each by the pattern that ignores it or an entry of it."""
         known, verdicts = self._previous.is_output, self.snapshot.is_output
-        verdicts.update({folder: known[folder] for folder in ignored if folder in known})
-        if new := [folder for folder in ignored if folder not in known]:
-            for folder, pattern in repository.ignoring_patterns(root, new, 2).items():
-                by_name = folders.is_ignored_by_name(folder, pattern)
-                verdicts[folder] = by_name and os.path.isdir(folder)
+        verdicts.update({folder: known[folder] for folder in samples if folder in known})
+        if new := {path: folder for folder, path in samples.items() if folder not in known}:
+            for path, pattern in repository.ignoring_patterns(root, list(new), 2).items():
+                folder = new[path]
+                verdicts[folder] = folders.is_ignored_by_name(folder, pattern) and os.path.isdir(
+                    folder
+                )
 
     def stays_out(self, folder: str) -> bool:
         """Whether a folder is output, a repository's own or readfirst's own."""
