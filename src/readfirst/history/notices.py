@@ -11,10 +11,11 @@ from readfirst.history import commits
 from readfirst.history.contents import Contents
 from readfirst.history.log import Loss, LostCommits, LostFile
 from readfirst.history.shelved import STAGED_ID, STASH_ID
+from readfirst.quick.config import Config
 from readfirst.quick.core.files import short_name
 from readfirst.quick.history.store import location
 from readfirst.quick.system import environment, faults, state
-from readfirst.system.terminal import NAMED, count, listing, printable
+from readfirst.system.terminal import NAMED, count, listing, megabytes, printable
 
 _LONGEST_COMMAND = 60
 
@@ -96,6 +97,18 @@ def summary(loss: Loss, project: str) -> str:
 def git_command(lost: LostCommits, project: str) -> str:
     place = [] if lost.repo == project else ["-C", lost.repo]
     return shlex.join(["git", *place, *commits.restoring_command(lost)])
+
+
+def too_much(sizes: dict[str, int], project: str, config: Config) -> str:
+    """Word the denial of a call that would destroy more than can be kept."""
+    largest = sorted(sizes, key=lambda path: -sizes[path])
+    names = listing([short_name(path, project) for path in largest])
+    return printable(
+        f"readfirst: this would destroy {names} ({megabytes(sum(sizes.values()))}) for good. "
+        f"No backup can be kept: the store holds {config.backup_max_mb:,} MB, recent losses "
+        "included, and leaves the disk's last gigabyte free. If the user wants that gone, send "
+        "the same call again."
+    )
 
 
 def store_removed() -> str:

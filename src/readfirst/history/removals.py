@@ -8,24 +8,20 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from readfirst.history import log
 from readfirst.history.output import is_by_product, is_scratch
 from readfirst.quick.client import interpret
 from readfirst.quick.client.tools import Call
-from readfirst.quick.config import Config
 from readfirst.quick.context import Context
 from readfirst.quick.core.changes import IN_PLACE
 from readfirst.quick.core.events import Copied
-from readfirst.quick.core.files import short_name
 from readfirst.quick.history import folders, running
 from readfirst.quick.history.keeper import LARGE_FILE
-from readfirst.quick.history.records import LISTED, Version, covering
+from readfirst.quick.history.records import LISTED, FileChange, Version, covering
 from readfirst.quick.history.snapshot import RunningCall
-from readfirst.quick.history.store import BLOCK, Store, is_too_wide, repository_of
+from readfirst.quick.history.store import BLOCK, MARKS, Store, is_too_wide, repository_of
 from readfirst.quick.history.sweep import Sweep
 from readfirst.quick.system import faults, git, state
 from readfirst.quick.system.shims import fingerprint
-from readfirst.system.terminal import listing, megabytes, printable
 
 _GIT_CLEAN = re.compile(rb"^Would remove (.*?)/?$", re.MULTILINE)
 
@@ -39,8 +35,11 @@ class _Doom:
     at_risk: list[str] = field(default_factory=list)  # they go if an earlier step goes as typed
 
 
-def keep_named(context: Context, call: Call, sweep: Sweep, begun: RunningCall) -> str:
-    """Finish a sweep with what the call names. Return a reason to deny it, once, if that fails."""
+def keep_named(context: Context, call: Call, sweep: Sweep, begun: RunningCall) -> dict[str, int]:
+    """Finish a sweep with what the call names.
+
+    Return the sizes of the files that would be gone for good, if the call is to be denied for them.
+    """
     doom = _read_call(context, call, sweep, begun)
     project, snapshot = sweep.keeper.store.project, sweep.snapshot
     for path in (*doom.removed, *doom.overwritten):
@@ -73,9 +72,9 @@ def keep_named(context: Context, call: Call, sweep: Sweep, begun: RunningCall) -
     doomed = [path for path in left_out if covering(path, certain) and not is_by_product(path)]
     doomed = [path for path in doomed if path not in snapshot.clean]
     if not doomed or _was_denied(sweep, begun, certain) or context.config.mode == "warn":
-        return ""
+        return {}
     running.forget(sweep.keeper.store, begun)
-    return _denial({path: files[path].size for path in doomed}, project, context.config)
+    return {path: files[path].size for path in doomed}
 
 
 def _read_call(context: Context, call: Call, sweep: Sweep, begun: RunningCall) -> _Doom:
@@ -215,8 +214,10 @@ def _taken(store: Store, begun: RunningCall) -> int:
         named = [v for path, v in each.before.files.items() if covering(path, each.before.named)]
         versions |= {version.stamp: version for version in named}
     yesterday = time.time_ns() - 24 * 60 * 60 * 10**9
-    for loss in takewhile(lambda each: each.time > yesterday, log.losses(store)):
-        lost = [f.change.before for f in loss.files if not os.path.lexists(f.change.path)]
+    marks = store.records(b'"kind":"loss"', log=MARKS)
+    for loss in takewhile(lambda mark: mark["time"] > yesterday, marks):
+        changes = [FileChange.from_json(each["change"]) for each in loss["files"]]
+        lost = [change.before for change in changes if not os.path.lexists(change.path)]
         versions |= {version.stamp: version for version in lost if version and version.digest}
     return sum(version.size for version in versions.values())
 
@@ -240,15 +241,3 @@ def _was_denied(sweep: Sweep, begun: RunningCall, paths: set[str]) -> bool:
     if earlier is None:
         store.save(f"denied/{name}", {"call": begun.call.id})
     return earlier is not None and earlier["call"] != begun.call.id
-
-
-def _denial(sizes: dict[str, int], project: str, config: Config) -> str:
-    """Word the denial of a call that would destroy more than can be kept."""
-    largest = sorted(sizes, key=lambda path: -sizes[path])
-    names = listing([short_name(path, project) for path in largest])
-    return printable(
-        f"readfirst: this would destroy {names} ({megabytes(sum(sizes.values()))}) for good. "
-        f"No backup can be kept: the store holds {config.backup_max_mb:,} MB, recent losses "
-        "included, and leaves the disk's last gigabyte free. If the user wants that gone, send "
-        "the same call again."
-    )

@@ -45,11 +45,19 @@ def respond(data: bytes, plugin_root: str = "") -> Answer:
 
             after_message(context, calls, Ledger.open(payload))
             return {}
+    if any(call.command and not call.is_read_only for call in calls):
+        return _answer_command(context)
+    from readfirst.quick import handlers
+
+    return handlers.answer(context)
+
+
+def _answer_command(context: Context) -> Answer:
+    """Answer for a command that may write. Git looks at the project while the rest is imported."""
     from readfirst.quick.history import repository
     from readfirst.quick.history.store import repository_of
 
-    may_write = any(call.command and not call.is_read_only for call in calls)
-    root = repository_of(context.disk.real(payload.project)) if may_write else None
+    root = repository_of(context.disk.real(context.payload.project))
     if root and context.config.backups:
         repository.ask_early(root, context.deadline.left / 2)
     try:

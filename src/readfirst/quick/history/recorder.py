@@ -172,8 +172,10 @@ class Recorder:
         if call.effects or call.removes_worktree or call.line.could_remove or call.line.could_write:
             from readfirst.history.removals import keep_named
 
-            if reason := keep_named(self.context, call, sweep, begun):
-                return reason
+            if unkept := keep_named(self.context, call, sweep, begun):
+                from readfirst.history.notices import too_much
+
+                return too_much(unkept, self.store.project, self.context.config)
         else:
             sweep.finish()
         running.save(self.store, begun)

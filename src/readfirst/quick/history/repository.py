@@ -112,7 +112,7 @@ def blob_ids(data: bytes, like: Version | None = None) -> set[str]:
         import hashlib
 
         return {hashlib.sha256(blob).hexdigest() for blob in blobs}
-    return {sha1(blob).hexdigest() for blob in blobs}
+    return {sha1(blob) for blob in blobs}
 
 
 def existing(root: str, blobs: list[str], timeout: float) -> set[str]:

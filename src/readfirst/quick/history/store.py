@@ -26,6 +26,7 @@ BLOCK = 4096  # what the smallest file takes on disk
 CHUNK = 1 << 20
 # The log of calls, and a short one of turns, losses and undos, which is searched far more often.
 LOG, MARKS = "log", "marks"
+_RENEWED_EVERY = 600  # seconds
 _WITNESSES = 20
 
 
@@ -138,6 +139,7 @@ class Store:
                     if not link:
                         state.write(draft, data, os.O_APPEND)
                     data = file.read(CHUNK)
+                os.chmod(draft, 0o600)
                 os.utime(draft)
                 os.replace(draft, self.path(f"blobs/{hashed.hexdigest()}"))
             finally:
@@ -147,11 +149,14 @@ class Store:
 
     def renew(self, digest: str, size: int) -> bool:
         """Mark a blob as still in use, so that it does not expire. False if it is gone or cut."""
-        try:  # noqa: SIM105
-            os.utime(f"{self.folder}/blobs/{digest}")
-        except OSError:  # in the client's sandbox, the store can only be read
-            pass
-        return self.has(digest, size)
+        path = f"{self.folder}/blobs/{digest}"
+        try:
+            status = os.stat(path)
+        except OSError:
+            return False
+        if time.time() - status.st_mtime > _RENEWED_EVERY and os.access(path, os.W_OK):
+            os.utime(path)  # not in the client's sandbox, where the store can only be read
+        return status.st_size >= size
 
     def has(self, digest: str, size: int) -> bool:
         try:

@@ -10,15 +10,12 @@ import sys
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hashlib import blake2b as blake2b
-    from hashlib import sha1 as sha1
     from typing import Any
 else:
     try:
         from _blake2 import blake2b
-        from _sha1 import sha1 as sha1
     except ImportError:
         from hashlib import blake2b
-        from hashlib import sha1 as sha1
 
 _new_digest = blake2b(digest_size=8).copy
 
@@ -71,6 +68,14 @@ def fingerprint(text: str) -> str:
     digest = _new_digest()
     digest.update(text.encode("utf-8", "surrogatepass"))
     return digest.hexdigest()
+
+
+def sha1(data: bytes) -> str:
+    try:
+        from _sha1 import sha1 as new  # type: ignore[import-not-found]
+    except ImportError:
+        from hashlib import sha1 as new
+    return str(new(data).hexdigest())
 
 
 def complain(message: str) -> None:
