@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 import sysconfig
 from pathlib import Path
 
@@ -33,6 +34,8 @@ class Sandbox:
             "XDG_STATE_HOME": str(self.state.parent),
             "XDG_CONFIG_HOME": str(self.home / "config"),
         }
+        if sys.platform == "darwin":
+            self.env["PATH"] = f"{Path(__file__).parent / 'bsd'}:{self.env['PATH']}"
         if os.name == "nt":
             local = dict.fromkeys(
                 ("LOCALAPPDATA", "WIN_PD_OVERRIDE_LOCAL_APPDATA"), str(self.state.parent)

@@ -28,7 +28,7 @@ class Guarded:
         self.unseen: set[tuple[str, str]] = set()  # a call, and a file that it had not seen
         # For each call, the files whose unseen lines it was found to have replaced, and how many.
         self.rewritten: dict[str, dict[str, int]] = {}
-        for loss in log.losses(store, log.quoted(session)) if session else ():
+        for loss in log.losses(store, session) if session else ():
             for lost in loss.files:
                 if lost.unseen:
                     self.rewritten.setdefault(lost.calls[-1], {})[lost.change.path] = lost.unseen

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import groupby
 
+from readfirst.core.secrets import usually_holds_secrets
 from readfirst.guard.catch_up import CatchUp
-from readfirst.guard.checks.secrets import usually_holds_secrets
 from readfirst.guard.copies import credit_copy
 from readfirst.guard.typed_code import typed_code
 from readfirst.history import lines, notices, telling

@@ -8,7 +8,7 @@ from readfirst.history.contents import Contents, text_on_disk
 from readfirst.history.exceptions import unexcused
 from readfirst.history.holdings import Holdings
 from readfirst.history.log import Loss, LostFile, Run
-from readfirst.history.output import is_scratch
+from readfirst.history.output import is_by_product, is_scratch
 from readfirst.history.provenance import Provenance
 from readfirst.history.suspect import WHOLE, Suspect
 from readfirst.history.undone import is_back, undone_changes
@@ -82,8 +82,10 @@ class Judge:
             return None
         if f"{os.sep}.git{os.sep}" in change.path + os.sep:
             return None  # a repository is judged by its commits
-        if self.deadline.passed:
-            return LostFile(run.ids, change) if change.after is None else None
+        if self.deadline.passed:  # among thousands of files, only a plain removal is told
+            is_moved = (change.path, run.calls[0].ended) in self.provenance.moves
+            is_gone = change.after is None and not (is_moved or os.path.lexists(change.path))
+            return LostFile(run.ids, change) if is_gone and not is_by_product(change.path) else None
         suspect = self.suspect(change, run.calls[0])
         missing = self._nowhere(suspect, unexcused(suspect), run.calls[-1])
         if not missing or folders.repository_folder_above(os.path.dirname(change.path)):
