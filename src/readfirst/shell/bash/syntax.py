@@ -9,8 +9,10 @@ of those.
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from importlib import import_module
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
 
-import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
 from readfirst.quick.shell.programs import ZSH
@@ -19,7 +21,17 @@ from readfirst.shell.words import MAX_WORDS
 # Unicode noncharacters, which no real command holds.
 HEREDOC, HERESTRING = "\ufdd0", "\ufdd1"
 
-_PARSER = Parser(Language(tree_sitter_bash.language()))
+
+def _grammar() -> Language:
+    """Load just the compiled grammar. Its package's own imports take a tenth of a hook call."""
+    package = find_spec("tree_sitter_bash")
+    folders = package.submodule_search_locations if package else None
+    binding = PathFinder.find_spec("tree_sitter_bash._binding", folders) if folders else None
+    module = module_from_spec(binding) if binding else import_module("tree_sitter_bash")
+    return Language(module.language())
+
+
+_PARSER = Parser(_grammar())
 _IN_CODE = re.compile(
     r"""(?P<quoted>\$\{[^{}()\n"'`]*+\}|\$'(?:[^'\\]|\\.)*+'|'[^']*'|\$?\(\((?:[^()\n]|\([^()\n]*\))*+\)\))
       | (?P<continued>\\\n) | \\.
