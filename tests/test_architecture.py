@@ -21,6 +21,7 @@ BUILT_IN = {"__future__", "_heapq", "gc", "os", "posixpath", "stat", "sys", "tim
 DOORS = {
     *("config.parse", "config.globs", "shell.analyser", "client.past_changes", "system.terminal"),
     *("guard.decide", "guard.scripts", "guard.own_rewrites", "guard.repeats", "setup.plugin"),
+    "guard.overwrites",
     *(
         "history.removals",
         "history.shelved",

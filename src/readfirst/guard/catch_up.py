@@ -6,19 +6,15 @@ only sign of a rewind.
 
 import os
 import sys
-import time
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cached_property
 
-from readfirst.client import jsonl
 from readfirst.client.attachments import Attached
-from readfirst.client.branches import branches
 from readfirst.client.conversation import MALFORMED, PastCall, Step
 from readfirst.client.transcript import Entry, Transcript
 from readfirst.core.timeline import Timeline
+from readfirst.guard.bookmarks import Bookmarks
 from readfirst.quick.client import interpret
-from readfirst.quick.client.tools import is_inline_command
 from readfirst.quick.core.events import Compacted, Delivered, Event, Quoted
 from readfirst.quick.core.files import FOLDER, UNKNOWN
 from readfirst.quick.guard.ledger import Ledger
@@ -27,7 +23,6 @@ from readfirst.quick.system.deadline import Deadline
 from readfirst.quick.system.disk import Disk
 from readfirst.quick.system.state import Record
 
-MAX_WAIT = 0.6  # seconds. The client flushes its transcript about every 0.1 s.
 # Bytes from the transcript's end. Both hold several times what a model's context does.
 _VIEWS_REACH, _QUOTES_REACH = 64 * 1024 * 1024, 16 * 1024 * 1024
 
@@ -39,17 +34,14 @@ class _PastDisk(Disk):
         return FOLDER if super().kind(path) == FOLDER else UNKNOWN
 
 
-class CatchUp:
+class CatchUp(Bookmarks):
     """One agent's ledger and transcript. What came in the message of `call_id` does not count."""
 
     def __init__(
         self, ledger: Ledger, transcript: str, disk: Disk, deadline: Deadline, call_id: str = ""
     ) -> None:
-        self._ledger = ledger
-        self._transcript = transcript
-        self._disk = disk
+        super().__init__(ledger, transcript, disk, call_id)
         self._deadline = deadline
-        self._call_id = call_id
         self._has_call = False
         self._has_run = False
 
@@ -85,18 +77,6 @@ class CatchUp:
         ledger.save()
         self._store_offset("cursor", cursor)
 
-    def follow_rewinds(self, turn: str) -> None:
-        """Retire all views if the user has rewound. A run then brings back those that remain."""
-        if self._ledger.is_subagent or not self._is_readable():
-            return
-        start = self._stored_offset("branch")
-        self._wait_for(start, turn)
-        found = branches(self._transcript, start)
-        parts = [[part.start, part.stop] for part in found.abandoned]
-        if any(stop > start for _, stop in parts) and parts != self._ledger.context.get("rewound"):
-            self._ledger.rewind(parts)
-        self._store_offset("branch", found.last_prompt)
-
     @cached_property
     def quotes(self) -> list[Quoted]:
         """The recent texts in the conversation that may quote any file."""
@@ -112,10 +92,6 @@ class CatchUp:
                 timeline.add([step])
         self._finish(timeline)
         return timeline.quotes
-
-    @property
-    def _size(self) -> int:
-        return self._disk.size(self._transcript)
 
     def _events(self, step: Step, hooked: dict[str, Record]) -> list[Event]:
         """Interpret a step, leaving alone what the hooks knew better when they saw the call."""
@@ -143,9 +119,6 @@ class CatchUp:
         if not self._has_call:  # so it belongs to a later message than any on record
             timeline.deliver()
 
-    def _is_readable(self) -> bool:
-        return os.path.isfile(self._transcript) and os.access(self._transcript, os.R_OK)
-
     def _forgotten(self, start: int) -> list[range]:
         """List the stretches of offsets that have left the model's context."""
         context = self._ledger.context
@@ -155,44 +128,3 @@ class CatchUp:
         if compaction := max(filter(None, found), default=None):
             parts.append(range(-sys.maxsize, compaction))  # a fork's inherited steps lie below 0
         return parts
-
-    def _stored_offset(self, log: str) -> int:
-        """Get how far the transcript has been read for one purpose, if that still holds."""
-        note = next(iter(self._ledger.notes(log)), {})
-        offset = note.get("offset")
-        if not self._still_holds(note) or note.get("transcript") != self._transcript:
-            return 0
-        return offset if isinstance(offset, int) and 0 <= offset <= self._size else 0
-
-    def _store_offset(self, log: str, offset: int) -> None:
-        if not self._ledger.fault:
-            context = self._ledger.context.get("id")
-            note = {"transcript": self._transcript, "offset": offset, "context": context}
-            self._ledger.note(log, note, restart=True)
-
-    def _still_holds(self, note: Record) -> bool:
-        """Whether what was learned by a note's time need not be learned again.
-
-        A compaction retires views for good. A rewind, or a lost context, takes along some that
-        still count.
-        """
-        context = self._ledger.context
-        if "offset" in context and "rewound" not in context:
-            return True
-        return bool(note.get("context", context.get("id")) == context.get("id"))
-
-    def _wait_for(self, start: int, turn: str = "") -> bool:
-        """Wait for the lagging transcript to have the call, or else the prompt of a `turn`."""
-        if not (self._transcript and self._call_id) or is_inline_command(self._call_id):
-            return False
-        needles = [f'"{name}"'.encode(errors="replace") for name in (turn, self._call_id) if name]
-        patience = Deadline(MAX_WAIT)
-        while not patience.passed:
-            if size := self._size:
-                start = max(start, size - jsonl.MAX_LINE)
-                with suppress(OSError), open(self._transcript, "rb") as file:
-                    if any(any(jsonl.find(file, needle, start)) for needle in needles):
-                        return True
-                start = max(start, size - max(map(len, needles)))
-            time.sleep(0.005)
-        return False

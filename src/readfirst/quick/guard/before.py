@@ -65,22 +65,22 @@ def _changes_to_judge(
 
 def _judge(context: Context, call: Call, changes: list[Change], ledger: Ledger) -> Response:
     for change in changes:
-        if context.deadline.passed or not _is_plainly_fine(change, context, ledger):
+        if context.deadline.passed or not _is_plainly_fine(change, call, context, ledger):
             from readfirst.guard.decide import decide
 
             return decide(context, call, changes, ledger)
     return Response()
 
 
-def _is_plainly_fine(change: Change, context: Context, ledger: Ledger) -> bool:
-    """Whether no check could object. An overwrite is rare, and always gets the closer look."""
+def _is_plainly_fine(change: Change, call: Call, context: Context, ledger: Ledger) -> bool:
+    """Whether no check could object."""
     try:
         content = read_text(change.path)
     except Unreadable:
         return False
     if not content:
         return True
-    if change.kind in (REPLACE, OTHER_WRITE):
+    if change.kind == OTHER_WRITE:
         return False
     from readfirst.quick.core.placeholders import may_add_placeholder
     from readfirst.quick.core.rule import lines_to_read
@@ -88,4 +88,10 @@ def _is_plainly_fine(change: Change, context: Context, ledger: Ledger) -> bool:
     text = tools.visible_text(change.path, content)
     if lines_to_read(change, text, ledger[change.path], context.config.edit == "full"):
         return False
-    return not may_add_placeholder(change.path, text.raw, change.typed_text)
+    if may_add_placeholder(change.path, text.raw, change.typed_text):
+        return False
+    if change.kind == REPLACE:
+        from readfirst.guard.overwrites import is_harmless
+
+        return is_harmless(context, call, change, text, ledger)
+    return True
