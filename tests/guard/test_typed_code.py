@@ -15,6 +15,7 @@ FILES = {
     "a.py": lines(40),
     "b.py": lines(9, "b"),
     "gen.py": "open('a.py', 'w').write('generated')",
+    "repeats": "the first\n" + "again and again\n" * 9,
     ".env": "A=secret\nB=key\n",
     "dir/sub/f": lines(9, "f"),
 }
@@ -67,6 +68,8 @@ def heredoc(code, program="python3 -"):
         ["tail -n 37 a.py", "head -n 3 a.py > t && mv t a.py"],
         ["head -n 3 a.py", "perl -ni -e 'print unless /line 7 ends/' a.py"],
         ["head -n 3 a.py", "tail -n 20 a.py > c.py", "head -n 20 a.py > t && mv t a.py"],
+        ["head -n 3 a.py", "perl -pi -e s/line/row/ a.py && python3 gen.py"],
+        ["head -n 1 repeats", "sort -u repeats > t && mv t repeats"],
         ["cp -r dir new", "echo x > new/sub/f"],
         ["cp -r dir new", "echo x >> new/sub/f", "perl -ni -e 'print if $. < 3' new/sub/f"],
         ["cp -r dir new", write("new/sub/f")],

@@ -46,7 +46,8 @@ def unseen_rewrites(
         is_in_place = change.path in in_place
         if not suspect.old or suspect.new is None:
             continue
-        if is_in_place or (not change.restored and code.wrote(change.path, suspect.new)):
+        is_by_code = not change.restored and code.wrote(change.path, suspect.new)
+        if is_by_code or (is_in_place and not code.has_company):
             rewrite = _Rewrite(context, record, ledger, suspect, is_in_place)
             if rows := rewrite.unseen_rows():
                 loss.files.append(
@@ -72,7 +73,7 @@ class _Rewrite:
     def unseen_rows(self) -> list[int]:
         """List the rows that went unseen, if they are worth a notice. Cheap excuses come first."""
         context, suspect, change = self.context, self.suspect, self.suspect.change
-        gone = set(lines.keys(suspect.old or "") - lines.keys(suspect.new or ""))
+        gone = lines.keys(suspect.old or "").keys() - lines.keys(suspect.new or "").keys()
         if (self.is_in_place and change.quoted) or not self._telling_rows(gone, lambda _: False):
             return []
         payload = context.payload
@@ -95,7 +96,8 @@ class _Rewrite:
     def _knows(self, line: str) -> bool:
         """As for an Edit, a change in place may rest on a view that has left the context."""
         seen = self.ledger[self.suspect.change.path]
-        if self.is_in_place and (seen.editable.whole_file or seen.may_edit(line)):
+        is_free = seen.editable.whole_file or seen.own.is_output
+        if self.is_in_place and (is_free or seen.may_edit(line)):
             return True
         return seen.command_may_overwrite(line)
 
