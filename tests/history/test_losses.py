@@ -150,7 +150,7 @@ EVERYDAY = {
     "an edit of uncommitted lines": [edit("work1 ", "other ", "src/api.py")],
     "removing a clean file": ["git rm src/clean.py"],
     "gutting a clean file": [write("src/clean.py", "pass\n")],
-    "cutting only committed lines": ["sed -i 1,38d src/api.py"],
+    "cutting only committed lines": [program("sed -i 1,38d src/api.py")],
     "a stash of untracked files": ["git stash -u"],
     "two stashes": ["git stash && git stash -u"],
     "a commit and a switch": [
