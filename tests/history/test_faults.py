@@ -362,7 +362,7 @@ def test_no_program_of_a_nested_repository_is_run(repo, agent):
 @pytest.mark.skipif(not shutil.which("git-lfs"), reason="needs git-lfs")
 def test_nothing_is_written_to_a_repository_with_lfs(repo, agent):
     repo.shell("git lfs install && git lfs track '*.bin' && seq 9 > a.bin && git add -A")
-    repo.shell("git commit -qm lfs && seq 1 9 | tac > a.bin")
+    repo.shell("git commit -qm lfs && seq 9 -1 1 > a.bin")
     before = tree(repo / ".git")
     assert "a.bin" in agent.turn("make", "rm a.bin")
     assert tree(repo / ".git") == before
