@@ -142,6 +142,16 @@ LOSSES = {
         ["sed -i.x '/note33 /,$d' notes.md; rm *.x"],
         "notes.md",
     ),
+    **{
+        f"a line like an import: {line}": (
+            [
+                Outside(f"printf '{line}\\nPath(np)\\n' > new.py"),
+                program("echo 'Path(np)' > new.py"),
+            ],
+            "1 uncommitted line in new.py",
+        )
+        for line in ("from pathlib import Path", "import numpy as np", "import duties rose again")
+    },
     "a Write that leaves a stub": ([write("notes.md", "todo\n")], "notes.md"),
 }
 
@@ -330,7 +340,14 @@ def test_an_interrupted_call_is_not_blamed_for_what_the_user_did_next(repo, agen
     assert agent.turn("ls", "touch a") == ""
 
 
-@pytest.mark.parametrize("command", ["git -C ../other reset --hard", "cd ../other; git restore ."])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git -C ../other reset --hard",
+        "cd ../other; git restore .",
+        "cd .. && cd other && git restore .",
+    ],
+)
 def test_another_repository_that_a_command_works_in_is_kept(repo, agent, command):
     repo.shell("git clone -q . ../other")
     mine = repo.put("../other/src/clean.py", "mine\n")

@@ -71,6 +71,12 @@ def test_a_path_limits_the_undo(repo, turns):
     assert "more" not in (repo / "src/clean.py").read_text()
 
 
+def test_a_call_s_new_files_stay_and_it_says_so(repo, agent):
+    agent.turn("seq 9 > made.txt")
+    assert "that it created stay" in repo.readfirst("undo", "--call", agent.ids[0]).out
+    assert (repo / "made.txt").exists()
+
+
 def test_no_branch_is_moved(repo, agent):
     agent.turn("echo more >> src/clean.py && git commit -qm more src/clean.py")
     head = repo.shell("git rev-parse HEAD").out

@@ -21,7 +21,7 @@ from readfirst.history.view import (
     start_folder,
     views_here,
 )
-from readfirst.quick.history.changes import STASH, same
+from readfirst.quick.history.changes import HEAD, STASH, same
 from readfirst.quick.history.records import CallRecord
 from readfirst.system.terminal import print_json, say
 
@@ -152,7 +152,9 @@ def _entry(
         time=local_time(first.started).isoformat(timespec="seconds"),
         session=first.session,
         prompt=_first_line(texts.get(first.prompt, "")) or None,
-        moved_branch=any(move.name != STASH for call in turn.calls for move in call.moves),
+        moved_branch=any(
+            move.name not in (HEAD, STASH) for call in turn.calls for move in call.moves
+        ),
         lost="; ".join(losses.words[turn.id]) or None,
         undone=bool(files) and all(file.undone for file in files),
         files=files,

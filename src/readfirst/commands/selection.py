@@ -25,6 +25,13 @@ class Selection:
     calls: list[CallRecord]
     loss: Loss | None = None
 
+    @property
+    def paths(self) -> list[str]:
+        if self.loss:
+            changes = [*(lost.change for lost in self.loss.files), *self.loss.siblings]
+            return [change.path for change in changes]
+        return [change.path for _, change in log.steps(self.calls)]
+
 
 class Paths:
     """The files and folders that the user named. With none, every path is wanted."""

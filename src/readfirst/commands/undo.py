@@ -8,6 +8,7 @@ import argparse
 import os
 import shlex
 from collections.abc import Iterator
+from dataclasses import replace
 from heapq import merge
 
 from readfirst.commands import selection
@@ -17,7 +18,7 @@ from readfirst.history.log import Loss
 from readfirst.history.shelved import STAGED_ID
 from readfirst.history.undo import Result, Reversal, Step, Undo
 from readfirst.history.view import View, start_folder, views_here
-from readfirst.quick.history.changes import STASH
+from readfirst.quick.history.changes import HEAD, STASH
 from readfirst.quick.history.records import UNDO, short_id
 from readfirst.system.errors import UserError
 from readfirst.system.terminal import count, listing, say, warn
@@ -40,7 +41,7 @@ def run(args: argparse.Namespace) -> int:
         chosen = _latest_loss(views, paths)
     else:
         chosen = selection.select(views, args)
-        changed = [each.change.path for one in chosen for each in _reversals(one, args)]
+        changed = [path for one in chosen for path in one.paths]
         paths.check(changed, by=chosen[0].name if chosen else "no agent")
     if not chosen:
         say("Nothing is left to bring back. `readfirst log` lists the turns.")
@@ -57,7 +58,7 @@ def carry_out(
     undo = Undo(view.keeper, reversals, force)
     if not dry_run:
         undo.carry_out(redoes)
-    files = [step for step in undo.steps if step.twin or not _is_folder(step)] or undo.steps
+    files = _worth_listing(undo.steps)
     done = [step for step in files if step.result not in (Result.REFUSED, Result.SPARED)]
     refused = [step for step in undo.steps if step.result is Result.REFUSED]
     if done:
@@ -67,7 +68,7 @@ def carry_out(
         if len(done) > _LISTED and not dry_run:
             say(f"  and {len(done) - _LISTED:,} more")
     elif not refused:
-        say(f"Nothing to restore: the files are as they were before {name}.")
+        say(f"Nothing to restore of {name}.")
     for step in files:
         if step.result is Result.SPARED and step.reason:
             say(f"Left {shown_path(step.path, view)} alone: it {step.reason}.")
@@ -82,12 +83,15 @@ def carry_out(
 
 
 def _latest_loss(views: list[View], paths: Paths) -> list[Selection]:
-    """Find the latest loss that is still open, and of which something can be brought back."""
+    """Find the latest open loss of which something can be brought back, naming any passed over."""
     is_on_record = False
     for view, told in merge(*map(_with_view, views), key=lambda found: -found[1].time):
-        told.files = [lost for lost in told.files if lost.change.path in paths]
-        told.commits = [] if paths.places else told.commits
-        is_on_record |= bool(told.files or not paths.places)
+        if paths.places:
+            files = [lost for lost in told.files if lost.change.path in paths]
+            if not files:
+                continue
+            told = replace(told, files=files, commits=[])
+        is_on_record = True
         loss = view.still_lost(told)
         if view.can_restore(loss):
             return [Selection(view, f"loss {loss.id}", [], loss)]
@@ -106,45 +110,56 @@ def _with_view(view: View) -> Iterator[tuple[View, Loss]]:
 
 
 def _undo(chosen: Selection, paths: Paths, args: argparse.Namespace) -> int:
-    view = chosen.view
-    if chosen.loss:
-        chosen.loss = view.still_lost(chosen.loss)
-    wanted = [
-        each for each in _reversals(chosen, args, skip_undone=True) if each.change.path in paths
-    ]
-    is_redo = len(chosen.calls) == 1 and chosen.calls[0].kind == UNDO
-    redoes = chosen.calls[0].id if is_redo else ""
+    view, redoes = chosen.view, ""
+    # What one call created stays, as it always has. A turn or an undo is taken back whole.
+    keeps_created = args.call is not None and bool(chosen.calls)
+    if keeps_created and chosen.calls[0].kind == UNDO:
+        keeps_created, redoes = False, chosen.calls[0].id
+    loss = view.still_lost(chosen.loss) if chosen.loss else None
+    reversals = _of_loss(loss) if loss else _of_calls(chosen, keeps_created)
+    wanted = [each for each in reversals if each.change.path in paths]
     status = carry_out(view, chosen.name, wanted, args.dry_run, args.force, redoes)
-    if chosen.loss:
-        _say_other_ways(view, chosen.loss, with_unkept=False)
-    moves = [move for call in chosen.calls for move in call.moves if move.name != STASH]
-    if moves:
-        say(
-            f"{chosen.name.capitalize()} also made commits or moved a branch, from "
-            f"{moves[0].old[:7] or 'no commit'} on. Undo changes only files: no branch was moved."
-        )
+    if loss:
+        _say_other_ways(view, loss, with_unkept=False)
+    if keeps_created and any(change.before is None for change in chosen.calls[0].changes):
+        say("The files that it created stay. `--turn` removes those too.")
+    _say_moves(chosen)
     return status
 
 
-def _reversals(
-    chosen: Selection, args: argparse.Namespace, skip_undone: bool = False
-) -> list[Reversal]:
-    if loss := chosen.loss:
-        in_worktree = {f.change.path for f in loss.files if not f.calls[0].startswith(STAGED_ID)}
-        files = [
-            lost
-            for lost in loss.files  # a file's own text comes back, and not what was staged too
-            if not (lost.calls[0].startswith(STAGED_ID) and lost.change.path in in_worktree)
-        ]
-        siblings = [Reversal(change, []) for change in loss.siblings if files]
-        siblings = [each for each in siblings if not os.path.lexists(each.change.path)]
-        return [*siblings, *(Reversal(lost.change, lost.calls) for lost in files)]
-    steps = list(log.steps(chosen.calls))
-    if skip_undone:
-        steps = [(call, c) for call, c in steps if (call.id, c.path) not in chosen.view.undone]
-    if args.call is not None and chosen.calls[0].kind != UNDO:  # what one call created stays
-        steps = [(call, change) for call, change in steps if change.before]
+def _of_loss(loss: Loss) -> list[Reversal]:
+    """List a loss's changes. Where a file's own text was lost too, its staged one stays out."""
+    staged = [lost for lost in loss.files if lost.calls[0].startswith(STAGED_ID)]
+    files = [lost for lost in loss.files if lost not in staged]
+    own_paths = {lost.change.path for lost in files}
+    files += [lost for lost in staged if lost.change.path not in own_paths]
+    if not files:
+        return []
+    siblings = [Reversal(each, []) for each in loss.siblings if not os.path.lexists(each.path)]
+    return siblings + [Reversal(lost.change, lost.calls) for lost in files]
+
+
+def _of_calls(chosen: Selection, keeps_created: bool) -> list[Reversal]:
+    """List the changes of some calls that have not been undone yet."""
+    steps = [
+        (call, change)
+        for call, change in log.steps(chosen.calls)
+        if (call.id, change.path) not in chosen.view.undone
+        if change.before or not keeps_created
+    ]
     return [Reversal(run.change, run.ids) for run in log.runs(chosen.view.store, steps)]
+
+
+def _say_moves(chosen: Selection) -> None:
+    moves = [move for call in chosen.calls for move in call.moves if move.name != STASH]
+    if not moves:
+        return
+    only_switched = all(move.name == HEAD for move in moves)
+    did = "checked out another commit" if only_switched else "made commits or moved a branch"
+    say(
+        f"{chosen.name.capitalize()} also {did}, from {moves[0].old[:7] or 'no commit'}. "
+        "Undo changes only files: no branch was moved."
+    )
 
 
 def _say_other_ways(view: View, loss: Loss, with_unkept: bool = True) -> None:
@@ -156,9 +171,14 @@ def _say_other_ways(view: View, loss: Loss, with_unkept: bool = True) -> None:
         say(f"There is no backup of {names}, so that cannot be undone.")
 
 
-def _is_folder(step: Step) -> bool:
-    versions = [version for version in (step.now, step.target) if version]
-    return bool(versions) and all(version.is_folder for version in versions)
+def _worth_listing(steps: list[Step]) -> list[Step]:
+    """Leave out the folders that come and go with their files, unless there is nothing else."""
+    files = []
+    for step in steps:
+        version = step.target or step.now
+        if step.twin or version is None or not version.is_folder:
+            files.append(step)
+    return files or steps
 
 
 def _way_out(step: Step, view: View) -> str:

@@ -41,7 +41,9 @@ class Work:
             firsts.setdefault(change.path, change.before)
             self._contents.expect([change])
         store, session = self._recorder.store, self._context.payload.session
-        for each in running.look(store, running.owner(session)):  # earlier calls of this message
+        for each in running.look(
+            store, running.of_session(session)
+        ):  # earlier calls of this message
             for other in each.before.named:
                 firsts.setdefault(other, each.before.files.get(other))
         if not self._context.config.backups:

@@ -86,7 +86,7 @@ def _worths(folder: str) -> dict[str, Worth]:
             rate(version.digest, Worth.PRESENT)
     undone = undone_changes(store)
     for loss in log.losses(store):
-        changes = [f.change for f in loss.files if (f.calls[-1], f.change.path) not in undone]
+        changes = [f.change for f in loss.files if f.identity not in undone]
         changes += loss.siblings if changes else []
         needed = [v for each in changes for v in (each.before, each.after) if v and v.is_stored]
         is_large = sum(size_on_disk(version.size) for version in needed) > LARGE_FILE

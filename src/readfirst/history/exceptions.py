@@ -4,13 +4,13 @@ Each gets a `Suspect`, and returns the keys of the removed lines that it excuses
 """
 
 import os
-import re
 from collections.abc import Collection
 from dataclasses import replace
 
 from readfirst.core.secrets import usually_holds_secrets
 from readfirst.history import lines
 from readfirst.history.contents import text_on_disk
+from readfirst.history.imports import imported_names
 from readfirst.history.output import is_by_product, is_scratch
 from readfirst.history.provenance import Author
 from readfirst.history.suspect import WHOLE, Suspect
@@ -19,7 +19,6 @@ from readfirst.quick.history.records import BROUGHT, TYPED, FileChange
 
 _COMPILED = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ\x90\0")
 _A_FEW_LINES = 4
-_IMPORT = re.compile(r"""(from \S+ )?import [\w{*"]|(use|using) [\w:.{}, ]+;$""")
 
 
 def spelled_out(suspect: Suspect) -> Collection[str]:
@@ -50,26 +49,31 @@ def reworked(suspect: Suspect) -> Collection[str]:
 
 
 def filled_in(suspect: Suspect) -> Collection[str]:
-    """The agent typed a longer body for an uncommitted function, which is still there."""
-    if suspect.change.author != TYPED or not suspect.old or not suspect.new:
+    """The agent typed a new body, and no shorter one, for an uncommitted function that stays."""
+    if suspect.change.author != TYPED or not (suspect.old and suspect.new) or suspect.puts_back:
         return ()
     headers, kept = lines.headers(suspect.old), lines.keys(suspect.new) - suspect.committed
-    longer = [hunk for hunk in suspect.hunks if len(hunk.added) >= len(hunk.removed)]
-    replaced = [lines.key(line) for hunk in longer for line in hunk.removed]
     excused: set[str] = set()
-    for key in replaced if not suspect.puts_back else ():
-        if headers.get(key) in kept or headers.get(key) in excused:
-            excused.add(key)
+    for hunk in suspect.hunks:
+        if len(hunk.added) < len(hunk.removed):
+            continue
+        for key in map(lines.key, hunk.removed):
+            if headers.get(key) in kept or headers.get(key) in excused:
+                excused.add(key)
     return excused
 
 
 def unused_import(suspect: Suspect) -> Collection[str]:
-    """It only imported a name that the file does not use, as a linter's fix finds."""
+    """It only imported names that the file does not use, as a linter's fix finds."""
     if suspect.change.restored or not suspect.new:
         return ()
-    used = lines.words([suspect.new])
-    removed = [line for hunk in suspect.hunks for line in hunk.removed if _IMPORT.match(line)]
-    return [lines.key(line) for line in removed if lines.words([line]) - used - {"import", "from"}]
+    used, excused = lines.words([suspect.new]), []
+    for hunk in suspect.hunks:
+        for line in hunk.removed:
+            names = imported_names(line)
+            if names and used.isdisjoint(names):
+                excused.append(lines.key(line))
+    return excused
 
 
 def output(suspect: Suspect) -> Collection[str]:
@@ -97,11 +101,11 @@ def draft(suspect: Suspect) -> Collection[str]:
 def spare_copy(suspect: Suspect) -> Collection[str]:
     """It is a copy of another file, which still has the line or has since been excused of it."""
     copied = suspect.provenance.copied(suspect.change.path, suspect.moment)
-    if copied is None or not os.path.lexists(source := copied[1].source):
+    if copied is None or not os.path.lexists(copied.source):
         return ()
-    excused = set(lines.keys(text_on_disk(source)))
-    for call, change in suspect.provenance.later(source, copied[0].ended - 1):
-        if call.ended < suspect.moment and change.before:
+    excused = set(lines.keys(text_on_disk(copied.source)))
+    for call, change in suspect.provenance.earlier(copied.source, suspect.moment):
+        if call.ended >= copied.moment and change.before:  # the call that copied it counts too
             of_source = replace(suspect, change=change, moment=call.ended)
             excused |= of_source.removed.keys() - unexcused(of_source)
     return excused
@@ -151,8 +155,10 @@ def _is_much_the_same(suspect: Suspect) -> bool:
     before, after = suspect.change.before, suspect.change.after
     assert before
     assert after
+    if before.is_folder:
+        return False  # it was only watched, and has fewer entries
     if not before.is_file:
-        return not before.is_folder  # a link that points elsewhere, or a folder that has shrunk
+        return True  # a link that points elsewhere
     old, new = suspect.contents.data(before), suspect.contents.data(after)
     if old is None or new is None:
         return 2 * after.size >= before.size or bool(after.repo)

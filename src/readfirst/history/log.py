@@ -23,6 +23,11 @@ class LostFile:
     unseen: int = 0  # lines, committed or not, that a script replaced unseen
     commits: int = 0  # unpushed ones, where the path is a repository's own folder
 
+    @property
+    def identity(self) -> tuple[str, str]:
+        """The call and the path, by which an undo says what it took back."""
+        return self.calls[-1], self.change.path
+
     def to_json(self) -> dict[str, Any]:
         return {**vars(self), "change": self.change.to_json()}
 

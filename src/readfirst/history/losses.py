@@ -1,7 +1,8 @@
 """The rule: a loss is content that is now in no file, no commit, no stash and no index."""
 
+import copy
 import os
-from collections.abc import Callable
+import stat
 
 from readfirst.history import commits, lines, log
 from readfirst.history.contents import Contents, text_on_disk
@@ -39,29 +40,27 @@ class Judge:
         self.provenance = Provenance(self.contents, session)
         self.holdings = Holdings(self.contents, self.provenance, session, deadline)
 
-    def loss(
-        self, calls: list[CallRecord], only: Callable[[FileChange], bool] = lambda change: True
-    ) -> Loss:
-        """Judge some calls, which are given in order. The result may hold nothing."""
+    def loss(self, calls: list[CallRecord], is_final: bool = False) -> Loss:
+        """Judge some calls, which are given in order. The result may hold nothing.
+
+        Before the turn's end, which `is_final`, only sudden changes are judged.
+        """
         calls = [call for call in calls if call.kind in (CALL, SHELVED)]
-        steps = [(call, change) for call, change in log.steps(calls) if only(change)]
+        steps = [(call, each) for call, each in log.steps(calls) if is_final or each.is_sudden]
         self.contents.expect(change for _, change in steps)
-        loss = self.new_loss(calls)
+        loss = self.new_loss(calls, "turn" if is_final else "")
+        loss.is_final = is_final
         # Edits count together, since each may take only a little.
         for run in log.runs(self.store, steps, lambda one, other: one.quoted and other.quoted):
             if lost := self._judge(run):
                 loss.files.append(lost)
-        # Work that was stashed and then dropped is found twice.
-        latest = {
-            (f.change.path, f.change.before and f.change.before.digest): f for f in loss.files
-        }
-        loss.files = self._without_copies(list(latest.values()), calls)
+        loss.files = self._without_copies(_last_per_version(loss.files), calls)
         for call in calls:
             loss.files += self._repositories(call)
             loss.commits += commits.lost(call, self.contents, self.deadline)
         if loss.files:
             undone = undone_changes(self.store)
-            loss.files = [f for f in loss.files if (f.calls[-1], f.change.path) not in undone]
+            loss.files = [lost for lost in loss.files if lost.identity not in undone]
         loss.commits = commits.distinct(loss.commits)
         loss.siblings = _siblings(loss.files, calls)
         return loss
@@ -96,7 +95,9 @@ class Judge:
         if is_back(lost, self.contents):
             return None
         if change.after and change.base and any(each.name == HEAD for each in run.calls[0].moves):
-            change.after = change.base  # the other commit's changes are not to be undone
+            # The other commit's changes are not to be undone.
+            lost.change = copy.copy(change)
+            lost.change.after = change.base
         return lost
 
     def _nowhere(self, suspect: Suspect, missing: set[str], last: CallRecord) -> set[str]:
@@ -109,17 +110,27 @@ class Judge:
             return set()
         later = [change.after for _, change in self.provenance.later(path, last.ended)]
         if WHOLE in missing:
-            has_returned = any(self.contents.data(version) == data for version in later)
-            deleted = set(lines.keys(suspect.new or "") - lines.keys(suspect.old or ""))
-            is_in_patch = suspect.old and deleted and self.holdings.moved(path, deleted) == deleted
-            return set() if has_returned or is_in_patch else missing
+            return set() if self._has_returned(suspect, data, later) else missing
+        return self._lines_nowhere(suspect, missing, later, last)
 
-        now = text_on_disk(path)
+    def _has_returned(self, suspect: Suspect, data: bytes, later: list[Version | None]) -> bool:
+        """Whether a file that is judged as a whole came back, or its deletions are in a patch."""
+        if any(self.contents.data(version) == data for version in later):
+            return True
+        if not (suspect.old and suspect.new):
+            return False
+        put_back = set(lines.keys(suspect.new) - lines.keys(suspect.old))
+        return bool(put_back) and self.holdings.moved(suspect.change.path, put_back) == put_back
+
+    def _lines_nowhere(
+        self, suspect: Suspect, missing: set[str], later: list[Version | None], last: CallRecord
+    ) -> set[str]:
+        path, now = suspect.change.path, text_on_disk(suspect.change.path)
         held = lines.keys(now) | self.holdings.lines_in_git(path, last.moves)
-        origin, moment = path, suspect.moment
-        while copied := self.provenance.copied(origin, moment):  # git may know it by an older name
-            origin, moment = copied[1].source, copied[0].ended
-            held |= self.holdings.lines_in_git(origin, [])
+        copied = self.provenance.copied(path, suspect.moment)
+        while copied:  # git may know it by an older name
+            held |= self.holdings.lines_in_git(copied.source, [])
+            copied = self.provenance.copied(copied.source, copied.moment)
         for version in later:  # if a line came back and went again, the later change answers for it
             held |= lines.keys(self.contents.text(version) or "")
         had = lines.keys(suspect.old or "")
@@ -139,7 +150,7 @@ class Judge:
         for lost in found:
             moment = ended[lost.calls[0]]
             copied = self.provenance.copied(lost.change.path, moment)
-            if not (copied and firsts.get(copied[1].source, moment) < moment):
+            if not (copied and firsts.get(copied.source, moment) < moment):
                 originals.append(lost)
         return originals
 
@@ -149,11 +160,20 @@ class Judge:
         changes = {change.path: change for change in call.changes} if call.removed_repos else {}
         for root, unpushed in call.removed_repos.items():
             path = os.path.join(root, ".git")
-            change = changes.get(path) or FileChange(path, Version(0o40755), None)
+            change = changes.get(path) or FileChange(path, Version(stat.S_IFDIR), None)
             is_own = self.provenance.made_by_session(change.named, call.ended)
             if unpushed and not is_own and not is_scratch(root, self.store.project, self.files):
                 found.append(LostFile([call.id], change, commits=unpushed))
         return found
+
+
+def _last_per_version(found: list[LostFile]) -> list[LostFile]:
+    """Drop repeats. Work that was stashed and then dropped is found at both steps."""
+    latest = {}
+    for lost in found:
+        assert lost.change.before
+        latest[lost.change.path, lost.change.before.digest] = lost
+    return list(latest.values())
 
 
 def _has_content(version: Version, call: CallRecord) -> bool:

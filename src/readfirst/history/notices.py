@@ -40,14 +40,14 @@ def at_once(loss: Loss, typed: str, contents: Contents) -> str:
     return printable(" ".join([*sentences, *_other_ways(loss, contents)]))
 
 
-def at_turn_end(loss: Loss, contents: Contents, is_current: bool) -> str:
+def at_turn_end(loss: Loss, turn: str, is_current: bool, contents: Contents) -> str:
     """Word all that a turn has lost, with the ways back."""
     subject = "this turn" if is_current else "an earlier turn"
     ways = []
     if _restorable(loss, contents):
         ways.append(
             f"`{command()} undo --call={loss.id}` brings back {_it(loss, contents)}, and "
-            f"`{command()} undo --turn {loss.turns[-1]}` takes the whole turn back."
+            f"`{command()} undo --turn {turn}` takes the whole turn back."
         )
     told = [f"readfirst: {subject} {summary(loss, contents.store.project)}.", *ways]
     return "\n".join(map(printable, [*told, *_other_ways(loss, contents)]))

@@ -1,6 +1,7 @@
 """Who made each line of a file, as far as the history tells."""
 
 from collections import defaultdict
+from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 from itertools import groupby, islice
@@ -20,6 +21,12 @@ class Author(IntEnum):
     PROGRAM = 0
     SESSION = 1  # an agent of this session typed it
     USER = 2  # or anyone else, such as an earlier session
+
+
+@dataclass(frozen=True)
+class Copy:
+    source: str
+    moment: int  # when the call that made it ended
 
 
 class Provenance:
@@ -54,11 +61,13 @@ class Provenance:
         creators = [call for call, change in self.earlier(path, moment) if change.before is None]
         return bool(creators) and creators[-1].session == self._session
 
-    def copied(self, path: str, moment: int) -> Step | None:
-        """Find the change that made the file as a copy of another, if one did."""
+    def copied(self, path: str, moment: int) -> Copy | None:
+        """Find how the file was made as a copy of another, if it was."""
         for call, change in reversed(self.earlier(path, moment)):
-            if change.source or change.before is None:
-                return (call, change) if change.source else None
+            if change.source:
+                return Copy(change.source, call.ended)
+            if change.before is None:
+                break
         return None
 
     def authors(self, path: str, moment: int) -> dict[str, Author]:

@@ -1,7 +1,6 @@
 """The two moments at which the rule runs: after a command, and when the turn ends."""
 
 import os
-from dataclasses import replace
 from itertools import takewhile
 
 from readfirst.history import log, notices
@@ -15,6 +14,8 @@ from readfirst.quick.history.records import CallRecord, covering, short_id
 from readfirst.quick.history.store import MARKS, Store, repository_of
 from readfirst.quick.system.state import Record
 
+_MAX_PLACES = 100
+
 
 def after_commands(
     context: Context, store: Store, logged: list[tuple[Call, list[CallRecord]]]
@@ -25,7 +26,7 @@ def after_commands(
     for call, records in logged:
         if call.kind in FILE_CHANGES:
             continue
-        loss = judge.loss(records, only=lambda change: change.is_sudden)
+        loss = judge.loss(records)
         if loss.files or loss.commits:
             save(store, loss)
             told.append(notices.at_once(loss, call.command or call.tool, judge.contents))
@@ -40,8 +41,7 @@ def after_turn(context: Context, store: Store, notes: list[Record]) -> list[str]
     if not calls:
         return []
     judge = Judge(store, session, context.disk, context.deadline)
-    loss = judge.loss(calls)
-    loss.id, loss.is_final = judge.new_loss(calls, "turn").id, True
+    loss = judge.loss(calls, is_final=True)
     start = min(call.started for call in calls)
     earlier = list(takewhile(lambda each: each.time >= start, log.losses(store, session)))
     extra = [lost for each in earlier for lost in each.files if lost.unseen]
@@ -49,24 +49,26 @@ def after_turn(context: Context, store: Store, notes: list[Record]) -> list[str]
         extra += dropped_tests(context, judge, calls)
     undone = undone_changes(store) if extra else set()
     for lost in extra:
-        if (lost.calls[-1], lost.change.path) not in undone and not is_back(lost, judge.contents):
+        if lost.identity not in undone and not is_back(lost, judge.contents):
             _add(loss, lost)
     if loss.files or loss.commits or earlier:
         save(store, loss)  # even if it is empty now, as it replaces the earlier ones
     if not (loss.files or loss.commits):
         return []
     losing = {call_id for lost in loss.files for call_id in lost.calls}
-    loss = replace(loss, turns=[call.turn for call in calls if call.id in losing] or loss.turns)
-    turn = context.payload.turn
-    is_current = short_id(turn) in loss.turns if turn else context.payload.is_turn_end
-    return [notices.at_turn_end(loss, judge.contents, is_current)]
+    losing_turns = [call.turn for call in calls if call.id in losing] or loss.turns
+    if context.payload.turn:
+        is_current = short_id(context.payload.turn) in losing_turns
+    else:
+        is_current = context.payload.is_turn_end
+    return [notices.at_turn_end(loss, losing_turns[-1], is_current, judge.contents)]
 
 
 def save(store: Store, loss: Loss) -> None:
     """Log a loss, and note where it was, so that `undo` finds it from there too."""
     store.append(loss.to_json(), MARKS)
     folders = {os.path.dirname(lost.change.path) for lost in loss.files}
-    places = {repository_of(folder) or folder for folder in list(folders)[:100]}
+    places = {repository_of(folder) or folder for folder in sorted(folders)[:_MAX_PLACES]}
     store.write_label({place for place in places if not covering(place, {store.project})})
 
 

@@ -117,7 +117,7 @@ class View:
 
     def still_lost(self, loss: Loss) -> Loss:
         """Leave out of a loss what has been put right since."""
-        files = [f for f in loss.files if (f.calls[-1], f.change.path) not in self.undone]
+        files = [f for f in loss.files if f.identity not in self.undone]
         files = [lost for lost in files if not is_back(lost, self.contents)]
         left = [each for each in loss.commits if not commits.is_reachable(each)]
         return replace(loss, files=files, commits=left)

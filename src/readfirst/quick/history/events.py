@@ -31,9 +31,9 @@ def before_call(context: Context, call: Call, response: Response) -> None:
     try:
         recorder = Recorder(context)
         if recorder.has_earlier_turn():
-            recorder.finish(running.owner(context.payload.session, ""))
+            recorder.finish(running.of_agent(context.payload.session, ""))
             response.to_user += _tell(recorder, context.payload.session)
-        recorder.create_store()
+        recorder.ensure_store()
         if response.decision != DENY and (reason := recorder.before_call(call)):
             response.decision = ASK if context.config.mode == ASK else DENY
             response.reason = reason
@@ -47,14 +47,14 @@ def after_message(context: Context, calls: list[Call], response: Response) -> Lo
     try:
         recorder = Recorder(context)
         logged = recorder.finish(
-            running.owner(context.payload.session, context.payload.agent), calls
+            running.of_agent(context.payload.session, context.payload.agent), calls
         )
         told = []
         if any(_may_have_lost(call, records) for call, records in logged):
             from readfirst.history.telling import after_commands
 
             told = after_commands(context, recorder.store, logged)
-        if any(map(_has_run_command, calls)) and recorder.create_store():
+        if any(map(_has_run_command, calls)) and recorder.ensure_store():
             from readfirst.history.notices import store_removed
 
             told = [store_removed()]
@@ -85,7 +85,7 @@ def session_start(context: Context) -> list[str]:
             is_old = time.time_ns() - each.call.started > _ABANDONED
             is_resumed = each.call.session == context.payload.session
             if is_old or is_resumed or not running.is_alive(each.client):
-                recorder.finish(running.owner(each.call.session))
+                recorder.finish(running.of_session(each.call.session))
         # A headless run shows nothing at its start, so there it waits for the turn's end.
         return _tell_of_sessions(recorder) if environment.is_attended() else []
     except Exception as error:
@@ -96,7 +96,7 @@ def session_end(context: Context) -> None:
     """Log the calls that were interrupted, for the next session to tell of, and tidy the store."""
     try:
         recorder, session = Recorder(context), context.payload.session
-        recorder.finish(running.owner(session))
+        recorder.finish(running.of_session(session))
         recorder.store.remove(recorder.background)
         for last in state.records(recorder.notes_file(session))[-1:]:
             state.append(recorder.notes_file(session), {**last, "ended": True})
@@ -156,7 +156,8 @@ def _tell(recorder: Recorder, session: str) -> list[str]:
 
 
 def _tidy_if_grown(recorder: Recorder) -> None:
-    if recorder.needs_tidying():
+    slack = (recorder.context.config.backup_max_mb << 20) - recorder.keeper.room
+    if recorder.record_growth() > slack:
         from readfirst.quick.history.tidy import tidy
 
         tidy(recorder.store, recorder.context.config, Deadline())

@@ -8,7 +8,7 @@ import time
 from readfirst.quick.client import tools
 from readfirst.quick.history import changes, running
 from readfirst.quick.history.changes import STASH, same
-from readfirst.quick.history.keeper import USABLE_SHARE, Keeper
+from readfirst.quick.history.keeper import Keeper
 from readfirst.quick.history.records import BETWEEN, BROUGHT, CALL, TURN, CallRecord, short_id
 from readfirst.quick.history.snapshot import RunningCall, Snapshot
 from readfirst.quick.history.store import MARKS, Store, location, project_of, repository_of
@@ -40,8 +40,8 @@ class Recorder:
 
             migrate()
 
-    def create_store(self) -> bool:
-        """Make the store or mend its label, and say whether there was none."""
+    def ensure_store(self) -> bool:
+        """Make the store or mend its label. Return whether it was missing."""
         is_missing = not os.path.exists(self.store.path("project"))
         if is_missing or not self.store.load("project"):
             self.store.write_label(set())
@@ -56,10 +56,10 @@ class Recorder:
             return str(notes[0]["turn"])
         return short_id(f"{self.payload.session} {self.store.position()}")
 
-    def before_call(self, call: Call) -> str:
+    def before_call(self, call: Call) -> str | None:
         """Keep what a call may destroy. Return a reason to deny it, if too much would go."""
         record = self._new_record(call)
-        own = running.owner(record.session, record.agent)
+        own = running.of_agent(record.session, record.agent)
         for earlier in running.claim(self.store, own, but=running.name_of(record)):
             self._settle(earlier)  # one agent's calls run in turn, so that one is over
             running.save(self.store, earlier)
@@ -67,7 +67,7 @@ class Recorder:
             return self._before_command(call, record)
         if named := self._named_files(call):
             self._before_tool(named, record)
-        return ""
+        return None
 
     def finish(
         self, prefix: str, calls: Sequence[Call] = ()
@@ -78,12 +78,13 @@ class Recorder:
         its records.
         """
         ended = {call.id: call for call in calls}
-        logged = []
+        call_without_id, logged = ended.get(""), []
         for each in running.claim(self.store, prefix):
             self._settle(each)
-            call = ended.get(each.call.id) or ended.get("")
-            was_refused = bool(call and call.was_refused)
-            if was_refused or not (call or tools.is_inline_command(each.call.id)):
+            call = ended.get(each.call.id, call_without_id)
+            was_interrupted = call is None and not tools.is_inline_command(each.call.id)
+            was_refused = call is not None and call.was_refused
+            if was_interrupted or was_refused:
                 others = running.disown(self.store, each, was_refused)
                 self._log_between(f"unended-{each.call.id}", others)
             if (records := self._log(each, call)) and call:
@@ -96,7 +97,10 @@ class Recorder:
     def end_turn(self) -> None:
         """Log what the main agent left unfinished, and what background commands have destroyed."""
         has_tasks = self.payload.has_background_tasks
-        self.finish(running.owner(self.payload.session, None if has_tasks is False else ""))
+        if has_tasks is False:  # so no subagent is at work either
+            self.finish(running.of_session(self.payload.session))
+        else:
+            self.finish(running.of_agent(self.payload.session, ""))
         if os.path.exists(self.store.path(self.background)) and (latest := self._latest()):
             now = running.look_again(self.keeper, self.context.deadline, latest, latest.call)
             self._replace_latest(latest, now)
@@ -113,13 +117,15 @@ class Recorder:
             return False
         session, turn = self.payload.session, short_id(self.payload.turn)
         turns = {note.get("turn") for note in state.records(self.notes_file(session))}
-        turns |= {each.call.turn for each in running.look(self.store, running.owner(session, ""))}
+        turns |= {
+            each.call.turn for each in running.look(self.store, running.of_agent(session, ""))
+        }
         return bool(turns) and turn not in turns
 
-    def needs_tidying(self) -> bool:
-        """Add what this process has stored to the tally, and say if that has outgrown the slack."""
+    def record_growth(self) -> int:
+        """Add what this process has stored to the bytes added since tidying, and return those."""
         if not self.store.added:
-            return False
+            return 0
         try:
             with open(self.store.path("growth"), "rb") as file:
                 grown = int(file.read()) + self.store.added
@@ -127,7 +133,7 @@ class Recorder:
             grown = self.store.added
         self.store.added = 0
         state.write(self.store.path("growth"), b"%d" % grown, 0)
-        return grown > (self.context.config.backup_max_mb << 20) * (1 - USABLE_SHARE)
+        return grown
 
     def _new_record(self, call: Call) -> CallRecord:
         payload, started = self.payload, time.time_ns()
@@ -158,14 +164,15 @@ class Recorder:
         begun.client = self.payload.client
         running.save(self.store, begun)
 
-    def _before_command(self, call: Call, record: CallRecord) -> str:
+    def _before_command(self, call: Call, record: CallRecord) -> str | None:
         latest = self._latest()
         sweep = Sweep(self.keeper, self.context.deadline, record.id, latest)
         for root in self._roots(call):
             sweep.add_root(root)
-        for word in call.line.words if {"tar", "zip"} & set(call.line.programs) else ():
-            if word.endswith(_ARCHIVES):  # files that are packed there and then removed live on
-                sweep.add_named(tools.resolve(word, call.cwd, self.context.disk))
+        if {"tar", "zip"} & set(call.line.programs):  # what is packed and then removed lives on
+            for word in call.line.words:
+                if word.endswith(_ARCHIVES):
+                    sweep.add_named(tools.resolve(word, call.cwd, self.context.disk))
         begun = RunningCall(record, sweep.snapshot)
         begun.client = self.payload.client
         begun.reverts = not _REVERTING.isdisjoint(call.line.programs)
@@ -180,14 +187,16 @@ class Recorder:
             sweep.finish()
         running.save(self.store, begun)
         self._replace_latest(latest, begun.before)
-        return ""
+        return None
 
     def _roots(self, call: Call) -> list[str]:
         """List the project, and the repositories that the command starts in or enters."""
         disk = self.context.disk
-        folders = [self.payload.project, call.cwd]
+        folders, current = [self.payload.project, call.cwd], call.cwd
         for word in call.line.folders:
-            folders += {tools.resolve(word, start, disk) for start in (call.cwd, folders[-1])}
+            current = tools.resolve(word, current, disk)
+            # After a subshell or a `git -C`, the next one starts where the command did.
+            folders += [current, tools.resolve(word, call.cwd, disk)]
         entered = filter(None, (repository_of(disk.real(folder)) for folder in folders))
         return list(dict.fromkeys([self.store.project, *entered]))[:_MAX_REPOSITORIES]
 

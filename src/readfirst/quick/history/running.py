@@ -22,13 +22,18 @@ _LONGEST_CALL = 600 * 1_000_000_000  # nanoseconds. One that began earlier was i
 _CLAIMED = "~"  # in a file's name, before the id of the process that is working on it
 
 
-def owner(session: str, agent: str | None = None) -> str:
-    """Tell how the names of a session's calls start, or those of one of its agents."""
-    return f"{fingerprint(session)}-" + ("" if agent is None else f"{fingerprint(agent)}-")
+def of_session(session: str) -> str:
+    """Tell how the names of all a session's calls start."""
+    return f"{fingerprint(session)}-"
+
+
+def of_agent(session: str, agent: str) -> str:
+    """Tell how the names of one agent's calls start. The main agent's id is empty."""
+    return f"{of_session(session)}{fingerprint(agent)}-"
 
 
 def name_of(call: CallRecord) -> str:
-    return owner(call.session, call.agent) + fingerprint(call.id)
+    return of_agent(call.session, call.agent) + fingerprint(call.id)
 
 
 def save(store: Store, running: RunningCall) -> None:
