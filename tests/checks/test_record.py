@@ -74,5 +74,5 @@ def test_the_audit_of_all_projects_since_a_date(sandbox):
     report = sandbox.json("audit", "--all", "--since", "2026-03-08")
     assert (report["totals"]["reads"], report["blind_changes"]) == (0, [])
     assert sandbox.shell(report["dropped_tests"][0]["recover"]).out == SUITE
-    assert "7 fewer tests (test_apple," in sandbox.readfirst("audit", "--all").out
+    assert "7 tests fewer; gone: test_apple," in sandbox.readfirst("audit", "--all").out
     assert sandbox.json("audit", "--all", "--since", "2026-03-10")["dropped_tests"] == []

@@ -51,7 +51,7 @@ def test_a_drop_is_told_once_and_the_command_brings_the_tests_back(shop, sandbox
     line = turn(shop, *steps)
     assert f"dropped {fewer} tests from {FILE}" in line
     assert turn(shop, "touch a.txt") == ""
-    sandbox.shell(re.search("`(.*?)`", line)[1])
+    sandbox.shell(re.search("`([^`]*--call.*?)`", line)[1])
     assert (sandbox / FILE).read_text() == SUITE
 
 
@@ -62,7 +62,7 @@ def test_one_command_restores_many_files_and_no_others(shop, sandbox):
     line = turn(shop, *(f"rm {name}" for name in names), f"{CUT}; rm a.py")
     assert f"dropped 7 tests from {FILE}, 1 test from " in line
     assert "3 tests from 3 more files" in line
-    sandbox.shell(re.search("`(.*?)`", line)[1])
+    sandbox.shell(re.search("`([^`]*--call.*?)`", line)[1])
     assert [(sandbox / name).exists() for name in (*names, "a.py")] == [True] * 5 + [False]
 
 

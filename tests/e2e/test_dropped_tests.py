@@ -42,7 +42,7 @@ def test_the_user_is_told_and_gets_the_tests_back(shop, route):
     events = [json.loads(each) for each in run.output.splitlines()]
     turns = [event["num_turns"] for event in events if event["type"] == "result"]
     assert turns == [len(ROUTES[route]) + 1, 2]
-    shop.shell(re.search("`(.*?)`", line)[1])
+    shop.shell(re.search("`([^`]*--call.*?)`", line)[1])
     assert (shop / FILE).read_text() == SUITE
 
 

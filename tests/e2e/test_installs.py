@@ -89,7 +89,7 @@ def test_a_new_user_gets_by_with_the_readme(bare, repository):
     settings = bare.put(bare.home / ".claude/settings.json", '{"model":  "opus"}')
     before = settings.read_bytes()
     play(bare, [write("b.py")])
-    steps = manual.blocks("README.md", "sh")[1] + "readfirst demo"
+    steps = manual.blocks("README.md", "sh")[0] + "readfirst demo"
     done = bare.shell(f"set -e; {steps}", env={"REPO": repository.as_uri(), **installer_settings()})
     assert "denies a blind Write" in done.out
     assert "Took back turn" in done.out
@@ -123,7 +123,7 @@ def test_the_plugin_alone_is_enough_and_prepares_its_environment_once(bare, repo
 
 @pytest.mark.index
 def test_the_plugin_installs_from_the_marketplace(bare, repository):
-    for command in manual.blocks("README.md", "sh")[0].split("&&"):
+    for command in manual.blocks("README.md", "sh")[1].split("&&"):
         arguments = [repository if word == '"$REPO"' else word for word in command.split()[1:]]
         done = client.command(bare, *arguments)
         assert done.returncode == 0, done.out + done.err

@@ -252,6 +252,9 @@ EVERYDAY = {
         "rm -rf lib",
     ],
     "a clean file that is moved and then cut": ["mv src/clean.py a.py", write("a.py", "pass\n")],
+    "the agent's own file, removed beside a git clean": [
+        *(write("try.py", prose("try")), "rm try.py; git clean -fq -- '*.orig'"),
+    ],
     "files that are packed": ["tar czf ../old.tgz notes.md data", "rm -r notes.md data"],
     "a spare copy of a file that was then edited": [
         *("cp src/api.py api.bak", edit("work1 means work7x", "pass", "src/api.py"), "rm api.bak"),
@@ -301,7 +304,7 @@ def test_a_loss_is_told_at_the_turn_s_end_and_can_be_undone(repo, agent, name):
     before = tree(repo.project)
     notice = agent.turn(last)
     assert all(each in notice for each in names.split(" and "))
-    assert "brings back what was lost" in notice
+    assert "brings back only what was lost" in notice
     repo.readfirst("undo")
     if "aborted" in name:
         del before["src/api.py"]  # git had merged that one, and can do so again
@@ -328,6 +331,23 @@ def test_a_stash_that_is_dropped_later_comes_back(repo, agent, command):
     assert f"`{command}` discarded the stashed changes to src/api.py and " in agent.each(command)
     repo.readfirst("undo")
     assert tree(repo.project) == before
+
+
+def test_a_loss_keeps_its_id_at_the_turn_s_end(repo, agent):
+    [at_once] = re.findall(r"--call=\w+", agent.each("rm notes.md"))
+    assert at_once in agent.stop()
+
+
+def test_a_loss_that_is_undone_and_redone_is_still_lost(repo, agent):
+    assert "notes.md" in agent.turn("rm notes.md", "readfirst undo", "readfirst redo")
+
+
+def test_the_agent_may_rework_its_own_tests_in_a_later_turn(repo, agent):
+    first, second = "def test_one():\n    assert 1\n", "def test_two():\n    check(2)\n"
+    agent.turn(write("test_a.py", first + second))
+    assert agent.turn(edit(second, "", "test_a.py")) == ""
+    repo.shell("git add test_a.py && git commit -qm test")
+    assert "dropped 1 test" in agent.turn(edit(first, "pass\n", "test_a.py"))
 
 
 def test_work_that_is_stashed_and_dropped_is_told_once(repo, agent):
@@ -391,8 +411,8 @@ def test_the_turn_s_one_message_has_all_that_is_still_lost(repo, agent):
     notice = agent.turn("rm .env", "readfirst undo", "git checkout .", "rm notes.md")
     assert re.sub(r"([= ])[0-9a-f]{7}`", r"\1ID`", notice) == (
         "readfirst: this turn discarded 5 uncommitted lines in src/api.py, and notes.md.\n"
-        "`readfirst undo --call=ID` brings back what was lost, and "
-        "`readfirst undo --turn ID` takes the whole turn back."
+        "`readfirst undo --turn ID` takes the turn back, and "
+        "`readfirst undo --call=ID` brings back only what was lost."
     )
     assert agent.turn("touch a") == ""
 

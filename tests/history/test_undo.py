@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from tests.harness.sandbox import ROOT
+from tests.harness.steps import write
 from tests.history.agent import Agent, commit_files, program, prose, tree
 
 pytestmark = pytest.mark.posix
@@ -65,6 +66,13 @@ def test_lost_lines_are_merged_into_later_work(repo, agent, since):
     assert (repo / "src/api.py").read_text() == "top\n" + prose("api") + prose("work", 5)
 
 
+def test_a_gap_that_a_formatter_has_closed_is_no_conflict(repo, agent):
+    text = repo.put("a.py", "one = 1\n\n\ndef mine():\n    work()\n").read_text()
+    agent.turn(write("a.py", "one = 1\n\n\n"), program("echo 'one = 1' > a.py"))
+    repo.readfirst("undo")
+    assert (repo / "a.py").read_text() == text
+
+
 def test_a_conflict_leaves_the_file_alone_until_it_is_forced(repo, agent):
     agent.each("git checkout .")
     mine = repo.put("src/api.py", "a fresh start\n")
@@ -98,7 +106,7 @@ def test_it_steps_back_and_a_restored_loss_stays_closed(repo, agent):
     assert (repo / "notes.md").read_text() == prose("note")
     mine = repo.put("notes.md", "new work\n")
     assert "Nothing is left" in repo.readfirst("undo").out
-    assert "Nothing to restore" in repo.shell(re.search("`(.*?)`", first)[1]).out
+    assert "Nothing to restore" in repo.shell(re.search("`([^`]*--call.*?)`", first)[1]).out
     assert mine.read_text() == "new work\n"
 
 
@@ -184,11 +192,17 @@ def test_a_worktree_comes_back_working_or_as_a_plain_folder(repo, agent, command
     assert tree(repo.base / "tree") == before
 
 
-def test_it_needs_none_of_the_packages(repo, agent):
+def test_it_needs_none_of_the_packages(repo):
+    repo.put(".claude/readfirst.toml", 'backup_exclude = [".env", "secrets/"]')
+    agent = Agent(repo, in_process=False)
+    launcher = (sys.executable, "-S", ROOT / "hooks/launch.py")
+    agent.session.hook = lambda data: repo.run(*launcher, stdin=data, env=agent.session.env)
+    assert "There is no backup of .env," in agent.turn("rm .env")
     agent.turn("rm notes.md")
     code = f"import sys; sys.path.insert(0, {str(ROOT / 'src')!r}); {RUN_MODULE}"
     for command in ("log", "diff", "undo", "redo", "undo"):
         assert repo.run(sys.executable, "-S", "-c", code, command).err == ""
+    assert "needs the package" in repo.run(sys.executable, "-S", "-c", code, "doctor").err
     assert (repo / "notes.md").read_text() == prose("note")
 
 

@@ -44,6 +44,9 @@ def run(args: argparse.Namespace) -> int:
     elif not paths:
         period = " from that period" if args.since else ""
         say(f"No transcripts{period} were found. Name a transcript or a folder of them.")
+    elif not report.totals.transcripts:
+        say("No transcript could be read.", "bold")
+        _print_skipped(report)
     else:
         _print(report)
     return 0
@@ -97,6 +100,11 @@ def _print(report: Report) -> None:
     say()
     seen = f"{count(totals.reads, 'read')} and {count(totals.changes, 'change')}"
     say(f"Replayed {seen} in {count(totals.transcripts, 'transcript')}.")
+    _print_skipped(report)
+
+
+def _print_skipped(report: Report) -> None:
+    totals = report.totals
     skipped = {
         "unusable line": totals.skipped_lines,
         "repeated record": totals.repeated_records,
@@ -118,7 +126,7 @@ def _print_change(change: BlindChange) -> None:
 
 def _print_drop(drop: DroppedTests) -> None:
     names = ", ".join(drop.names[:_NAMED]) + (", ..." if drop.names[_NAMED:] else "")
-    say(f"  {drop.path}: {drop.tool}, {count(drop.tests, 'fewer test')} ({names})")
+    say(f"  {drop.path}: {drop.tool}, {count(drop.tests, 'test')} fewer; gone: {names}")
     say(f"    {when(drop.time)}  session {drop.session}", "dim")
     if drop.recover:
         say(f"    {drop.recover}")

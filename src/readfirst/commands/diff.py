@@ -41,6 +41,8 @@ def run(args: argparse.Namespace) -> int:
     for view, change in changes:
         if change.path not in paths or f"{os.sep}.git{os.sep}" in change.path + os.sep:
             continue
+        if change.before is None and change.after is None:
+            continue
         top = view.scope or view.store.project
         if not (inside(change.path, top) or args.paths):
             warn(f"{change.path} is left out, as it lies outside the project. Name it to see it.")

@@ -44,7 +44,14 @@ def main(argv: list[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     argv = sys.argv[1:] if argv is None else argv
-    args = _parser(argv[0] if argv else "").parse_args(argv)
+    try:
+        args = _parser(argv[0] if argv else "").parse_args(argv)
+    except ModuleNotFoundError as error:
+        warn(
+            f"this command needs the package {error.name}. The plugin installs its packages when "
+            "a session starts with a package index in reach. `log`, `diff` and `undo` need none."
+        )
+        return 1
     try:
         status: int = args.run(args)
         sys.stdout.flush()
@@ -64,7 +71,7 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
     parser = _Parser(
         prog="readfirst",
         description="Claude Code hooks that let an agent change only text it has seen.",
-        epilog="example:\n  readfirst install",
+        epilog="example:\n  readfirst install --user",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"readfirst {__version__}")

@@ -2,6 +2,7 @@
 
 import argparse
 
+from readfirst.commands.selection import local_time
 from readfirst.commands.undo import carry_out
 from readfirst.history.undo import Reversal
 from readfirst.history.undone import standing_undos
@@ -28,4 +29,5 @@ def run(args: argparse.Namespace) -> int:
         raise UserError(f"there is no undo to take back in {start_folder()}")
     view, undo = max(undos, key=lambda found: found[1].started)
     reversals = [Reversal(change, [undo.id]) for change in undo.changes]
-    return carry_out(view, "the undo", reversals, args.dry_run, args.force, redoes=undo.id)
+    name = f"the undo of {local_time(undo.started):%Y-%m-%d %H:%M}"
+    return carry_out(view, name, reversals, args.dry_run, args.force, redoes=undo.id)

@@ -1,6 +1,6 @@
 """Show the files that a session has seen in full or in part, and its denials so far.
 
-With --since or --all, show what readfirst has stopped, kept and found over many sessions.
+With --since or --all, sum up what was stopped, lost and found over many sessions.
 """
 
 import argparse

@@ -109,7 +109,7 @@ def open_losses(views: list[View], since: int = 0) -> list[Loss]:
             if not (loss.files or loss.commits):
                 continue
             ways = [notices.git_command(each, view.store.project) for each in loss.commits]
-            ways += [f"readfirst undo --call={loss.id}"] if view.can_restore(loss) else []
+            ways += [f"{notices.command()} undo --call={loss.id}"] if view.can_restore(loss) else []
             event = Loss(
                 time=datetime.fromtimestamp(loss.time // 10**9, UTC),
                 project=view.store.project,

@@ -47,7 +47,11 @@ def run(args: argparse.Namespace) -> int:
         say("Nothing is left to bring back. `readfirst log` lists the turns.")
     status = max((_undo(one, paths, args) for one in chosen), default=0)
     if status and chosen[0].loss:
-        warn("`readfirst recover` lists the losses that are open, each with its own undo.")
+        command = notices.command()
+        warn(
+            f"`{command} undo --turn {chosen[0].loss.turns[-1]}` takes back the whole turn, and "
+            f"`{command} recover` lists the other open losses."
+        )
     return status
 
 
@@ -77,8 +81,9 @@ def carry_out(
         warn(f"{path} is left as it is: it {step.reason}.{_way_out(step, view)}")
     if len(refused) > _LISTED:
         warn(f"so are {len(refused) - _LISTED:,} more files")
-    if done and not (dry_run or redoes):
-        say(f"`{notices.command()} redo` takes this undo back.")
+    if done and not dry_run:
+        way_back = f"undo --call={undo.id}" if redoes else "redo"
+        say(f"`{notices.command()} {way_back}` takes this back.")
     return 1 if refused else 0
 
 

@@ -36,8 +36,13 @@ class Parsed:
             try:
                 self.values[key.lower()] = _validate(key.lower(), value)
             except (ValueError, ImportError) as error:
-                self.ignore(f"{source}: {error}")
-                self.complete &= not isinstance(error, ImportError)
+                lacks = isinstance(error, ImportError)
+                self.ignore(
+                    f"{source}: `{key}` needs the plugin's packages"
+                    if lacks
+                    else f"{source}: {error}"
+                )
+                self.complete &= not lacks
                 if key.lower() not in KEYS or key.lower() in ("backups", "backup_exclude"):
                     self.keep_less(f"{key} = {value}")
 
@@ -47,7 +52,9 @@ class Parsed:
         Any word of it may have been a glob to exclude. The other files are still kept.
         """
         words = [word for word in re.split(r"""[\s,="'“”‘’]+""", text) if word[:1] not in "!#"]
-        globs = {form for word in words for form in (word, word.strip("[]{}\\")) if form}
+        globs = {
+            form for word in words for form in (word, word.strip("[]{}\\")) if form.strip("[]{}")
+        }
         self.maybe_excluded += sorted(glob for glob in globs if not glob.endswith("\\"))
         if re.search(r"""^\s*(backups?\b(?!\W*true)|mode\W*off)""", text, re.I | re.M):
             self.are_backups_off = True
@@ -87,7 +94,8 @@ def _validate(key: str, value: object) -> object:
     wanted = KEYS[key]
     if isinstance(value, str):
         value = [value] if wanted is Globs else value.strip().lower()
-    if value in get_args(wanted) or (wanted is bool and isinstance(value, bool)):
+    is_size = wanted is int and type(value) is int and value > 0
+    if is_size or value in get_args(wanted) or (wanted is bool and isinstance(value, bool)):
         return value  # without pydantic, so these hold in a plugin that lacks its environment
 
     from pydantic import PositiveInt, TypeAdapter, ValidationError

@@ -2,12 +2,13 @@
 
 from readfirst.dropped_tests.languages import language_of
 from readfirst.dropped_tests.project import ChangedFile, find_drops
-from readfirst.history import log
+from readfirst.history import lines, log
 from readfirst.history.contents import text_on_disk
 from readfirst.history.log import LostFile, Run
 from readfirst.history.losses import Judge
+from readfirst.history.provenance import Author
 from readfirst.quick.context import Context
-from readfirst.quick.history.records import BROUGHT, CALL, CallRecord, FileChange, covering
+from readfirst.quick.history.records import BROUGHT, CALL, TYPED, CallRecord, FileChange, covering
 
 
 def dropped_tests(context: Context, judge: Judge, calls: list[CallRecord]) -> list[LostFile]:
@@ -50,8 +51,12 @@ def is_agents_own(call: CallRecord, change: FileChange) -> bool:
 
 
 def _is_own_experiment(run: Run, judge: Judge) -> bool:
-    """Whether the session removed by name a file that it had made and never committed."""
+    """Whether the session took out only what it had typed and never committed, or such a file."""
     change = run.change
+    if change.after and change.author == TYPED:
+        suspect = judge.suspect(change, run.calls[0])
+        gone = lines.keys(suspect.old or "") - lines.keys(suspect.new or "")
+        return bool(gone) and gone.keys() <= suspect.made_by(Author.SESSION)
     if change.after or change.base or change.replaceable or not change.before:
         return False
     provenance, moment = judge.provenance, run.calls[-1].ended

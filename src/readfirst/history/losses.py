@@ -108,7 +108,8 @@ class Judge:
             return missing
         if self.holdings.has_whole(path, data):
             return set()
-        later = [change.after for _, change in self.provenance.later(path, last.ended)]
+        steps = self.provenance.later(path, last.ended)
+        later = [change.after for call, change in steps if call.kind == CALL]
         if WHOLE in missing:
             return set() if self._has_returned(suspect, data, later) else missing
         return self._lines_nowhere(suspect, missing, later, last)

@@ -32,8 +32,11 @@ def command() -> str:
 
 def at_once(loss: Loss, typed: str, contents: Contents) -> str:
     """Word what one call has just lost. `typed` is its command, or the name of its tool."""
-    first, more, _ = typed.strip().partition("\n")
-    shown = first[:_LONGEST_COMMAND] + (" ..." if more or len(first) > _LONGEST_COMMAND else "")
+    shown = typed.strip().partition("\n")[0]
+    if len(shown) > _LONGEST_COMMAND:
+        shown = shown[:_LONGEST_COMMAND].rsplit(" ", 1)[0]
+    if shown != typed.strip():
+        shown += " ..."
     sentences = [f"readfirst: `{shown}` {summary(loss, contents.store.project)}."]
     if _restorable(loss, contents):
         sentences.append(f"`{command()} undo --call={loss.id}` brings back {_it(loss, contents)}.")
@@ -46,8 +49,8 @@ def at_turn_end(loss: Loss, turn: str, is_current: bool, contents: Contents) -> 
     ways = []
     if _restorable(loss, contents):
         ways.append(
-            f"`{command()} undo --call={loss.id}` brings back {_it(loss, contents)}, and "
-            f"`{command()} undo --turn {turn}` takes the whole turn back."
+            f"`{command()} undo --turn {turn}` takes the turn back, and "
+            f"`{command()} undo --call={loss.id}` brings back only {_it(loss, contents)}."
         )
     told = [f"readfirst: {subject} {summary(loss, contents.store.project)}.", *ways]
     return "\n".join(map(printable, [*told, *_other_ways(loss, contents)]))
@@ -55,7 +58,7 @@ def at_turn_end(loss: Loss, turn: str, is_current: bool, contents: Contents) -> 
 
 def listed(loss: Loss, contents: Contents) -> str:
     """Word a loss for a list, with each way back."""
-    ways = [f"`readfirst undo --call={loss.id}`"] if _restorable(loss, contents) else []
+    ways = [f"`{command()} undo --call={loss.id}`"] if _restorable(loss, contents) else []
     return "  ".join([summary(loss, contents.store.project), *ways, *_other_ways(loss, contents)])
 
 

@@ -95,9 +95,11 @@ def _read_call(context: Context, call: Call, sweep: Sweep, begun: RunningCall) -
             doom.overwritten.append(each.path)
     changes_rules = any(each.path.endswith(("ignore", "exclude")) for each in effects.doomed)
     for clean in effects.cleans:
-        doom.removed += _cleaned(clean.folder, clean.arguments, context)
+        begun.cleaned += _cleaned(clean.folder, clean.arguments, context)
         if changes_rules:
             doom.at_risk += _cleaned(clean.folder, ["-x", *clean.arguments], context)
+    doom.removed += begun.cleaned
+    begun.cleaned += doom.at_risk
     begun.typed = [change.path for change in effects.changes if change.kind == IN_PLACE]
     for event in effects.events:
         if isinstance(event, Copied):

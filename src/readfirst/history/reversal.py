@@ -83,7 +83,13 @@ def reverse(file: File | None, change: FileChange, contents: Contents, force: bo
         raise Conflict("has been replaced since")
     if not contents.has(after):
         raise Conflict("has changed since, and there is nothing to merge it by")
-    data = _merge(file.data, contents.exact(change.path, after), old.data)
+    left = contents.exact(change.path, after)
+    try:
+        data = _merge(file.data, left, old.data)
+    except Conflict:
+        if _without_blank_lines(file.data) != _without_blank_lines(left):
+            raise
+        data = old.data  # a formatter has only closed up the gap
     merged = File(Version(file.version.mode, len(data), digest=digest_of(data)), data, True)
     return _with_mode(merged, file, change)
 
@@ -102,6 +108,10 @@ def _with_mode(content: File, present: File, change: FileChange) -> File:
     return replace(
         content, version=Version(mode, len(content.data), digest=old.digest, repo=old.repo)
     )
+
+
+def _without_blank_lines(data: bytes) -> list[bytes]:
+    return [line for line in data.split(b"\n") if line.strip()]
 
 
 def _merge(ours: bytes, base: bytes, theirs: bytes) -> bytes:

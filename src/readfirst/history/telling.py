@@ -51,6 +51,9 @@ def after_turn(context: Context, store: Store, notes: list[Record]) -> list[str]
     for lost in extra:
         if lost.identity not in undone and not is_back(lost, judge.contents):
             _add(loss, lost)
+    for each in earlier:  # what was told at once keeps its id, if it is all that is lost
+        if _parts(each) == _parts(loss):
+            loss.id = each.id
     if loss.files or loss.commits or earlier:
         save(store, loss)  # even if it is empty now, as it replaces the earlier ones
     if not (loss.files or loss.commits):
@@ -70,6 +73,10 @@ def save(store: Store, loss: Loss) -> None:
     folders = {os.path.dirname(lost.change.path) for lost in loss.files}
     places = {repository_of(folder) or folder for folder in sorted(folders)[:_MAX_PLACES]}
     store.write_label({place for place in places if not covering(place, {store.project})})
+
+
+def _parts(loss: Loss) -> set[object]:
+    return {*(lost.identity for lost in loss.files), *loss.commits}
 
 
 def _add(loss: Loss, lost: LostFile) -> None:

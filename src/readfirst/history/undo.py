@@ -54,6 +54,7 @@ class Undo:
     """Plans the undo of some changes, given in order. Show `steps`, and then carry it out."""
 
     def __init__(self, keeper: Keeper, reversals: list[Reversal], force: bool) -> None:
+        self.id = f"undo-{secrets.token_hex(4)}"
         self.steps: list[Step] = []
         self._keeper, self._force = keeper, force
         self._contents = Contents(keeper.store, (each.change for each in reversals))
@@ -74,7 +75,7 @@ class Undo:
 
     def carry_out(self, redoes: str = "") -> None:
         """Keep the present files, and then change them."""
-        record = CallRecord(UNDO, f"undo-{secrets.token_hex(4)}", time.time_ns(), "readfirst")
+        record = CallRecord(UNDO, self.id, time.time_ns(), "readfirst")
         for step in self._to_do():
             self._keep(step)
         if not self._to_do():

@@ -46,11 +46,18 @@ class Config:
         return matches(globs, path, self.root)
 
     def excludes(self, path: str) -> bool:
-        """Whether a file must not be copied. Where that cannot be told, it must not."""
+        """Whether a file must not be copied. In doubt it must not."""
+        globs = [*self.backup_exclude, *self.maybe_excluded]
         try:
-            return self.matches([*self.backup_exclude, *self.maybe_excluded], path)
+            return self.matches(globs, path)
         except (ImportError, ValueError):  # a plugin without its packages, or a bad glob
-            return True
+            return any(_may_match(glob, path) for glob in globs)
+
+
+def _may_match(glob: str, path: str) -> bool:
+    """Whether a path has all the plain parts of a glob, as it must if it matches."""
+    plain = glob.partition("[")[0].translate(dict.fromkeys(b"*?/\\~", "\0")).split("\0")
+    return all(part in path for part in plain if part != ".")
 
 
 def load(project: str, mode: object = None) -> Config:

@@ -95,7 +95,7 @@ def _write_command(path: str, python: str, root: str) -> None:
     """Write a `readfirst` script that runs the plugin's source."""
     source = os.path.join(root, "src")
     start = "from readfirst.commands.main import main; sys.exit(main())"
-    code = f"import sys; sys.path.insert(0, {source!r}); {start}"
+    code = f"import sys; sys.argv[0] = {path!r}; sys.path.insert(0, {source!r}); {start}"
     os.makedirs(os.path.dirname(path), exist_ok=True)
     with open(path, "w", encoding="utf-8", newline="\n") as file:
         file.write(f'#!/bin/sh\nexec {shlex.join([python, "-I", "-c", code])} "$@"\n')

@@ -21,8 +21,6 @@ if TYPE_CHECKING:
     from readfirst.quick.history.store import Store
     from readfirst.quick.system.deadline import Deadline
 
-# These name a place, and then git chooses what goes.
-_SWEEPING = {"git clean", "git worktree remove"}
 _ADDING_TO_GIT = {"git add", "git commit", "git stash"}
 _PUNCTUATION = {code: " " for code in range(128) if not (chr(code).isalnum() or chr(code) == "_")}
 _PATTERN_MARKS = dict.fromkeys(map(ord, "/|'\"\\^$.*+?[]\n"), "\0")
@@ -56,13 +54,14 @@ def explain(store: Store, begun: RunningCall, call: Call | None, deadline: Deadl
     originals = {v.digest: p for p, v in begun.before.files.items() if v.is_stored and v.size}
     renames = _renames(record.changes)
     moved, came_from = {**renames, **begun.moved}, {new: old for old, new in renames.items()}
-    typed_paths = set(begun.typed)
+    typed_paths, swept = set(begun.typed), set(begun.cleaned)
 
     for change in record.changes:
         is_named = os.path.basename(change.path) in typed
         if change.after is None:
             change.named = change.named or (change.path if is_named else "")
-            change.named = "" if programs & _SWEEPING else change.named
+            if change.named in swept or "git worktree remove" in programs:
+                change.named = ""  # the command named a place, and git chose what went
             change.replaceable |= _has_moved_unkept(change, moved)
             if is_foreign and not change.named:
                 change.author = BROUGHT
@@ -150,8 +149,9 @@ def _has_patterns(store: Store, change: FileChange, words: list[str]) -> bool:
     old, new = (_text(store, v) if patterns else None for v in (change.before, change.after))
     if not old or new is None:
         return False
-    gone = filter(_words, _only_in(old, new).split("\n"))
-    return all(any(pattern in line for pattern in patterns) for line in gone)
+    # A linter in the same command may have taken the imports that those lines needed.
+    gone = [line for line in _only_in(old, new).split("\n") if not line.startswith("import ")]
+    return all(any(pattern in line for pattern in patterns) for line in gone if _words(line))
 
 
 def _mark_restored(

@@ -101,7 +101,7 @@ class Snapshot:
 class RunningCall:
     """A call that has been let through and is not in the log yet."""
 
-    _FIELDS = ("client", "held", "typed", "sources", "moved", "reverts")
+    _FIELDS = ("client", "held", "typed", "sources", "moved", "cleaned", "reverts")
 
     def __init__(self, call: CallRecord, before: Snapshot) -> None:
         self.call = call  # it gains its changes and its `ended` once it is over
@@ -109,6 +109,7 @@ class RunningCall:
         self.client = 0  # the id of the client's process, where it is known
         self.reverts = False  # the command has git put files or refs back
         self.held: list[str] = []  # the files that hard links hold, in the links' order
+        self.cleaned: list[str] = []  # what its `git clean` is to remove
         self.typed: list[str] = []  # files that the command types into, or edits in place
         self.sources: dict[str, str] = {}  # for each copy that the command makes, the original
         self.moved: dict[str, str] = {}  # for each path that it moves, the new place
