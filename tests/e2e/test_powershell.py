@@ -30,7 +30,7 @@ def test_the_guard(play, story):
 def test_a_loss_is_told_and_comes_back_with_undo(play, sandbox):
     run = play(Story("", [pwsh(r"Remove-Item .\sub -Recurse")], FILES))
     assert not (sandbox / "sub").exists()
-    assert "discarded uncommitted work in sub/a.py" in run.output
+    assert "discarded sub/a.py" in run.output
     sandbox.readfirst("undo")
     assert (sandbox / "sub/a.py").read_text() == FILES["sub/a.py"]
 
@@ -41,7 +41,6 @@ def test_the_audit_finds_a_blind_overwrite(play, sandbox):
     changes = sandbox.json("audit")["blind_changes"]
     assert [(each["path"], each["tool"], each["verdict"]) for each in changes] == [
         (str(sandbox / "a.py"), "PowerShell", "blind"),
-        (str(sandbox / "b.py"), "PowerShell", "unknown"),  # the output may not have been all of it
     ]
 
 

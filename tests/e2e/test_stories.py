@@ -21,6 +21,20 @@ def play(sandbox, story, **env):
     return Run(sandbox, story, env)
 
 
+def warned_calls(transcript):
+    """A call that is judged by its result is warned of after its message, under a hook's id."""
+    latest = None
+    for record in map(json.loads, transcript.read_bytes().splitlines()):
+        if "toolUseResult" in record:
+            latest = record["message"]["content"][0]["tool_use_id"]
+        attachment = record.get("attachment", {})
+        if attachment.get("type") == "hook_additional_context":
+            if attachment["content"][0].startswith("readfirst: your command"):
+                yield latest
+            elif attachment["content"][0].startswith("readfirst: "):
+                yield attachment["toolUseID"]
+
+
 @pytest.mark.parametrize("story", STORIES, ids=lambda story: story.name)
 def test_the_guard(sandbox, story):
     play(sandbox, story).check()
@@ -30,17 +44,7 @@ def test_the_guard(sandbox, story):
 def test_the_audit_agrees_with_the_live_warnings(sandbox, story):
     run = play(sandbox, story, READFIRST_MODE="warn")
     transcripts = sandbox.home / ".claude" / "projects"
-    attachments = [
-        json.loads(line).get("attachment", {})
-        for path in transcripts.rglob("*.jsonl")
-        for line in path.read_bytes().splitlines()
-    ]
-    warned = {
-        attachment["toolUseID"]
-        for attachment in attachments
-        if attachment.get("type") == "hook_additional_context"
-        and attachment["content"][0].startswith("readfirst: ")
-    }
+    warned = {call for path in transcripts.rglob("*.jsonl") for call in warned_calls(path)}
     found = sandbox.json("audit", transcripts)["blind_changes"]
     blind = {change["call"] for change in found if change["verdict"] == "blind"}
 
