@@ -152,10 +152,23 @@ LOSSES = {
         )
         for line in ("from pathlib import Path", "import numpy as np", "import duties rose again")
     },
+    "a rename in files that the command does not name": (
+        ["git grep -l clean | xargs sed -i s/means/implies/", "git restore src/clean.py"],
+        "40 uncommitted lines in src/clean.py",
+    ),
     "a Write that leaves a stub": ([write("notes.md", "todo\n")], "notes.md"),
 }
 
 EVERYDAY = {
+    "a module that joins one which has its import": [
+        Outside("echo 'import os' | tee -a notes.md >> src/api.py"),
+        "grep -v import notes.md >> src/api.py && rm notes.md",
+    ],
+    "an import that is trimmed back to the committed one": [
+        Outside(f"printf 'from a import Tree\\nTree()\\n' > t.py; {COMMIT}"),
+        Outside("printf 'from a import Tree, Leaf\\nTree()\\nTree(2)\\n' > t.py"),
+        program("sed -i 's/, Leaf//' t.py"),
+    ],
     "an append": ["echo more >> notes.md"],
     "an edit of uncommitted lines": [edit("work1 ", "other ", "src/api.py")],
     "removing a clean file": ["git rm src/clean.py"],
@@ -304,7 +317,7 @@ def test_a_loss_is_told_at_the_turn_s_end_and_can_be_undone(repo, agent, name):
     before = tree(repo.project)
     notice = agent.turn(last)
     assert all(each in notice for each in names.split(" and "))
-    assert "brings back only what was lost" in notice
+    assert "what was lost" in notice
     repo.readfirst("undo")
     if "aborted" in name:
         del before["src/api.py"]  # git had merged that one, and can do so again
@@ -331,6 +344,20 @@ def test_a_stash_that_is_dropped_later_comes_back(repo, agent, command):
     assert f"`{command}` discarded the stashed changes to src/api.py and " in agent.each(command)
     repo.readfirst("undo")
     assert tree(repo.project) == before
+
+
+def test_the_turn_s_undo_is_not_offered_for_what_no_file_had(repo, agent):
+    repo.shell("git stash")
+    notice = agent.turn("git stash clear")
+    assert "undo --call=" in notice
+    assert "--turn" not in notice
+
+
+def test_a_line_stays_lost_when_the_committed_one_returns(repo, agent):
+    repo.shell(f"{COMMIT} && sed -i 1s/means/was/ notes.md && git commit -qam two")
+    repo.shell("sed -i '1s/was/was once/' notes.md")
+    notice = agent.turn("git show HEAD~:notes.md > notes.md", "git checkout notes.md")
+    assert "1 uncommitted line in notes.md" in notice
 
 
 def test_a_loss_keeps_its_id_at_the_turn_s_end(repo, agent):

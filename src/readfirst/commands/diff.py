@@ -60,7 +60,8 @@ def _latest_turn(views: list[View], paths: Paths) -> str:
     for _, call in latest_calls(views):
         if any(change.path in paths for change in call.changes):
             return call.turn
-    raise UserError(f"no turn has changed {next(iter(paths.places.values()))}")
+    name = next(iter(paths.places.values()))
+    raise UserError(f"no turn has changed the path {name}. An id goes after --turn or --call.")
 
 
 def _changes(chosen: Selection) -> Iterator[FileChange]:

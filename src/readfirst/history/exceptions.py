@@ -64,13 +64,14 @@ def filled_in(suspect: Suspect) -> Collection[str]:
 
 
 def unused_import(suspect: Suspect) -> Collection[str]:
-    """It only imported names that the file does not use, as a linter's fix finds."""
+    """It is an import, and the file uses none of the names that went, as a linter's fix finds."""
     if suspect.change.restored or not suspect.new:
         return ()
     used, excused = lines.words([suspect.new]), []
     for hunk in suspect.hunks:
+        kept = [imported_names(line) for line in hunk.added]
         for line in hunk.removed:
-            names = imported_names(line)
+            names = imported_names(line).difference(*kept)
             if names and used.isdisjoint(names):
                 excused.append(lines.key(line))
     return excused

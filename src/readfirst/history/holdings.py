@@ -78,12 +78,14 @@ class Holdings:
     def moved(self, path: str, wanted: set[str]) -> set[str]:
         """Pick the lines that the session has put in other files, a patch included.
 
-        A file that took most of them is their new home, where they may have been reworked.
+        A file that took most of them is their new home. It may have reworked the others, or have
+        had them already, like an import.
         """
         homes = Counter(home for key in wanted for home in self._homes.get(key, ()) if home != path)
         found = {key for key in wanted if self._homes.get(key, {path}) != {path}}
         for home, count in homes.most_common(1):
             if 2 * count >= len(wanted):
+                found |= wanted & lines.keys(text_on_disk(home)).keys()
                 others = sorted(self._gains[home] - wanted)
                 found |= {key for key in wanted - found if lines.has_close_match(key, others)}
         return found

@@ -138,7 +138,8 @@ class Judge:
         missing = {key for key in missing if held[key] < had[key]}
         if missing and now != suspect.new:  # it may have come back in other words
             since = lines.text_hunks(suspect.old or "", now)
-            missing -= lines.reworked(since, missing, lines.keys(suspect.new or "") - had)
+            earlier = (lines.keys(suspect.new or "") | suspect.committed) - had
+            missing -= lines.reworked(since, missing, earlier)
         return missing - self.holdings.moved(path, missing) if missing else missing
 
     def _without_copies(self, found: list[LostFile], calls: list[CallRecord]) -> list[LostFile]:

@@ -47,11 +47,13 @@ def at_turn_end(loss: Loss, turn: str, is_current: bool, contents: Contents) -> 
     """Word all that a turn has lost, with the ways back."""
     subject = "this turn" if is_current else "an earlier turn"
     ways = []
-    if _restorable(loss, contents):
-        ways.append(
-            f"`{command()} undo --turn {turn}` takes the turn back, and "
-            f"`{command()} undo --call={loss.id}` brings back only {_it(loss, contents)}."
-        )
+    restorable = _restorable(loss, contents)
+    by_loss = f"`{command()} undo --call={loss.id}` brings back"
+    if not all(map(_was_shelved, restorable)):
+        by_turn = f"`{command()} undo --turn {turn}` takes the turn back"
+        ways.append(f"{by_turn}, and {by_loss} only {_it(loss, contents)}.")
+    elif restorable:  # no file had it, so the turn's undo would not bring it back
+        ways.append(f"{by_loss} {_it(loss, contents)}.")
     told = [f"readfirst: {subject} {summary(loss, contents.store.project)}.", *ways]
     return "\n".join(map(printable, [*told, *_other_ways(loss, contents)]))
 
@@ -156,13 +158,17 @@ def _by_path(files: list[LostFile]) -> list[LostFile]:
     found: dict[tuple[str, bool], LostFile] = {}
     totals: Counter[tuple[str, bool]] = Counter()
     for lost in files:
-        key = lost.change.path, lost.calls[0].startswith((STASH_ID, STAGED_ID))
+        key = lost.change.path, _was_shelved(lost)
         totals[key] += lost.lines
         is_graver = key not in found or lost.tests or not (found[key].tests or lost.change.after)
         found[key] = replace(lost if is_graver else found[key], lines=totals[key])
     return sorted(
         found.values(), key=lambda lost: (not lost.commits, -lost.tests, not lost.change.after)
     )
+
+
+def _was_shelved(lost: LostFile) -> bool:
+    return lost.calls[0].startswith((STASH_ID, STAGED_ID))
 
 
 def _restorable(loss: Loss, contents: Contents) -> list[LostFile]:

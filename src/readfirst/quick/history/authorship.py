@@ -46,7 +46,8 @@ def explain(store: Store, begun: RunningCall, call: Call | None, deadline: Deadl
     typed = (
         "\n".join(tools.strings_in(call.arguments) if is_mcp else [call.command]) if call else ""
     )
-    has_code = bool(call and call.line.has_inline_code)
+    # Either may change files that it does not name, as `xargs sed -i` does.
+    may_type = bool(call and (call.line.has_inline_code or call.line.could_write))
     moved_refs = {move.name for move in record.moves}
     runs_foreign = bool(call and call.line.is_known_to_bring_text)
     has_switched = HEAD in moved_refs and "git commit" not in programs
@@ -75,7 +76,7 @@ def explain(store: Store, begun: RunningCall, call: Call | None, deadline: Deadl
             elif change.before is None:
                 mtime = change.after.mtime
                 change.is_older = mtime + clock_tick(mtime) < record.started
-            may_quote = (is_named or has_code or change.named) and (
+            may_quote = (is_named or may_type or change.named) and (
                 change.author != BROUGHT or "\n" in typed
             )
             if may_quote and not deadline.passed:
