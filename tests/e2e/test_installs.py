@@ -270,7 +270,8 @@ def test_three_registrations_say_each_thing_once(sandbox, repository):
     output = play(sandbox, steps, NO_INDEX, flags=flags, config='mode = "warn"').output
     events = map(json.loads, output.splitlines())
     notices = [event["content"] for event in events if event.get("subtype") == "informational"]
-    assert sum("discarded uncommitted work in b.py" in notice for notice in notices) == 1
+    assert sum("`rm b.py` discarded b.py" in notice for notice in notices) == 1
+    assert sum("this turn discarded" in notice for notice in notices) == 1
     assert sum("Claude has not read it" in notice for notice in notices) == 1
 
 
