@@ -360,6 +360,17 @@ def test_a_line_stays_lost_when_the_committed_one_returns(repo, agent):
     assert "1 uncommitted line in notes.md" in notice
 
 
+@pytest.mark.parametrize("command", ["rm -r work", program("rm -r work"), "git clean -fd work"])
+def test_files_beside_an_environment_are_kept_without_it(repo, agent, command):
+    repo.put("work/pyvenv.cfg", "home = /usr/bin\n")
+    repo.put("work/lib/python3/site-packages/package.py", prose("package"))
+    repo.put("work/own.py", prose("own"))
+    assert "work/own.py" in agent.turn(command)
+    repo.readfirst("undo")
+    assert (repo / "work/own.py").read_text() == prose("own")
+    assert not (repo / "work/lib/python3/site-packages").exists()
+
+
 def test_a_loss_keeps_its_id_at_the_turn_s_end(repo, agent):
     [at_once] = re.findall(r"--call=\w+", agent.each("rm notes.md"))
     assert at_once in agent.stop()

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import os
 
-ALWAYS_OUTPUT = ("node_modules", "__pycache__")
-_OUTPUT_MARKERS = ("CACHEDIR.TAG", "pyvenv.cfg")
+ALWAYS_OUTPUT = ("node_modules", "__pycache__", "site-packages")
+_ENVIRONMENT_ENTRIES = {
+    *("bin", "Scripts", "lib", "Lib", "lib64", "include", "Include", "share"),
+    *("pyvenv.cfg", "CACHEDIR.TAG", ".gitignore", ".lock"),
+}
 # Each of these can also be a folder of data, so it is output only if git ignores it by this name.
 _BUILD_NAMES = {
     *("build", "_build", ".build", "dist", "target", "obj", "_site", "DerivedData", "Pods"),
@@ -18,9 +21,13 @@ _BARE_ENTRIES = ("HEAD", "objects", "refs")
 
 def is_output(folder: str) -> bool:
     """Whether a folder says by its name or by a marker in it that a program made it."""
-    if os.path.basename(folder) in ALWAYS_OUTPUT:
+    name = os.path.basename(folder)
+    if name in ALWAYS_OUTPUT:
         return True
-    return any(os.path.exists(os.path.join(folder, marker)) for marker in _OUTPUT_MARKERS)
+    if os.path.exists(os.path.join(folder, "pyvenv.cfg")):
+        # `python -m venv .` makes an environment among a person's own files.
+        return "env" in name.lower() or _has_only_environment(folder)
+    return os.path.exists(os.path.join(folder, "CACHEDIR.TAG"))
 
 
 def has_build_name(folder: str) -> bool:
@@ -50,3 +57,10 @@ def repository_folder_above(path: str) -> str:
             return path
         path = os.path.dirname(path)
     return ""
+
+
+def _has_only_environment(folder: str) -> bool:
+    try:
+        return set(os.listdir(folder)) <= _ENVIRONMENT_ENTRIES
+    except OSError:
+        return True
