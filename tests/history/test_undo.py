@@ -25,6 +25,19 @@ def test_bytes_modes_and_links_come_back_exactly(repo, agent):
     assert (repo / "private").stat().st_mode & 0o777 == 0o700
 
 
+def test_a_repository_that_was_replaced_comes_back_once_the_new_one_is_moved(repo, agent):
+    head = repo.run("git", "rev-parse", "HEAD").out
+    notice = agent.turn("rm -rf .git && git init && git add -A && git commit -m anew")
+    assert "discarded .git with 1 unpushed commit" in notice
+    new = tree(repo.project, skip=())
+    assert "Move that away" in repo.readfirst("undo", status=1).err
+    assert tree(repo.project, skip=()) == new
+    repo.shell("mv .git ../new.git")
+    repo.readfirst("undo")
+    repo.shell("git fsck")
+    assert repo.run("git", "rev-parse", "HEAD").out == head
+
+
 def test_a_dry_run_changes_nothing(repo, agent):
     agent.each("rm notes.md")
     after = tree(repo.project)

@@ -65,9 +65,9 @@ class Undo:
         for each in reversals:
             self._changes[each.change.path].append(each.change)
             calls[each.change.path] += each.calls
-        moved = self._move_folders_back(calls)
+        planned = self._move_folders_back(calls) | self._refuse_replaced_repositories(calls)
         for path in sorted(calls):
-            if not covering(path, moved):
+            if not covering(path, planned):
                 self._plan(Step(path, calls[path], Result.RESTORED))
         self._rename_back()
         self._spare_only_copies()
@@ -158,6 +158,17 @@ class Undo:
                 ends |= {path, new}
         self._settled |= {path: ids for path, ids in calls.items() if covering(path, ends)}
         return ends
+
+    def _refuse_replaced_repositories(self, calls: dict[str, list[str]]) -> set[str]:
+        """Refuse as a whole each removed `.git` folder in whose place there is one again."""
+        found = set()
+        for path, (first, *_) in self._changes.items():
+            was_removed = first.before and first.before.is_folder and first.after is None
+            if was_removed and os.path.basename(path) == ".git" and os.path.lexists(path):
+                reason = "holds another repository now. Move that away, and undo again"
+                self.steps.append(Step(path, calls[path], Result.REFUSED, reason=reason))
+                found.add(path)
+        return found
 
     def _rename_back(self) -> None:
         """Take back the moves of files that were too large to keep."""

@@ -38,6 +38,8 @@ def is_back(lost: LostFile, contents: Contents) -> bool:
     now = Version.at(change.path)
     if change.before is None or now is None:
         return False
+    if lost.commits:  # a new repository in its place does not have them
+        return False
     if change.before.is_folder:
         return now.is_folder and len(os.listdir(change.path)) >= change.before.size
     if not contents.has(change.before):

@@ -44,9 +44,12 @@ def file_changes(
 ) -> list[FileChange]:
     """Compare two snapshots. `after` has looked again at every path that `before` has.
 
-    What a `removed` repository had committed is not known, so no file in one counts as new.
+    What a `removed` repository had committed is not known, so no file in one counts as new. All of
+    its own folder counts as gone, even where a new repository has taken its place.
     """
-    old, new = dict(before.files), dict(after.files)
+    gone = {os.path.join(root, ".git") for root in removed}
+    old = dict(before.files)
+    new = {path: version for path, version in after.files.items() if not covering(path, gone)}
     bases = _add_clean_versions(before, after, old, new)
     loose = {*bases, *(path for repo in after.repos.values() for path in repo.loose)}
     changes: dict[str, FileChange] = {}
