@@ -36,8 +36,8 @@ def put(path: Path, mode: int, data: bytes) -> None:
     if is_folder:
         path.rmdir()
     draft = path.with_name(f".readfirst-{secrets.token_hex(8)}")
-    create(draft, mode, data)
     try:
+        create(draft, mode, data)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
