@@ -138,6 +138,13 @@ LOSSES = {
         ],
         "4 uncommitted lines in src/clean.py",
     ),
+    "the user's function, moved up and emptied": (
+        [
+            Outside(f"printf '{STUB}' >> src/clean.py"),
+            write("src/clean.py", "def load():\n    pass\n" + prose("clean")),
+        ],
+        "3 uncommitted lines in src/clean.py",
+    ),
     "a range that runs past its pattern": (
         ["sed -i.x '/note33 /,$d' notes.md; rm *.x"],
         "notes.md",
@@ -257,6 +264,13 @@ EVERYDAY = {
     "the user's stub, filled in": [
         Outside(f"printf '{STUB}' >> src/api.py"),
         write("src/api.py", prose("api") + prose("work", 5) + "def load():\n" + prose("    a", 4)),
+    ],
+    "the user's stub, moved up and filled in": [
+        Outside(f"printf '{STUB}' >> src/api.py"),
+        write("src/api.py", "def load():\n" + prose("    a", 4) + prose("api") + prose("work", 5)),
+    ],
+    "the user's lines, moved up and one of them reworded": [
+        write("src/api.py", prose("work", 5).replace("work21x", "work22x") + prose("api")),
     ],
     "a line that a pattern picks out": ["sed -i.x '/note33 /d' notes.md && rm notes.md.x"],
     "a copy of committed code, reworked and removed": [
@@ -418,6 +432,13 @@ def test_a_scratch_file_that_the_user_has_edited_is_theirs(repo, agent):
     agent.each(write("plan.md", prose("plan")))
     repo.put("plan.md", prose("plan") + "my own idea\n")
     assert "plan.md" in agent.each("rm plan.md")
+
+
+def test_a_scratch_file_that_an_undo_brought_back_is_still_a_draft(repo, agent):
+    assert "try.py" in agent.turn(write("try.py", prose("try")), "git clean -f")
+    repo.readfirst("undo")
+    assert agent.turn("rm try.py") == ""
+    assert "notes.md" in agent.turn("rm notes.md")
 
 
 def test_an_earlier_session_s_file_is_no_draft(repo, agent):

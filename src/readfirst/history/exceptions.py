@@ -45,7 +45,7 @@ def reworked(suspect: Suspect) -> Collection[str]:
     if usually_holds_secrets(change.path):  # a placeholder looks much like the key that it replaces
         return ()
     earlier = {*suspect.committed, *suspect.authors}.difference(lines.keys(suspect.old or ""))
-    return lines.reworked(suspect.hunks, suspect.removed, earlier)
+    return lines.reworked(suspect.replacements, suspect.removed, earlier)
 
 
 def filled_in(suspect: Suspect) -> Collection[str]:
@@ -54,7 +54,7 @@ def filled_in(suspect: Suspect) -> Collection[str]:
         return ()
     headers, kept = lines.headers(suspect.old), lines.keys(suspect.new) - suspect.committed
     excused: set[str] = set()
-    for hunk in suspect.hunks:
+    for hunk in suspect.replacements:
         if len(hunk.added) < len(hunk.removed):
             continue
         for key in map(lines.key, hunk.removed):

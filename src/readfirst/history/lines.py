@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher, get_close_matches
+from itertools import pairwise
 
 _WORD = re.compile(r"\w+")
 _CONFLICT_MARKS = ("<<<<<<<", "|||||||", ">>>>>>>")
@@ -57,13 +58,10 @@ def hunks(old: list[str], new: list[str]) -> Iterator[Hunk]:
 
     Unlike `difflib`, this takes linear time on any input.
     """
-    in_old, in_new = _unique_positions(old), _unique_positions(new)
-    anchors = [(in_old[line], position) for line, position in in_new.items() if line in in_old]
     old_start = new_start = 0
-    for old_end, new_end in (*_in_order(anchors), (len(old), len(new))):
+    for old_end, new_end in (*_in_order(_anchors(old, new)), (len(old), len(new))):
         if old_end > old_start or new_end > new_start:
-            removed, added = old[old_start:old_end], new[new_start:new_end]
-            hunk = Hunk(_without(removed, added), _without(added, removed))
+            hunk = _difference(old[old_start:old_end], new[new_start:new_end])
             if hunk.removed or hunk.added:
                 yield hunk
         old_start, new_start = old_end + 1, new_end + 1
@@ -71,8 +69,20 @@ def hunks(old: list[str], new: list[str]) -> Iterator[Hunk]:
 
 def text_hunks(old: str, new: str) -> list[Hunk]:
     """Pair the changed stretches of two texts, leaving out the lines that have no `key`."""
-    sides = ([line.strip() for line in text.split("\n") if key(line)] for text in (old, new))
-    return list(hunks(*sides))
+    return list(hunks(_keyed_lines(old), _keyed_lines(new)))
+
+
+def moved_hunks(old_text: str, new_text: str) -> list[Hunk]:
+    """Pair the changed stretches inside moved blocks, which `text_hunks` sees as far apart."""
+    old, new = _keyed_lines(old_text), _keyed_lines(new_text)
+    anchors = _anchors(old, new)
+    old_ends = dict(pairwise([*sorted(start for start, _ in anchors), len(old)]))
+    new_ends = dict(pairwise([*(start for _, start in anchors), len(new)]))
+    found = (
+        _difference(old[start + 1 : old_ends[start]], new[arrival + 1 : new_ends[arrival]])
+        for start, arrival in sorted(set(anchors).difference(_in_order(anchors)))
+    )
+    return [hunk for hunk in found if hunk.removed and hunk.added]
 
 
 def reworked(found: list[Hunk], wanted: Collection[str], earlier: Collection[str] = ()) -> set[str]:
@@ -133,6 +143,16 @@ def _renamed(found: list[Hunk]) -> set[str]:
     return {old.lower() for (old, _), count in swaps.items() if count > 1}
 
 
+def _keyed_lines(text: str) -> list[str]:
+    return [line.strip() for line in text.split("\n") if key(line)]
+
+
+def _anchors(old: list[str], new: list[str]) -> list[tuple[int, int]]:
+    """Give both positions of each line that each text holds once, in the new text's order."""
+    in_old, in_new = _unique_positions(old), _unique_positions(new)
+    return [(in_old[line], position) for line, position in in_new.items() if line in in_old]
+
+
 def _unique_positions(lines: list[str]) -> dict[str, int]:
     counts = Counter(lines)
     return {line: position for position, line in enumerate(lines) if counts[line] == 1}
@@ -152,6 +172,10 @@ def _in_order(anchors: list[tuple[int, int]]) -> list[tuple[int, int]]:
         run.append(anchors[number])
         number = before[number]
     return run[::-1]
+
+
+def _difference(old: list[str], new: list[str]) -> Hunk:
+    return Hunk(_without(old, new), _without(new, old))
 
 
 def _without(lines: list[str], others: list[str]) -> list[str]:

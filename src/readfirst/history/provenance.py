@@ -57,8 +57,9 @@ class Provenance:
         return [step for step in self.by_path.get(path, ()) if step[0].ended > moment]
 
     def made_by_session(self, path: str, moment: int) -> bool:
-        """Whether this session created what lay at a path at that moment."""
-        creators = [call for call, change in self.earlier(path, moment) if change.before is None]
+        """Whether this session created what lay at a path then. An undo creates nothing."""
+        steps = self.earlier(path, moment)
+        creators = [call for call, change in steps if change.before is None and call.kind == CALL]
         return bool(creators) and creators[-1].session == self._session
 
     def copied(self, path: str, moment: int) -> Copy | None:

@@ -52,6 +52,11 @@ class Suspect:
         return lines.text_hunks(self.old or "", self.new or "")
 
     @cached_property
+    def replacements(self) -> list[lines.Hunk]:
+        """Each removed stretch with what took its place, also in a block that has moved."""
+        return [*self.hunks, *lines.moved_hunks(self.old or "", self.new or "")]
+
+    @cached_property
     def authors(self) -> dict[str, Author]:
         return self.provenance.authors(self.change.path, self.moment)
 
