@@ -47,9 +47,10 @@ IN_PLACES = [
     "with open('sub/a', 'w') as f:\n f.writelines(out)",
     "with open('sub/a') as f:\n d = json.load(f)\nwith open('sub/a', 'w') as f:\n json.dump(1, f)",
     "with open('sub/a', 'r+') as f:\n s = f.read(); f.seek(0); f.write('x' + s)",
-    "s = 'x' + open('sub/a').read(); Path('t').write_text(s); os.replace('t', 'sub/a')",
+    "s = open('sub/a').read()[1:]; Path('t').write_text(s); os.replace('t', 'sub/a')",
 ]
 PASSES = [
+    "s = 'x' + open('sub/a').read(); Path('t').write_text(s); os.replace('t', 'sub/a')",
     "print(Path('sub/a').read_text())",
     "open('sub/a', 'r+').read()",
     "open('sub/a', 'a').write('x')",

@@ -60,6 +60,12 @@ IN_PLACE = [
     "sed -i.bak s/line/row/ a.py",
     "perl -pi -e s/line/row/ a.py",
     "sort a.py > tmp && mv tmp a.py",
+    "{ echo first; tail -n +2 a.py; } > tmp && mv tmp a.py",
+]
+PREPENDS = [
+    "{ echo first; cat a.py; } > tmp && mv tmp a.py",
+    "echo first | cat - a.py > tmp && mv tmp a.py",
+    "echo first > tmp; cat a.py >> tmp; cp tmp a.py",
 ]
 PASSES = {
     "appends": "echo more >> a.py; echo more | tee -a b.py",
@@ -112,6 +118,14 @@ STORIES = [
             FILES,
         )
         for command in REPLACES
+    ),
+    *(
+        Story(
+            f"`{command}` changes no line, and shows none",
+            [bash(command), denied(bash("echo new > a.py"))],
+            FILES,
+        )
+        for command in PREPENDS
     ),
     *(
         Story(

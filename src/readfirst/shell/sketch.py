@@ -82,9 +82,11 @@ class Sketch:
         effects.changes = [change for change in distinct.values() if change.path not in put_back]
         sources = {e.path: e.source for e in effects.events if isinstance(e, Copied) and e.whole}
         for change in effects.changes:
+            entry = self._entry(change.path)
             if change.kind == REPLACE and not effects.gave_up:
-                entry = self._entry(change.path)
                 change.new_text, change.parts = entry.text, entry.parts
+            elif change.kind == IN_PLACE and change.path in entry.parts:
+                change.kind = OTHER_WRITE  # it only gained text, as by `cat header f > t; mv t f`
             change.source = sources.get(change.path, "")
         effects.doomed = list(self.doomed.by_path.values())
         return effects
@@ -122,7 +124,7 @@ class Sketch:
             kind = OTHER_WRITE if stream.computed else REPLACE
         entry = _Entry(FILE, None, stream.inputs, stream.computed, stream.text)
         sources = [source for source in stream.copied if source != path]  # `>` has emptied that
-        entry.parts = [part for source in sources for part in self._entry(source).parts]
+        entry.parts = self._parts(sources)
         if stream.source and stream.source != path:
             entry.copy_of = self._entry(stream.source).copy_of
         self.doomed.overwrite(path)
@@ -137,7 +139,7 @@ class Sketch:
             self.write(path, stream, OTHER_WRITE)
             return
         entry = self._entries[path] = self._entry(path)
-        before, parts = entry.text, entry.parts
+        before, parts = entry.text, entry.parts + self._parts(stream.copied)
         self.change(OTHER_WRITE, path)
         entry.parts = parts
         entry.inputs = entry.inputs | stream.inputs
@@ -206,6 +208,9 @@ class Sketch:
         if kind == MISSING:
             return _Entry(MISSING)
         return _Entry(kind, origin=path, emptied=False, copy_of=path, parts=[path])
+
+    def _parts(self, sources: list[str]) -> list[str]:
+        return [part for source in sources for part in self._entry(source).parts]
 
     def _credit(self, path: str, stream: Stream, whole: bool) -> None:
         """Record what the agent typed or copied into a file."""

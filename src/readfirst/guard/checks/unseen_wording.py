@@ -22,6 +22,7 @@ _HARM = {
     CELL: "change a cell that you have not seen",
     IN_PLACE: "change it in place",
 }
+_DETOUR = "change or remove it, after another change to it was denied in this turn"
 
 
 def explain_rows(target: Target, text: Text, rows: list[int], name: str) -> Explanation:
@@ -30,7 +31,7 @@ def explain_rows(target: Target, text: Text, rows: list[int], name: str) -> Expl
     if target.change.kind == REPLACE:
         harm = "replace them all" if ranges else "replace it all"
     else:
-        harm = _HARM.get(target.change.kind, "change or remove it although a change was denied")
+        harm = _HARM.get(target.change.kind, _DETOUR)
     problem = f"{_state(target, name, text, ranges)}, and {target.subject} would {harm}."
     loss = _loss(target, text, ranges, name)
     lines = _range_to_read(target, text, rows, ranges)
