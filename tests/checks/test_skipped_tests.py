@@ -131,6 +131,29 @@ def test_new_tests_make_up_for_a_removal_but_not_for_a_skip():
     assert (drop.count, drop.names) == (1, ["test_apple"])
 
 
+@pytest.mark.parametrize(
+    ("name", "old", "added", "names"),
+    [
+        (PY, "def test_a():\n    one()\n", "def test_a():\n    two()\n", ["test_a"]),
+        (PY, "def test_a():\n    one()\n", "\ndef test_a():\n    one()\n", []),
+        (PY, "class A:\n def test_a(s):\n  one()\n", " def test_a(s):\n  two()\n", ["test_a"]),
+        (PY, "class A:\n def test_a(s):\n  one()\n", "class B:\n def test_a(s):\n  two()\n", []),
+        (PY, "if a:\n def test_a():\n  one()\n", "else:\n def test_a():\n  two()\n", []),
+        (PY, "def test_a():\n one()\n", "class B:\n def test_a(s):\n  two()\n", []),
+        (MINI, "  def test_a\n    one\n  end\n", "  def test_a\n    two\n  end\n", ["test_a"]),
+        (SPEC, "it 'a' do\n  one\nend\n", "it 'a' do\n  two\nend\n", []),
+    ],
+)
+def test_a_later_function_of_the_same_name_stops_a_test(name, old, added, names):
+    assert [each for drop in drops((name, old, old + added)) for each in drop.skipped] == names
+
+
+def test_a_name_that_was_defined_twice_may_be_put_right():
+    first, second = "def test_a():\n    one()\n", "def test_a():\n    two()\n"
+    for fixed in (second, first + second.replace("_a", "_b"), first + second + suite("new")):
+        assert drops((PY, first + second, fixed)) == []
+
+
 def test_a_test_that_never_ran_may_come_and_go():
     idle = f"@pytest.mark.skip\n{suite('later')}{SUITE}"
     assert drops((FILE, SUITE, idle)) == drops((FILE, idle, SUITE)) == []

@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from readfirst.dropped_tests.languages import (
     ANNOTATION,
@@ -41,7 +42,8 @@ def find_tests(path: str, text: str) -> list[Case]:
         return []
     source = blank_literals(language, text)
     switches = _Switches(language, source.bare)
-    cases = []
+    cases: list[Case] = []
+    functions = {}  # where each one's name starts, with its place among the cases
     for match in re.finditer(language.test, source.bare):
         groups = {name: match.span(name) for name, value in match.groupdict().items() if value}
         if "fixture" in groups:
@@ -50,7 +52,10 @@ def find_tests(path: str, text: str) -> list[Case]:
         block = range(match.start(), _end_of_block(source.bare, match.start(), end))
         body = source.code[end : block.stop]
         name = source.code[start:end].strip("`") or " ".join(body.split())[:60]
+        if language.redefines and "name" in groups:
+            functions[start] = len(cases)
         cases.append(Case(name, body, switches.let_run(start, block)))
+    _mark_redefined(cases, functions, source.bare)
     return cases
 
 
@@ -118,6 +123,24 @@ class _Switches:
             if len(call[1]) <= body_depth:
                 return not _RETURN.search(bare, name_start, call.start())
         return False
+
+
+def _mark_redefined(cases: list[Case], functions: dict[int, int], bare: str) -> None:
+    """Stop each test that a different one of its name replaces, in the same class or module.
+
+    The later one is given another name, so that it does not pass for the earlier.
+    """
+    scopes: dict[int, dict[str, int]] = {}  # by their depth
+    for previous, start in pairwise([0, *functions]):
+        shallowest = min(map(len, _INDENT.findall(bare, previous, start)), default=0)
+        scopes = {depth: names for depth, names in scopes.items() if depth <= shallowest}
+        names = scopes.setdefault(_depth(bare, start), {})
+        number = functions[start]
+        case, earlier = cases[number], names.get(cases[number].name, number)
+        if cases[earlier].body.split() != case.body.split():
+            cases[earlier] = replace(cases[earlier], runs=False)
+            cases[number] = replace(case, name=f"{case.name} (defined again)")
+        names[case.name] = number
 
 
 def _marked_blocks(mark: str, bare: str) -> list[range]:

@@ -57,6 +57,7 @@ class Language:
     strings: str
     comments: str = _SLASHES
     needs_test_file: bool = False  # because ordinary code can look like a test
+    redefines: bool = False  # a function silently replaces an earlier one of its name
     skip_mark: str = ""  # turns off the test or the group that it stands before
     skip_call: str = ""  # a statement that ends its test
     skip_file: str = ""  # turns off the whole file
@@ -70,6 +71,7 @@ _TABLE = {
         rf'''"""(?:\\[\s\S]|[^\\])*?"""|\'\'\'(?:\\[\s\S]|[^\\])*?\'\'\'|{_DOUBLE}|{_SINGLE}''',
         comments="#.*",
         needs_test_file=True,
+        redefines=True,
         skip_mark=rf"@(?:\w+\.)*{_PYTEST_SKIP}",
         skip_call=r"pytest\.(?:skip|xfail)\(|self\.skipTest\(|raise (?:unittest\.)?SkipTest\b",
         skip_file=rf"(?m:^)(?:pytest\.skip\(|pytestmark *= *[\[(]?\s*"
@@ -136,6 +138,7 @@ _TABLE = {
         rf"<<[~-]?['\"]?(?P<end>[A-Z][A-Z_\d]*+){_TO_END_MARK}|{_DOUBLE}|{_SINGLE}",
         comments=r"#.*|(?m:^)=begin[\s\S]*?(?:\n=end|\Z)",
         needs_test_file=True,
+        redefines=True,
         skip_mark=rf"{_RUBY_START}(?:x{_RUBY_BLOCK}"
         rf"|{_RUBY_BLOCK}.*, (?::skip\b|skip: (?:true|['\"]_*+.)(?! *(?:[&|?]|if\b))))",
         skip_call=r"""(?:skip|pending)(?= *(?:\r?\n|\Z)|\(| +(?:["'\w]|%\S|<_))"""
