@@ -73,6 +73,18 @@ LOSSES = {
         [Outside("git commit -am a && sed -i 1,3d src/api.py"), "git checkout ."],
         "src/api.py",
     ),
+    "the user's cut and the agent's, checked out": (
+        [
+            Outside("sed -i 1d src/clean.py"),
+            edit("clean3 means clean21x\n", "", "src/clean.py"),
+            "git checkout src/clean.py",
+        ],
+        "src/clean.py",
+    ),
+    "the agent's cut, swept away": (
+        [Outside(COMMIT), edit("clean3 means clean21x\n", "", "src/clean.py"), "git checkout ."],
+        "src/clean.py",
+    ),
     "a popped stash that is reset": (
         [Outside("git stash"), "git stash pop", "git reset --hard"],
         "src/api.py",
@@ -272,6 +284,11 @@ EVERYDAY = {
     "the user's lines, moved up and one of them reworded": [
         write("src/api.py", prose("work", 5).replace("work21x", "work22x") + prose("api")),
     ],
+    "the agent's cuts, taken back by name": [
+        edit("clean3 means clean21x\n", "", "src/clean.py"),
+        "sed -i.x '/clean9 means/d' src/clean.py && rm src/clean.py.x",
+        "git diff --stat; git checkout src/clean.py",
+    ],
     "a line that a pattern picks out": ["sed -i.x '/note33 /d' notes.md && rm notes.md.x"],
     "a copy of committed code, reworked and removed": [
         "git commit -qam all && cp -r src lib && mv lib/clean.py lib/new.py",
@@ -355,9 +372,26 @@ def test_everyday_work_gets_no_notice(repo, agent, name, in_one_turn):
 def test_a_stash_that_is_dropped_later_comes_back(repo, agent, command):
     before = tree(repo.project)
     repo.shell("git stash -u")
-    assert f"`{command}` discarded the stashed changes to src/api.py and " in agent.each(command)
+    assert "discarded the stashed changes to src/api.py and notes.md. " in agent.each(command)
     repo.readfirst("undo")
     assert tree(repo.project) == before
+
+
+def test_a_dropped_stash_comes_back_with_the_files_that_an_older_commit_has(repo, agent):
+    repo.shell("echo mistake >> src/clean.py && git commit -qm mistake src/clean.py")
+    repo.put("src/clean.py", prose("clean"))
+    before = tree(repo.project)
+    repo.shell("git stash")
+    assert "the stashed changes to src/api.py. " in agent.each("git stash clear")
+    repo.readfirst("undo")
+    assert tree(repo.project) == before
+
+
+def test_commits_that_are_lost_twice_are_listed_once(repo, agent):
+    repo.shell(f"git switch -c b && {COMMIT} && git switch main")
+    repo.shell(re.search("`(git branch b .*?)`", agent.turn("git branch -D b"))[1])
+    agent.turn("git branch -D b")
+    assert repo.readfirst("recover").out.count("1 unpushed commit") == 1
 
 
 def test_the_turn_s_undo_is_not_offered_for_what_no_file_had(repo, agent):

@@ -82,7 +82,7 @@ def carry_out(
     if len(refused) > _LISTED:
         warn(f"so are {len(refused) - _LISTED:,} more files")
     if done and not dry_run:
-        way_back = f"undo --call={undo.id}" if redoes else "redo"
+        way_back = f"undo --call={short_id(undo.id)}" if redoes else "redo"
         say(f"`{notices.command()} {way_back}` takes this back.")
     return 1 if refused else 0
 
@@ -140,8 +140,11 @@ def _of_loss(loss: Loss) -> list[Reversal]:
     files += [lost for lost in staged if lost.change.path not in own_paths]
     if not files:
         return []
-    siblings = [Reversal(each, []) for each in loss.siblings if not os.path.lexists(each.path)]
-    return siblings + [Reversal(lost.change, lost.calls) for lost in files]
+    siblings = [each for each in loss.siblings if each.after or not os.path.lexists(each.path)]
+    return [
+        *(Reversal(each, []) for each in siblings),
+        *(Reversal(lost.change, lost.calls) for lost in files),
+    ]
 
 
 def _of_calls(chosen: Selection, keeps_created: bool) -> list[Reversal]:

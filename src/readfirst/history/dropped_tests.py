@@ -35,12 +35,13 @@ def dropped_tests(context: Context, judge: Judge, calls: list[CallRecord]) -> li
         for path, before in judge.holdings.changed_files.items()
         if language_of(path) and path not in paths
     ]
-    counts = {drop.path: drop.count for drop in find_drops(files, project, context.disk, earlier)}
-    return [
-        LostFile(run.ids, run.change, tests=counts.pop(file.path))
-        for file, run in changed
-        if file.path in counts and find_drops([file], project, context.disk)
-    ]
+    drops = {drop.path: drop for drop in find_drops(files, project, context.disk, earlier)}
+    found = []
+    for file, run in changed:
+        if file.path in drops and find_drops([file], project, context.disk):
+            drop = drops.pop(file.path)
+            found.append(LostFile(run.ids, run.change, tests=drop.count, skipped=len(drop.skipped)))
+    return found
 
 
 def is_agents_own(call: CallRecord, change: FileChange) -> bool:

@@ -99,6 +99,14 @@ def draft(suspect: Suspect) -> Collection[str]:
     return suspect.made_by(Author.SESSION) if is_meant else ()
 
 
+def own_cut_taken_back(suspect: Suspect) -> Collection[str]:
+    """This session had only cut lines from a committed file, and restored that file by name."""
+    change = suspect.change
+    if not (WHOLE in suspect.removed and suspect.puts_back and change.named == change.path):
+        return ()
+    return [WHOLE] if suspect.provenance.is_changed_by_session_alone(change, suspect.moment) else ()
+
+
 def spare_copy(suspect: Suspect) -> Collection[str]:
     """It is a copy of another file, which still has the line or has since been excused of it."""
     copied = suspect.provenance.copied(suspect.change.path, suspect.moment)
@@ -122,7 +130,17 @@ def renamed(suspect: Suspect) -> Collection[str]:
     return suspect.removed.keys() - unexcused(in_place)
 
 
-EXCEPTIONS = (spelled_out, reworked, filled_in, unused_import, output, draft, spare_copy, renamed)
+EXCEPTIONS = (
+    spelled_out,
+    reworked,
+    filled_in,
+    unused_import,
+    output,
+    draft,
+    own_cut_taken_back,
+    spare_copy,
+    renamed,
+)
 
 
 def unexcused(suspect: Suspect) -> set[str]:

@@ -20,6 +20,7 @@ class LostFile:
     lines: int = 0  # uncommitted ones; 0 for a file that is judged as a whole
     rows: list[int] = field(default_factory=list)  # where the first of them stood, from 0
     tests: int = 0  # that no longer run
+    skipped: int = 0  # those of them that are still in the file
     unseen: int = 0  # lines, committed or not, that a script replaced unseen
     commits: int = 0  # unpushed ones, where the path is a repository's own folder
 
@@ -58,7 +59,7 @@ class Loss:
     is_final: bool = False  # told at the turn's end, so it replaces what was told of these calls
     files: list[LostFile] = field(default_factory=list)
     commits: list[LostCommits] = field(default_factory=list)
-    # The rest of the folders that the lost files were removed with, which come back whole.
+    # The rest of the folders and stashes that the lost files went with, which come back whole.
     siblings: list[FileChange] = field(default_factory=list)
 
     def to_json(self) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from readfirst.history.holdings import Holdings
 from readfirst.history.log import Loss, LostFile, Run
 from readfirst.history.output import is_by_product, is_scratch
 from readfirst.history.provenance import Provenance
+from readfirst.history.shelved import STASH_ID
 from readfirst.history.suspect import WHOLE, Suspect
 from readfirst.history.undone import is_back, undone_changes
 from readfirst.quick.core.files import Files
@@ -186,7 +187,7 @@ def _has_content(version: Version, call: CallRecord) -> bool:
 
 
 def _siblings(found: list[LostFile], calls: list[CallRecord]) -> list[FileChange]:
-    """List the folders that went with lost files, all in them, and what was moved over one."""
+    """List what went with the lost files: their folders or stashes, and what was moved over one."""
     tops = {_removed_top(lost.change.path) for lost in found if lost.change.after is None}
     tops.update(lost.change.source for lost in found if lost.change.source)
     # SQLite keeps a database's latest rows beside it.
@@ -197,7 +198,8 @@ def _siblings(found: list[LostFile], calls: list[CallRecord]) -> list[FileChange
     return [
         change
         for call, change in log.steps(call for call in calls if call.id in losing)
-        if change.after is None and change.path not in lost_paths and covering(change.path, tops)
+        if change.path not in lost_paths
+        if call.id.startswith(STASH_ID) or (change.after is None and covering(change.path, tops))
     ]
 
 

@@ -77,18 +77,22 @@ def unseen(loss: Loss, project: str, has_secrets: bool) -> str:
 
 def summary(loss: Loss, project: str) -> str:
     """Say what went, as in "discarded notes.md, and dropped 3 tests from test_a.py"."""
-    discarded, rewritten = [], []
+    discarded, rewritten, stashed = [], [], []
     dropped: list[str] = []
     other_tests = 0
     for lost in _by_path(loss.files):
         name = short_name(lost.change.path, project)
         if lost.tests:
             other_tests += lost.tests if len(dropped) >= NAMED - 1 else 0
-            dropped.append(f"{count(lost.tests, 'test')} from {name}")
+            dropped.append(f"{count(lost.tests, 'test')} from {name}{_skips(lost)}")
+        elif lost.calls[0].startswith(STASH_ID):
+            stashed.append(name)
         elif lost.unseen:
             rewritten.append(f"{count(lost.unseen, 'unread line')} in {name}")
         else:
             discarded.append(_what(lost, name))
+    if stashed:
+        discarded.append(f"the stashed changes to {listing(stashed)}")
     for each in loss.commits:
         branch = f" on branch {each.branch}" if each.branch else ""
         discarded.insert(0, count(each.count, "unpushed commit") + branch)
@@ -139,8 +143,6 @@ def _what(lost: LostFile, name: str) -> str:
     before, after = lost.change.before, lost.change.after
     if lost.commits:
         return f"{name} with {count(lost.commits, 'unpushed commit')}"
-    if lost.calls[0].startswith(STASH_ID):
-        return f"the stashed changes to {name}"
     if lost.calls[0].startswith(STAGED_ID):
         return f"the staged version of {name}"
     if before and before.is_folder:
@@ -151,6 +153,14 @@ def _what(lost: LostFile, name: str) -> str:
     if lost.lines:
         return f"{count(lost.lines, 'uncommitted line')} in {name}"
     return f"the uncommitted changes to {name}" if lost.change.base else f"the contents of {name}"
+
+
+def _skips(lost: LostFile) -> str:
+    """Say that dropped tests were not deleted, where that is so."""
+    if not lost.skipped:
+        return ""
+    which = f"{lost.skipped:,} of them " if lost.skipped < lost.tests else ""
+    return f" ({which}still there, but no longer run)"
 
 
 def _by_path(files: list[LostFile]) -> list[LostFile]:
@@ -178,7 +188,7 @@ def _restorable(loss: Loss, contents: Contents) -> list[LostFile]:
 def _it(loss: Loss, contents: Contents) -> str:
     if len(_restorable(loss, contents)) < len(loss.files):
         return "what was kept"
-    return "the files" if loss.commits else "what was lost"
+    return "the uncommitted work" if loss.commits else "what was lost"
 
 
 def _other_ways(loss: Loss, contents: Contents) -> list[str]:

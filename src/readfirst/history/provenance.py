@@ -111,6 +111,18 @@ class Provenance:
             version = step.before
         return False
 
+    def is_changed_by_session_alone(self, change: FileChange, moment: int) -> bool:
+        """Whether only this session's calls have changed a file since it was committed."""
+        version = change.before
+        for call, step in reversed(self.earlier(change.path, moment)):
+            is_own = call.kind == CALL and call.session == self._session and step.author == TYPED
+            if not (is_own and same(self._store, step.after, version)):
+                return False
+            if step.base and same(self._store, step.base, step.before):
+                return True
+            version = step.before
+        return False
+
     def _runs(self, path: str, moment: int) -> list[log.Run]:
         """Join the changes of one author, so that few versions have to be read."""
         found: list[log.Run] = []

@@ -84,4 +84,5 @@ def _add(loss: Loss, lost: LostFile) -> None:
     for part in list(loss.files):
         if part.change.path == lost.change.path and set(part.calls) <= set(lost.calls):
             loss.files.remove(part)
+            lost.lines += part.lines
     loss.files.append(lost)

@@ -4,6 +4,8 @@ import os
 from collections import Counter
 from itertools import islice
 
+from readfirst.dropped_tests.cases import find_tests
+from readfirst.dropped_tests.comparison import Comparison, Rewrite
 from readfirst.history import lines, log
 from readfirst.history.contents import Contents, as_text, on_disk
 from readfirst.history.log import LostFile
@@ -45,9 +47,13 @@ def is_back(lost: LostFile, contents: Contents) -> bool:
     if not contents.has(change.before):
         return now.size >= change.before.size
     try:
-        return _takes_back(on_disk(change.path, now), change, contents, lost.rows)
+        data = on_disk(change.path, now)
     except OSError:
         return False
+    is_only_skips = lost.tests == lost.skipped > 0 and not lost.lines
+    if is_only_skips and _runs_again(as_text(data) or "", change, contents):
+        return True
+    return _takes_back(data, change, contents, lost.rows)
 
 
 def split_off_undo(store: Store, record: CallRecord, is_redo: bool) -> list[CallRecord]:
@@ -76,6 +82,14 @@ def _reverses(later: FileChange, earlier: FileChange, contents: Contents) -> boo
     if now is None or not _takes_back(now, earlier, contents, []):
         return False
     return later.before is None or was is None or not _takes_back(was, earlier, contents, [])
+
+
+def _runs_again(text: str, change: FileChange, contents: Contents) -> bool:
+    """Whether a text runs all the tests that a change had switched off."""
+    old, new = (contents.text(version) or "" for version in (change.before, change.after))
+    drops = Comparison([Rewrite(change.path, old, new)]).drops
+    running = {case.name for case in find_tests(change.path, text) if case.runs}
+    return all(name in running for drop in drops for name in drop.skipped)
 
 
 def _takes_back(data: bytes, change: FileChange, contents: Contents, rows: list[int]) -> bool:

@@ -109,9 +109,11 @@ class View:
     def losses(self) -> Iterator[Loss]:
         """Read the losses that no later one replaces, the latest first, as they were told."""
         replaced: set[str] = set()
+        tips: set[str] = set()  # commits that were restored and lost again are the later loss's
         for loss in merge(self.pending_losses, log.losses(self.store), key=lambda x: -x.time):
             if replaced.isdisjoint(loss.calls) and self.is_here(_paths(loss)):
-                yield loss
+                yield replace(loss, commits=[each for each in loss.commits if each.tip not in tips])
+                tips.update(each.tip for each in loss.commits)
             if loss.is_final:
                 replaced.update(loss.calls)
 
