@@ -122,7 +122,10 @@ STORIES = [
     *(
         Story(
             f"`{command}` changes no line, and shows none",
-            [bash(command), denied(bash("echo new > a.py"))],
+            [
+                *(bash(command), denied(bash("echo new > a.py")), FOLLOW),
+                *(bash(command.replace("first", "second")), bash("echo new > a.py")),
+            ],
             FILES,
         )
         for command in PREPENDS

@@ -87,6 +87,7 @@ class Sketch:
                 change.new_text, change.parts = entry.text, entry.parts
             elif change.kind == IN_PLACE and change.path in entry.parts:
                 change.kind = OTHER_WRITE  # it only gained text, as by `cat header f > t; mv t f`
+                effects.appended.add(change.path)
             change.source = sources.get(change.path, "")
         effects.doomed = list(self.doomed.by_path.values())
         return effects

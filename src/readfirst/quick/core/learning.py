@@ -51,11 +51,11 @@ def _learn_view(view: Shown, seen: Seen) -> None:
 
 def _copy_views(source: Seen, copy: Seen, whole: bool) -> None:
     copy.allow_edit(source.editable.lines)
-    copy.own.lines |= source.own.lines
     copy.add(source.views.lines)
     copy.views.loose_lines |= source.views.loose_lines
     copy.views.passages |= source.views.passages
     if whole:
+        copy.own.lines |= source.own.lines  # a part may be the target's own text, copied back
         copy.editable.whole_file |= source.editable.whole_file
         copy.own.is_output |= source.own.is_output
         copy.views.full_versions = set(source.views.full_versions)
