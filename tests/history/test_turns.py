@@ -122,3 +122,38 @@ def test_on_a_terminal_a_patch_is_coloured_text(repo, agent):
 
 def test_with_nothing_undone_there_is_nothing_to_redo(repo, turns):
     assert "no undo to take back" in repo.readfirst("redo", status=1).err
+
+
+@pytest.fixture
+def half_redone(repo, agent):
+    """What a redo says that the user's edit stopped in one of two files, after an earlier undo."""
+    agent.turn(write("old.py"))
+    repo.readfirst("undo", "--turn", "last")
+    agent.turn(edit("api3 ", "A ", "src/api.py"), edit("clean3 ", "A ", "src/clean.py"))
+    repo.readfirst("undo", "--turn", "last")
+    repo.put("src/api.py", (repo / "src/api.py").read_text().replace("api3 ", "mine "))
+    return repo.readfirst("redo", status=1).out
+
+
+def test_force_finishes_the_redo_that_was_refused(repo, half_redone):
+    repo.readfirst("redo", "--force")
+    assert "A means" in (repo / "src/api.py").read_text()
+    assert not (repo / "old.py").exists()
+    repo.readfirst("redo")
+    assert (repo / "old.py").exists()
+
+
+def test_a_refused_redo_can_be_left_as_it_is(repo, half_redone):
+    files = repo.json("log")["turns"][0]["files"]
+    assert [file["undone"] for file in files] == [True, False]
+    repo.readfirst("redo", status=1)
+    repo.shell(re.findall("`(readfirst undo.*?)`", half_redone)[-1])
+    assert (repo / "old.py").exists()
+    assert "mine means" in (repo / "src/api.py").read_text()
+
+
+def test_a_redo_that_was_finished_by_hand_is_over(repo, half_redone):
+    repo.put("src/api.py", (repo / "src/api.py").read_text().replace("mine ", "A "))
+    assert "Nothing to restore" in repo.readfirst("redo").out
+    repo.readfirst("redo")
+    assert (repo / "old.py").exists()

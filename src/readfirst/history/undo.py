@@ -78,7 +78,7 @@ class Undo:
         record = CallRecord(UNDO, self.id, time.time_ns(), "readfirst")
         for step in self._to_do():
             self._keep(step)
-        if not self._to_do():
+        if not (self._to_do() or (redoes and self._settled)):
             return
         self._log(record)  # first, so that an undo that is interrupted can be taken back
         removals = [step for step in self._to_do() if step.result is Result.REMOVED]
@@ -91,6 +91,9 @@ class Undo:
                 os.chmod(step.path, stat.S_IMODE(step.target.mode))
         record.redoes = redoes
         record.undoes = self._settled | {step.path: step.calls for step in self._to_do()}
+        if redoes:  # a folder that stays for its other files leaves nothing to finish
+            stayed = [s for s in self.steps if s.result is Result.SPARED and not s.reason]
+            record.undoes |= {step.path: step.calls for step in stayed}
         self._log(record)
 
     def _to_do(self) -> list[Step]:

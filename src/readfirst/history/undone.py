@@ -1,7 +1,9 @@
 """Which changes have been taken back, by an undo or by any other means."""
 
+import copy
 import os
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from itertools import islice
 
 from readfirst.dropped_tests.cases import find_tests
@@ -15,23 +17,33 @@ from readfirst.quick.history.store import Store
 _RECENT_CALLS = 1000
 
 
-def standing_undos(store: Store) -> list[CallRecord]:
-    """List the undos that no redo has taken back, the latest first."""
-    found, redone = [], set()
-    for call in log.undos(store):
-        if call.id in redone:
-            continue
-        if call.redoes:
-            redone.add(call.redoes)
-        elif call.changes:
-            found.append(call)
+def standing_undos(undos: Iterable[CallRecord]) -> list[CallRecord]:
+    """Cut some undos and redos, the latest first, down to what no redo has taken back.
+
+    That goes by the file, since a redo may have left one alone.
+    """
+    found = []
+    redone: dict[str, set[str]] = defaultdict(set)  # each undo's paths
+    for call in undos:
+        gone = redone[call.id]
+        left = copy.copy(call)
+        left.changes = [change for change in call.changes if change.path not in gone]
+        left.undoes = {path: ids for path, ids in call.undoes.items() if path not in gone}
+        if call.redoes and (left.changes or not gone):
+            redone[call.redoes].update(left.undoes)
+        elif left.changes:
+            found.append(left)
     return found
+
+
+def taken_back(undos: Iterable[CallRecord]) -> set[tuple[str, str]]:
+    """List each call's id and path that some undos name."""
+    return {(call, path) for undo in undos for path, ids in undo.undoes.items() for call in ids}
 
 
 def undone_changes(store: Store) -> set[tuple[str, str]]:
     """List each call's id and path where an undo of that change stands."""
-    undos = standing_undos(store)
-    return {(call, path) for undo in undos for path, ids in undo.undoes.items() for call in ids}
+    return taken_back(standing_undos(log.undos(store)))
 
 
 def is_back(lost: LostFile, contents: Contents) -> bool:
@@ -59,11 +71,13 @@ def is_back(lost: LostFile, contents: Contents) -> bool:
 def split_off_undo(store: Store, record: CallRecord, is_redo: bool) -> list[CallRecord]:
     """Log the agent's own `readfirst undo` as an undo. In a sandbox it cannot log itself."""
     undo, contents = record.beside(UNDO, f"undo-{record.short}"), Contents(store)
-    if is_redo and (undos := standing_undos(store)):
+    changes = {change.path: change for change in record.changes}
+    if is_redo and (undos := standing_undos(log.undos(store))):
         undo.redoes = undos[0].id
-        undo.undoes = {change.path: [undos[0].id] for change in undos[0].changes}
+        undo.undoes = {
+            each.path: [undo.redoes] for each in undos[0].changes if each.path in changes
+        }
     else:
-        changes = {change.path: change for change in record.changes}
         earlier = (call for call in log.calls(store) if call.kind in (CALL, SHELVED))
         for call, change in log.steps(islice(earlier, _RECENT_CALLS)):
             if change.path in changes and _reverses(changes[change.path], change, contents):
