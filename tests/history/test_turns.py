@@ -93,6 +93,7 @@ def test_no_branch_is_moved(repo, agent):
         (["--turn", ""], "no turn has the id ''"),
         (["--turn", "same-"], "2 turns have an id that starts with 'same-'"),
         (["src", "--turn", "last"], "did not change src"),
+        (["", "--turn", "last"], "a path is empty"),
     ],
 )
 def test_bad_input_changes_nothing(repo, agent, command, arguments, cause):

@@ -329,3 +329,13 @@ def test_an_unknown_call_is_an_error(repo):
     Agent(repo).each("rm notes.md")
     error = repo.readfirst("undo", "--call=toolu_x", status=1).err
     assert "no call has the id 'toolu_x'" in error
+
+
+def test_each_path_counts(repo, agent):
+    before = tree(repo.project)
+    agent.turn("rm notes.md")
+    agent.turn("rm .env data/results.csv")
+    assert "on record in nosuch" in repo.readfirst("undo", "notes.md", "nosuch", status=1).err
+    assert not (repo / "notes.md").exists()
+    assert repo.readfirst("undo", "notes.md", ".env", "data").out.count("Took back") == 2
+    assert tree(repo.project) == before

@@ -37,6 +37,8 @@ class Paths:
     """The files and folders that the user named. With none, every path is wanted."""
 
     def __init__(self, names: list[str]) -> None:
+        if "" in names:  # as from an unset variable, and it would stand for the whole folder
+            raise UserError("a path is empty")
         self.places = {place: name for name in names for place in _places(name)}
 
     def __contains__(self, path: object) -> bool:

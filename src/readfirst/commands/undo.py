@@ -38,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     views, paths = views_here(), Paths(args.paths)
     if args.turn is None and args.call is None and args.since is None:
-        chosen = _latest_loss(views, paths)
+        chosen = _latest_losses(views, args.paths)
     else:
         chosen = selection.select(views, args)
         changed = [path for one in chosen for path in one.paths]
@@ -87,7 +87,20 @@ def carry_out(
     return 1 if refused else 0
 
 
-def _latest_loss(views: list[View], paths: Paths) -> list[Selection]:
+def _latest_losses(views: list[View], names: list[str]) -> list[Selection]:
+    """Find the latest open loss, or else that of each path."""
+    found: dict[str, tuple[View, Loss]] = {}
+    for paths in [Paths([name]) for name in names] or [Paths([])]:
+        if latest := _latest_loss(views, paths):
+            view, loss = latest
+            _, whole = found.setdefault(loss.id, (view, replace(loss, files=[])))
+            named = {lost.identity for lost in whole.files}
+            whole.files += [lost for lost in loss.files if lost.identity not in named]
+    in_order = sorted(found.values(), key=lambda each: -each[1].time)
+    return [Selection(view, f"loss {loss.id}", [], loss) for view, loss in in_order]
+
+
+def _latest_loss(views: list[View], paths: Paths) -> tuple[View, Loss] | None:
     """Find the latest open loss of which something can be brought back, naming any passed over."""
     is_on_record = False
     for view, told in merge(*map(_with_view, views), key=lambda found: -found[1].time):
@@ -99,11 +112,11 @@ def _latest_loss(views: list[View], paths: Paths) -> list[Selection]:
         is_on_record = True
         loss = view.still_lost(told)
         if view.can_restore(loss):
-            return [Selection(view, f"loss {loss.id}", [], loss)]
+            return view, loss
         _say_other_ways(view, loss)
     if is_on_record:
-        return []
-    where = " or ".join(dict.fromkeys(paths.places.values())) or start_folder()
+        return None
+    where = next(iter(paths.places.values()), start_folder())
     raise UserError(
         f"no loss is on record in {where}. "
         "`readfirst log` lists the turns, and `readfirst undo --turn ID` takes one back."
