@@ -6,7 +6,7 @@ import re
 import pytest
 
 from tests.harness.sandbox import SCRIPTS
-from tests.harness.steps import edit, write
+from tests.harness.steps import Outside, edit, write
 from tests.history.agent import Agent, prose, tree
 
 pytestmark = pytest.mark.posix
@@ -158,3 +158,48 @@ def test_a_redo_that_was_finished_by_hand_is_over(repo, half_redone):
     assert "Nothing to restore" in repo.readfirst("redo").out
     repo.readfirst("redo")
     assert (repo / "old.py").exists()
+
+
+def changed_lines(patch):
+    return re.findall(r"(?m)^[+-]\w+", patch)
+
+
+@pytest.mark.parametrize("selection", [(), ("--since", "1h")])
+def test_the_user_s_edit_between_two_changes_is_not_in_the_patch(repo, agent, selection):
+    agent.each(edit("clean3 ", "A ", "src/clean.py"))
+    if selection:
+        agent.stop()
+    mine = repo.put("src/clean.py", (repo / "src/clean.py").read_text().replace("clean5 ", "mine "))
+    agent.turn(edit("clean7 ", "B ", "src/clean.py"))
+    patch = repo.readfirst("diff", *selection)
+    assert changed_lines(patch.out) == ["-clean3", "+A", "-clean7", "+B"]
+    repo.shell("git apply -R", stdin=patch.stdout)
+    assert mine.read_text() == prose("clean").replace("clean5 ", "mine ")
+
+
+@pytest.mark.parametrize("name", ["src/clean.py", "new.py"])
+def test_a_patch_says_so_if_an_edit_cannot_be_told_apart(repo, agent, name):
+    before = tree(repo.project)
+    agent.turn(f"echo one >> {name}", Outside(f"echo mine >> {name}"), f"echo two >> {name}")
+    patch = repo.readfirst("diff")
+    assert "includes edits" in patch.err
+    repo.shell("git apply -R", stdin=patch.stdout)
+    assert tree(repo.project) == before
+
+
+def test_a_period_s_patch_leaves_out_what_was_undone(repo, agent):
+    before = tree(repo.project)
+    agent.turn(write("n.py", "a\n"), "rm notes.md .env")
+    repo.readfirst("undo", "--turn", "last")
+    assert repo.readfirst("diff", "--since", "1h").out == ""
+    assert "+a" in changed_lines(repo.readfirst("diff").out)
+    agent.turn(write("n.py", "b\n"), edit("note3 ", "A ", "notes.md"))
+    repo.shell("readfirst diff --since 1h | git apply -R")
+    assert tree(repo.project) == before
+
+
+def test_what_the_agent_undid_in_the_turn_is_no_part_of_it(repo, agent):
+    first, second = edit("work1 ", "A ", "src/api.py"), edit("work2 ", "B ", "src/api.py")
+    agent.turn(first, "git checkout .", "readfirst undo", second)
+    assert changed_lines(repo.readfirst("diff").out) == ["-work1", "-work2", "+A", "+B"]
+    assert "+2 -2       src/api.py\n" in repo.readfirst("log").out

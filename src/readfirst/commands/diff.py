@@ -6,7 +6,8 @@ By default it is the latest turn that changed something. Paths start at the repo
 import argparse
 import os
 import sys
-from collections.abc import Iterator
+import time
+from collections import defaultdict
 
 from readfirst.commands import selection
 from readfirst.commands.selection import Paths, Selection
@@ -33,27 +34,33 @@ def run(args: argparse.Namespace) -> int:
     if args.turn is None and args.call is None and args.since is None:
         args.turn = _latest_turn(views, paths) if args.paths else LAST
     chosen = selection.select(views, args)
-    changes = [(one.view, change) for one in reversed(chosen) for change in _changes(one)]
-    paths.check([change.path for _, change in changes], chosen[0].name if chosen else "no agent")
-    for view, change in changes:
-        view.contents.expect([change])
-    status = 0
-    for view, change in changes:
-        if change.path not in paths or f"{os.sep}.git{os.sep}" in change.path + os.sep:
-            continue
-        if change.before is None and change.after is None:
-            continue
-        top = view.scope or view.store.project
-        if not (inside(change.path, top) or args.paths):
-            warn(f"{change.path} is left out, as it lies outside the project. Name it to see it.")
-            continue
-        name = short_name(change.path, top).replace(os.sep, "/").lstrip("/")
-        try:
-            _print(patch(change, name, view.contents))
-        except Unavailable as error:
-            warn(f"{name} is left out: a version of it {error}")
-            status = 1
-    return status
+    changed = [path for one in chosen for path in one.paths]
+    paths.check(changed, by=chosen[0].name if chosen else "no agent")
+    until = time.time_ns() if args.since else 0  # a period runs until now
+    statuses = [
+        _print_file(one.view, changes, is_named=bool(args.paths))
+        for one in reversed(chosen)
+        for path, changes in sorted(_changes(one, until).items())
+        if path in paths and f"{os.sep}.git{os.sep}" not in path + os.sep
+    ]
+    return max(statuses, default=0)
+
+
+def _print_file(view: View, changes: list[FileChange], is_named: bool) -> int:
+    path, top = changes[0].path, view.scope or view.store.project
+    if not (inside(path, top) or is_named):
+        warn(f"{path} is left out, as it lies outside the project. Name it to see it.")
+        return 0
+    name = short_name(path, top).replace(os.sep, "/").lstrip("/")
+    try:
+        found = patch(changes, name, view.contents)
+    except Unavailable as error:
+        warn(f"{name} is left out: a version of it {error}")
+        return 1
+    _print(found.data)
+    if found.is_mixed and found.data:
+        warn(f"the patch of {name} includes edits that were made between the agents' changes")
+    return 0
 
 
 def _latest_turn(views: list[View], paths: Paths) -> str:
@@ -64,11 +71,19 @@ def _latest_turn(views: list[View], paths: Paths) -> str:
     raise UserError(f"no turn has changed the path {name}. An id goes after --turn or --call.")
 
 
-def _changes(chosen: Selection) -> Iterator[FileChange]:
+def _changes(chosen: Selection, until: int) -> dict[str, list[FileChange]]:
+    """List each file's changes in order. It has several if someone else changed it in between."""
+    view = chosen.view
     if chosen.loss:
-        return (lost.change for lost in chosen.loss.files)
-    runs = log.runs(chosen.view.store, log.steps(chosen.calls))
-    return iter(sorted((run.change for run in runs), key=lambda change: change.path))
+        changes = [lost.change for lost in chosen.loss.files]
+    else:
+        changes = [run.change for run in log.runs(view.store, view.net_steps(chosen.calls, until))]
+    view.contents.expect(changes)
+    by_path = defaultdict(list)
+    for change in changes:
+        if change.before or change.after:
+            by_path[change.path].append(change)
+    return by_path
 
 
 def _print(data: bytes) -> None:

@@ -175,7 +175,9 @@ def _entry(
 
 def _files(view: View, calls: list[CallRecord], paths: Paths, losses: _Losses) -> list[FileEntry]:
     by_path = defaultdict(list)
-    for run in log.runs(view.store, (step for step in log.steps(calls) if step[1].path in paths)):
+    for run in log.runs(
+        view.store, (step for step in view.net_steps(calls) if step[1].path in paths)
+    ):
         by_path[run.change.path].append(run)
     entries = []
     for path, runs in sorted(by_path.items()):

@@ -7,7 +7,7 @@ import argparse
 
 from readfirst.commands.selection import local_time
 from readfirst.commands.undo import carry_out
-from readfirst.history import log, notices
+from readfirst.history import notices
 from readfirst.history.undo import Reversal
 from readfirst.history.undone import standing_undos
 from readfirst.history.view import View, start_folder, views_here
@@ -45,7 +45,7 @@ def _standing() -> list[tuple[View, CallRecord]]:
     undos = [
         (view, undo)
         for view in views_here()
-        for undo in standing_undos(log.undos(view.store))
+        for undo in standing_undos(view.undos)
         if view.is_here(change.path for change in undo.changes)
     ]
     return sorted(undos, key=lambda found: -found[1].started)

@@ -10,6 +10,8 @@ from readfirst.quick.history.records import LOSS, TURN, UNDO, CallRecord, FileCh
 from readfirst.quick.history.store import MARKS, Store
 from readfirst.quick.system.shims import dumps
 
+Step = tuple[CallRecord, FileChange]
+
 
 @dataclass
 class LostFile:
@@ -144,7 +146,7 @@ def in_order(found: Iterable[CallRecord]) -> list[CallRecord]:
 
 def runs(
     store: Store,
-    steps: Iterable[tuple[CallRecord, FileChange]],
+    steps: Iterable[Step],
     joins: Callable[[FileChange, FileChange], bool] = lambda first, second: True,
 ) -> list[Run]:
     """Join each change to the one before it, where nothing else changed the file in between."""
@@ -163,5 +165,5 @@ def runs(
     return found
 
 
-def steps(found: Iterable[CallRecord]) -> Iterator[tuple[CallRecord, FileChange]]:
+def steps(found: Iterable[CallRecord]) -> Iterator[Step]:
     return ((call, change) for call in found for change in call.changes)

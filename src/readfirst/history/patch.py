@@ -6,10 +6,12 @@ import hashlib
 import os
 import stat
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass
 
 from readfirst.history import lines
 from readfirst.history.contents import Contents
+from readfirst.history.reversal import Conflict, File, reverse
 from readfirst.quick.history.records import FileChange, Version
 
 _NO_BLOB = b"0" * 40
@@ -32,16 +34,47 @@ def line_counts(change: FileChange, contents: Contents) -> LineCounts | None:
     return LineCounts(sum(len(h.added) for h in found), sum(len(h.removed) for h in found))
 
 
-def patch(change: FileChange, name: str, contents: Contents) -> bytes:
-    """Write one file's change under a name. Raises `Unavailable`."""
-    before, after = (v if v and not v.is_folder else None for v in (change.before, change.after))
+@dataclass(frozen=True)
+class Patch:
+    data: bytes
+    is_mixed: bool  # it also has what someone else did between the changes
+
+
+def patch(changes: list[FileChange], name: str, contents: Contents) -> Patch:
+    """Write one file's changes, given in order, as one under a name. Raises `Unavailable`.
+
+    It starts from what an undo would leave, so an edit between the changes is on both sides.
+    """
+    path = changes[0].path
+    new = _file(path, changes[-1].after, contents)
+    if changes[1:]:
+        with suppress(Conflict):
+            return Patch(_section(_without(changes, new, contents), new, name), False)
+    old = _file(path, changes[0].before, contents)
+    return Patch(_section(old, new, name), is_mixed=len(changes) > 1)
+
+
+def _file(path: str, version: Version | None, contents: Contents) -> File | None:
+    """Read a version. To a patch, a folder is no file."""
+    return (
+        File(version, contents.exact(path, version)) if version and not version.is_folder else None
+    )
+
+
+def _without(changes: list[FileChange], file: File | None, contents: Contents) -> File | None:
+    for change in reversed(changes):
+        if change.before is None and file and not file.is_as_left_by(change):
+            raise Conflict("is new, and so cannot be on both sides")
+        is_file = change.before and not change.before.is_folder
+        file = reverse(file, change, contents, force=False) if is_file else None
+    return file
+
+
+def _section(old_file: File | None, new_file: File | None, name: str) -> bytes:
+    before, after = (file.version if file else None for file in (old_file, new_file))
     if before and after and before.is_file != after.is_file:  # git has no patch for this
-        removal, creation = (
-            FileChange(change.path, before, None),
-            FileChange(change.path, None, after),
-        )
-        return patch(removal, name, contents) + patch(creation, name, contents)
-    old, new = (contents.exact(change.path, v) if v else b"" for v in (before, after))
+        return _section(old_file, None, name) + _section(None, new_file, name)
+    old, new = (file.data if file else b"" for file in (old_file, new_file))
     old_mode, new_mode = _mode(before), _mode(after)
     if (old, old_mode) == (new, new_mode):
         return b""

@@ -14,7 +14,7 @@ from readfirst.history.contents import Contents
 from readfirst.history.log import Loss
 from readfirst.history.losses import Judge
 from readfirst.history.migration import migrate
-from readfirst.history.undone import is_back, undone_changes
+from readfirst.history.undone import is_back, standing_undos, taken_back
 from readfirst.quick import config
 from readfirst.quick.history import running
 from readfirst.quick.history.authorship import explain
@@ -57,8 +57,20 @@ class View:
         return Contents(self.store)
 
     @cached_property
+    def undos(self) -> list[CallRecord]:
+        return list(log.undos(self.store))
+
+    @cached_property
     def undone(self) -> set[tuple[str, str]]:
-        return undone_changes(self.store)
+        return taken_back(standing_undos(self.undos))
+
+    def net_steps(self, calls: list[CallRecord], until: int = 0) -> list[log.Step]:
+        """List some calls' changes, less those that were undone by a time, or by the last call."""
+        start, end = calls[0].started, until or calls[-1].ended
+        undone = taken_back(standing_undos(u for u in self.undos if start <= u.started <= end))
+        return [
+            (call, each) for call, each in log.steps(calls) if (call.id, each.path) not in undone
+        ]
 
     @cached_property
     def pending(self) -> list[CallRecord]:
