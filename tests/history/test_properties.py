@@ -92,7 +92,7 @@ def test_undo_redo_and_diff_of_a_turn_agree_with_the_trees(sandbox, seed):
     for _ in range(4):
         work.user_edits()
         work.user_edits()
-        before = tree(sandbox.project)
+        before, had_stash = tree(sandbox.project), sandbox.shell("git stash list").out
         for _ in range(work.chance.randint(1, 3)):
             calls = [work.call(ON_FILES + ON_GIT + ODD) for _ in range(work.chance.randint(1, 2))]
             work.agent.message(*calls)
@@ -102,9 +102,10 @@ def test_undo_redo_and_diff_of_a_turn_agree_with_the_trees(sandbox, seed):
             continue
         changed += 1
         patch = sandbox.readfirst("diff").stdout
-        sandbox.readfirst("undo", "--turn", "last")
-        assert tree(sandbox.project) == before
-        sandbox.readfirst("redo")
+        out = sandbox.readfirst("undo", "--turn", "last").out
+        assert tree(sandbox.project) == before or (had_stash and "What git brought" in out)
+        if "Took back" in out:
+            sandbox.readfirst("redo")
         assert tree(sandbox.project) == after
         sandbox.shell("git apply -R", stdin=patch)
         assert tree(sandbox.project) == before

@@ -7,7 +7,7 @@ import pytest
 
 from tests.harness.sandbox import SCRIPTS
 from tests.harness.steps import Outside, edit, write
-from tests.history.agent import Agent, prose, tree
+from tests.history.agent import Agent, program, prose, tree
 
 pytestmark = pytest.mark.posix
 
@@ -203,3 +203,88 @@ def test_what_the_agent_undid_in_the_turn_is_no_part_of_it(repo, agent):
     agent.turn(first, "git checkout .", "readfirst undo", second)
     assert changed_lines(repo.readfirst("diff").out) == ["-work1", "-work2", "+A", "+B"]
     assert "+2 -2       src/api.py\n" in repo.readfirst("log").out
+
+
+EDIT = edit("clean3 ", "A ", "src/clean.py")
+BRANCH = "git switch -qc b && git add -A && git commit -qm work && git switch -q main"
+# What the user did before, the turn's calls, and what the user did after.
+TAKEN_OUT = {
+    "pop": ("git stash -u", ["git stash pop"], ""),
+    "pop by a script": ("git stash -u", [program("git stash pop")], ""),
+    "apply and drop": ("git stash -u", ["git stash apply", "git stash drop"], ""),
+    "apply, dropped later": ("git stash -u", ["git stash apply"], "git stash drop"),
+    "pop and edit": ("git stash -u", ["git stash pop", edit("work1 ", "B ", "src/api.py")], ""),
+    "pop and stash again": ("git stash -u", ["git stash pop", "git stash -u", "git stash pop"], ""),
+    "squash": (BRANCH, ["git merge --squash b && git branch -D b"], ""),
+    "checkout, deleted later": (BRANCH, ["git checkout b -- ."], "git branch -D b"),
+}
+
+
+@pytest.mark.parametrize("name", TAKEN_OUT)
+def test_work_from_a_stash_or_a_branch_that_is_gone_stays(repo, agent, name):
+    earlier, calls, later = TAKEN_OUT[name]
+    work = tree(repo.project)
+    repo.shell(earlier)
+    agent.turn(*calls, EDIT)
+    repo.shell(later)
+    out = repo.readfirst("undo", "--turn", "last").out
+    assert "What git brought into notes.md and src/api.py stays" in out
+    assert tree(repo.project) == work
+
+
+def test_popped_work_stays_whatever_its_kind(repo, agent):
+    repo.shell("sed -i 1d src/api.py; git mv src/clean.py src/c.py; printf '\\0' > a.bin")
+    work = tree(repo.project)
+    agent.turn("git stash -u")
+    agent.turn("git stash pop && touch made")
+    repo.readfirst("undo", "--turn", "last")
+    assert tree(repo.project) == work
+
+
+@pytest.mark.parametrize("selection", [(), ("--turn", "last")])
+def test_work_that_made_way_for_a_pop_is_merged_with_it(repo, agent, selection):
+    repo.shell("git stash")
+    mine = repo.put("src/api.py", "mine\n" + prose("api"))
+    agent.turn("git checkout . && git stash pop")
+    repo.readfirst("undo", *selection)
+    assert mine.read_text() == "mine\n" + prose("api") + prose("work", 5)
+
+
+@pytest.mark.parametrize(
+    ("earlier", "calls"),
+    [
+        ("", [EDIT, write("n.py"), "git stash -u", "git stash pop"]),
+        ("", ["git stash -u", edit("api3 ", "A ", "src/api.py"), "git add -u", "git stash pop"]),
+        ("", ["git rm src/clean.py", "git stash", "git stash pop"]),
+        ("", [program("seq 3 >> notes.md") + "; git stash -u; git stash pop"]),
+        ("git stash -u; echo x > y; git stash -u", ["git stash apply 1"]),
+        (BRANCH, ["git merge --squash b"]),
+        (BRANCH + "; sed -i 1d src/api.py; git commit -qam cut", ["git cherry-pick -n b"]),
+        ("git commit -qam work", ["git checkout HEAD~ -- src"]),
+        (BRANCH, ["git switch b", EDIT, "git commit -am more", "git switch main"]),
+    ],
+)
+def test_what_was_only_put_aside_or_is_still_in_git_is_taken_back(repo, agent, earlier, calls):
+    repo.shell(earlier)
+    before = tree(repo.project)
+    agent.turn(*calls, write("other.py"))
+    assert "stays" not in repo.readfirst("undo", "--turn", "last").out
+    assert tree(repo.project) == before
+
+
+@pytest.mark.parametrize("command", ["git switch b", "git pull . b"])
+def test_the_commits_that_a_turn_went_to_are_not_reverted(repo, agent, command):
+    repo.shell(BRANCH)
+    agent.turn(command, edit("api3 ", "A ", "src/api.py"), EDIT)
+    out = repo.readfirst("undo", "--turn", "last").out
+    assert "another commit changed in notes.md and src/api.py stays" in out
+    assert repo.shell("git status -s").out == ""
+
+
+def test_work_that_made_way_for_another_commit_comes_back_on_top_of_it(repo, agent):
+    repo.shell("git stash; git switch -c b; sed -i 1d src/api.py; git commit -am cut")
+    repo.shell("git switch main; git stash pop")
+    text = (repo / "src/api.py").read_text()
+    agent.turn("git reset --hard b")
+    repo.readfirst("undo", "--turn", "last")
+    assert (repo / "src/api.py").read_text() == text.partition("\n")[2]

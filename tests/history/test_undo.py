@@ -339,3 +339,40 @@ def test_each_path_counts(repo, agent):
     assert not (repo / "notes.md").exists()
     assert repo.readfirst("undo", "notes.md", ".env", "data").out.count("Took back") == 2
     assert tree(repo.project) == before
+
+
+@pytest.mark.parametrize("selection", [(), ("--turn", "last")])
+@pytest.mark.parametrize(
+    "calls",
+    [
+        ["mv b.md notes.md"],
+        [program("mv b.md notes.md")],
+        ["cp b.md notes.md", "rm b.md"],
+        ["echo more >> b.md", "mv b.md notes.md"],
+    ],
+)
+def test_the_other_end_of_a_move_comes_back_too(repo, agent, calls, selection):
+    repo.put("b.md", prose("b"))
+    agent.turn(*calls)
+    moved = (repo / "notes.md").read_text()
+    assert "in 2 files" in repo.readfirst("undo", "notes.md", *selection).out
+    assert [(repo / name).read_text() for name in ("notes.md", "b.md")] == [prose("note"), moved]
+
+
+def test_an_original_that_a_later_turn_removed_comes_back_too(repo, agent):
+    repo.put("b.md", prose("b"))
+    before = tree(repo.project)
+    agent.turn("cp b.md notes.md")
+    agent.turn("rm b.md")
+    repo.readfirst("undo", "--call", agent.ids[0])
+    assert tree(repo.project) == before
+
+
+@pytest.mark.parametrize("selection", [(), ("notes.md",), ("--turn", "last")])
+def test_a_move_that_cannot_go_back_is_left_whole(repo, agent, selection):
+    repo.put("b.md", prose("b"))
+    agent.turn("mv b.md notes.md")
+    repo.put("b.md", "a new one\n")
+    after = tree(repo.project)
+    assert "only copy of what was b.md" in repo.readfirst("undo", *selection, status=1).err
+    assert tree(repo.project) == after

@@ -8,6 +8,7 @@ import argparse
 from readfirst.commands.selection import local_time
 from readfirst.commands.undo import carry_out
 from readfirst.history import notices
+from readfirst.history.choice import Choice
 from readfirst.history.undo import Reversal
 from readfirst.history.undone import standing_undos
 from readfirst.history.view import View, start_folder, views_here
@@ -28,8 +29,8 @@ def run(args: argparse.Namespace) -> int:
     if not (undos := _standing()):
         raise UserError(f"there is no undo to take back in {start_folder()}")
     view, undo = undos[0]
-    reversals = [Reversal(change, [undo.id]) for change in undo.changes]
-    status = carry_out(view, _name(undo), reversals, args.dry_run, args.force, redoes=undo.id)
+    wanted = Choice([Reversal(change, [undo.id]) for change in undo.changes])
+    status = carry_out(view, _name(undo), wanted, args.dry_run, args.force, redoes=undo.id)
     if undos[1:] and not args.dry_run and _standing()[0][1].id == undo.id:
         _, earlier = undos[1]
         say(

@@ -5,7 +5,6 @@ is left alone. `readfirst redo` takes an undo back. No branch is moved.
 """
 
 import argparse
-import os
 import shlex
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,10 +12,10 @@ from heapq import merge
 
 from readfirst.commands import selection
 from readfirst.commands.selection import Paths, Selection, shown_path
-from readfirst.history import log, notices
+from readfirst.history import choice, notices
+from readfirst.history.choice import Choice
 from readfirst.history.log import Loss
-from readfirst.history.shelved import STAGED_ID
-from readfirst.history.undo import Result, Reversal, Step, Undo
+from readfirst.history.undo import Result, Step, Undo
 from readfirst.history.view import View, start_folder, views_here
 from readfirst.quick.history.changes import HEAD, STASH
 from readfirst.quick.history.records import UNDO, short_id
@@ -56,10 +55,10 @@ def run(args: argparse.Namespace) -> int:
 
 
 def carry_out(
-    view: View, name: str, reversals: list[Reversal], dry_run: bool, force: bool, redoes: str = ""
+    view: View, name: str, wanted: Choice, dry_run: bool, force: bool, redoes: str = ""
 ) -> int:
     """Reverse some changes, say what was done, and return the exit status."""
-    undo = Undo(view.keeper, reversals, force)
+    undo = Undo(view.keeper, wanted.reversals, force)
     if not dry_run:
         undo.carry_out(redoes)
     files = _worth_listing(undo.steps)
@@ -76,6 +75,7 @@ def carry_out(
     for step in files:
         if step.result is Result.SPARED and step.reason:
             say(f"Left {shown_path(step.path, view)} alone: it {step.reason}.")
+    _say_what_stays(view, wanted)
     for step in refused[:_LISTED]:
         path = shown_path(step.path, view)
         warn(f"{path} is left as it is: it {step.reason}.{_way_out(step, view)}")
@@ -134,8 +134,10 @@ def _undo(chosen: Selection, paths: Paths, args: argparse.Namespace) -> int:
     if keeps_created and chosen.calls[0].kind == UNDO:
         keeps_created, redoes = False, chosen.calls[0].id
     loss = view.still_lost(chosen.loss) if chosen.loss else None
-    reversals = _of_loss(loss) if loss else _of_calls(chosen, keeps_created)
-    wanted = [each for each in reversals if each.change.path in paths]
+    if loss:
+        wanted = choice.of_loss(view, loss, paths)
+    else:
+        wanted = choice.of_calls(view, chosen.calls, paths, keeps_created)
     status = carry_out(view, chosen.name, wanted, args.dry_run, args.force, redoes)
     if loss:
         _say_other_ways(view, loss, with_unkept=False)
@@ -145,30 +147,20 @@ def _undo(chosen: Selection, paths: Paths, args: argparse.Namespace) -> int:
     return status
 
 
-def _of_loss(loss: Loss) -> list[Reversal]:
-    """List a loss's changes. Where a file's own text was lost too, its staged one stays out."""
-    staged = [lost for lost in loss.files if lost.calls[0].startswith(STAGED_ID)]
-    files = [lost for lost in loss.files if lost not in staged]
-    own_paths = {lost.change.path for lost in files}
-    files += [lost for lost in staged if lost.change.path not in own_paths]
-    if not files:
-        return []
-    siblings = [each for each in loss.siblings if each.after or not os.path.lexists(each.path)]
-    return [
-        *(Reversal(each, []) for each in siblings),
-        *(Reversal(lost.change, lost.calls) for lost in files),
-    ]
+def _say_what_stays(view: View, wanted: Choice) -> None:
+    def names(paths: set[str]) -> str:
+        return listing([shown_path(path, view) for path in sorted(paths)])
 
-
-def _of_calls(chosen: Selection, keeps_created: bool) -> list[Reversal]:
-    """List the changes of some calls that have not been undone yet."""
-    steps = [
-        (call, change)
-        for call, change in log.steps(chosen.calls)
-        if (call.id, change.path) not in chosen.view.undone
-        if change.before or not keeps_created
-    ]
-    return [Reversal(run.change, run.ids) for run in log.runs(chosen.view.store, steps)]
+    if wanted.orphaned:
+        say(
+            f"What git brought into {names(wanted.orphaned)} stays: "
+            "no stash or branch has that work any more."
+        )
+    if wanted.with_head:
+        say(
+            f"What another commit changed in {names(wanted.with_head)} stays: "
+            "without it, the files would revert that commit."
+        )
 
 
 def _say_moves(chosen: Selection) -> None:

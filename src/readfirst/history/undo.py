@@ -6,7 +6,7 @@ import stat
 import time
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
 
@@ -33,6 +33,7 @@ class Reversal:
 
     change: FileChange
     calls: list[str]
+    moved_from: list[str] = field(default_factory=list)  # files that were moved over this one
 
 
 @dataclass
@@ -71,6 +72,7 @@ class Undo:
                 self._plan(Step(path, calls[path], Result.RESTORED))
         self._rename_back()
         self._spare_only_copies()
+        self._refuse_half_moves(reversals)
         self._drop_dangling_links()
 
     def carry_out(self, redoes: str = "") -> None:
@@ -193,6 +195,18 @@ class Undo:
             is_back = step.now.is_folder or step.now.digest in self._restored_digests
             if not is_back and not self._has_original(step.path, results, set()):
                 step.result, step.reason = Result.SPARED, "was moved here, and is the only copy"
+
+    def _refuse_half_moves(self, reversals: list[Reversal]) -> None:
+        """Do not restore a file over one that was moved there, and cannot go back."""
+        steps = {step.path: step for step in self.steps}
+        for each in reversals:
+            step = steps.get(each.change.path)
+            sources = [steps[path] for path in each.moved_from if path in steps]
+            stuck = [source.path for source in sources if source.result is Result.REFUSED]
+            if stuck and step and step.now and step.result is not Result.REFUSED:
+                name = os.path.relpath(stuck[0], os.path.dirname(step.path))
+                step.result = Result.REFUSED
+                step.reason = f"is the only copy of what was {name}, which cannot go back"
 
     def _has_original(self, path: str, results: dict[str, Result], visited: set[str]) -> bool:
         """Whether a new file was made afresh, or what it came from will exist after the undo."""
