@@ -288,3 +288,13 @@ def test_work_that_made_way_for_another_commit_comes_back_on_top_of_it(repo, age
     agent.turn("git reset --hard b")
     repo.readfirst("undo", "--turn", "last")
     assert (repo / "src/api.py").read_text() == text.partition("\n")[2]
+
+
+def test_it_says_how_to_unstage_what_the_turn_staged(repo, agent):
+    repo.shell("git add src/api.py")
+    before = repo.shell("git status -s").out
+    agent.turn(edit("api3 ", "A ", "src/api.py"), write("n.py"), "git add n.py")
+    agent.turn(EDIT, "git mv src/clean.py src/c.py")
+    out = repo.readfirst("undo", "--since", "1h", cwd=repo / "src").out
+    repo.shell(re.search("`(git .*)` unstages", out)[1], cwd=repo / "src")
+    assert repo.shell("git status -s").out == before

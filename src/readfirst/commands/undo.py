@@ -5,6 +5,7 @@ is left alone. `readfirst redo` takes an undo back. No branch is moved.
 """
 
 import argparse
+import os
 import shlex
 from collections.abc import Iterator
 from dataclasses import replace
@@ -15,10 +16,12 @@ from readfirst.commands.selection import Paths, Selection, shown_path
 from readfirst.history import choice, notices
 from readfirst.history.choice import Choice
 from readfirst.history.log import Loss
+from readfirst.history.staged import still_staged
 from readfirst.history.undo import Result, Step, Undo
 from readfirst.history.view import View, start_folder, views_here
 from readfirst.quick.history.changes import HEAD, STASH
-from readfirst.quick.history.records import UNDO, short_id
+from readfirst.quick.history.records import UNDO, FileChange, short_id
+from readfirst.quick.system import git
 from readfirst.system.errors import UserError
 from readfirst.system.terminal import count, listing, say, warn
 
@@ -76,6 +79,8 @@ def carry_out(
         if step.result is Result.SPARED and step.reason:
             say(f"Left {shown_path(step.path, view)} alone: it {step.reason}.")
     _say_what_stays(view, wanted)
+    left = {step.path for step in undo.steps if step.result in (Result.REFUSED, Result.SPARED)}
+    _say_staged(view, [change for change in wanted.changes if change.path not in left])
     for step in refused[:_LISTED]:
         path = shown_path(step.path, view)
         warn(f"{path} is left as it is: it {step.reason}.{_way_out(step, view)}")
@@ -161,6 +166,15 @@ def _say_what_stays(view: View, wanted: Choice) -> None:
             f"What another commit changed in {names(wanted.with_head)} stays: "
             "without it, the files would revert that commit."
         )
+
+
+def _say_staged(view: View, changes: list[FileChange]) -> None:
+    here = os.path.realpath(os.curdir)
+    for root, paths in still_staged(changes, view.contents).items():
+        start, place = (here, []) if git.find_root(here) == root else (root, ["-C", root])
+        names = [os.path.relpath(path, start) for path in paths]
+        command = shlex.join(["git", *place, "reset", "-q", "--", *names])
+        say(f"This work is also staged, and undo leaves the index alone: `{command}` unstages it.")
 
 
 def _say_moves(chosen: Selection) -> None:
