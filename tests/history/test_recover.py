@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.harness.steps import edit
+from tests.harness.steps import Outside, edit, write
 from tests.history.agent import prose, tree
 
 pytestmark = pytest.mark.posix
@@ -62,3 +62,60 @@ def test_a_file_that_the_user_removed_is_there_if_a_sweep_saw_it(repo, agent):
     (repo / "notes.md").unlink()
     repo.readfirst("recover", "notes.md", "--output", "notes.md")
     assert (repo / "notes.md").read_text() == prose("note")
+
+
+WORK = prose("api") + prose("work", 5)
+RETYPE = Outside("cp ../work src/api.py")
+CUT = "sed -i 41,45d src/api.py"
+# What loses something, and the turns that follow.
+PUT_RIGHT = {
+    "by hand, and edited": (
+        "rm notes.md",
+        [Outside("readfirst recover notes.md -o notes.md; sed -i 1s/.*/new/ notes.md")],
+    ),
+    "by hand, and on another branch": (
+        "git checkout .",
+        [RETYPE, Outside("git switch -qc b; git commit -qam work; git switch -q main")],
+    ),
+    "by hand, and stashed": ("git checkout .", [RETYPE, Outside("git stash")]),
+    "by hand, seen, and cut": ("git checkout .", [RETYPE, "make", Outside(CUT), "make"]),
+    "by the agent, and edited": (
+        "rm notes.md",
+        [write("notes.md", prose("note")), edit("note3 ", "A ", "notes.md")],
+    ),
+    "by the agent, and cut": ("git checkout .", [write("src/api.py", WORK), Outside(CUT)]),
+    "a binary file": ("rm a.bin", ["printf '\\0a' > a.bin", Outside("rm a.bin")]),
+}
+
+
+@pytest.mark.parametrize("name", PUT_RIGHT)
+def test_a_loss_that_was_put_right_stays_closed(repo, agent, name):
+    loses, later = PUT_RIGHT[name]
+    repo.put("../work", WORK)
+    repo.put("a.bin", b"\0a")
+    assert agent.turn(loses)
+    for step in later:
+        agent.turn(step)
+    after = tree(repo.project)
+    assert "No loss is open" in repo.readfirst("recover").out
+    assert "lost" not in repo.readfirst("log").out
+    assert "Nothing is left" in repo.readfirst("undo").out
+    assert tree(repo.project) == after
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        ["make", "make"],
+        [write("notes.md", prose("note", 30)), Outside("echo mine >> notes.md; git add .")],
+        [write("notes.md", prose("note", 30)), Outside("git add .; git commit -qm notes"), "make"],
+        [Outside("echo note1 means note7x > notes.md")],
+        [Outside("readfirst undo"), "make", Outside("readfirst redo"), "make"],
+    ],
+    ids=["never", "in part", "in part, committed", "one line", "undone and redone"],
+)
+def test_a_loss_that_was_not_put_right_stays_open(repo, agent, later):
+    agent.turn("make", Outside("echo last >> notes.md"), "rm notes.md")
+    for step in later:
+        agent.turn(step)
+    assert "notes.md" in repo.readfirst("recover").out

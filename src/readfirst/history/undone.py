@@ -41,6 +41,15 @@ def taken_back(undos: Iterable[CallRecord]) -> set[tuple[str, str]]:
     return {(call, path) for undo in undos for path, ids in undo.undoes.items() for call in ids}
 
 
+def redone_at(undos: list[CallRecord]) -> dict[tuple[str, str], int]:
+    """Tell for each call's id and path when an undo of it was last redone. Give the latest first."""
+    by_id, found = {undo.id: undo for undo in undos}, {}
+    for redo in reversed(undos):
+        if undo := by_id.get(redo.redoes):
+            found |= {each: redo.ended for each in taken_back([undo]) if each[1] in redo.undoes}
+    return found
+
+
 def undone_changes(store: Store) -> set[tuple[str, str]]:
     """List each call's id and path where an undo of that change stands."""
     return taken_back(standing_undos(log.undos(store)))
@@ -65,7 +74,7 @@ def is_back(lost: LostFile, contents: Contents) -> bool:
     is_only_skips = lost.tests == lost.skipped > 0 and not lost.lines
     if is_only_skips and _runs_again(as_text(data) or "", change, contents):
         return True
-    return _takes_back(data, change, contents, lost.rows)
+    return takes_back(data, change, contents, lost.rows)
 
 
 def split_off_undo(store: Store, record: CallRecord, is_redo: bool) -> list[CallRecord]:
@@ -93,9 +102,9 @@ def _reverses(later: FileChange, earlier: FileChange, contents: Contents) -> boo
             earlier.before is None
         ) and earlier.before is not later.before
     was, now = contents.data(later.before), contents.data(later.after)
-    if now is None or not _takes_back(now, earlier, contents, []):
+    if now is None or not takes_back(now, earlier, contents, []):
         return False
-    return later.before is None or was is None or not _takes_back(was, earlier, contents, [])
+    return later.before is None or was is None or not takes_back(was, earlier, contents, [])
 
 
 def _runs_again(text: str, change: FileChange, contents: Contents) -> bool:
@@ -106,17 +115,24 @@ def _runs_again(text: str, change: FileChange, contents: Contents) -> bool:
     return all(name in running for drop in drops for name in drop.skipped)
 
 
-def _takes_back(data: bytes, change: FileChange, contents: Contents, rows: list[int]) -> bool:
+def lost_lines(change: FileChange, contents: Contents, rows: list[int]) -> Counter[str]:
+    """Count how often the old text had each line that a change removed, or each in some rows."""
+    old, new = contents.text(change.before), contents.text(change.after)
+    if old is None or new is None:
+        return Counter()
+    had, old_lines = lines.keys(old), old.split("\n")
+    removed = [lines.key(old_lines[row]) for row in rows] or had - lines.keys(new)
+    return Counter({key: had[key] for key in removed})
+
+
+def takes_back(data: bytes, change: FileChange, contents: Contents, rows: list[int]) -> bool:
     """Whether some bytes have the lines that a change removed, or else lack those that it added."""
     old, new, now = contents.text(change.before), contents.text(change.after), as_text(data)
     if old is None or new is None or now is None:
         return data == contents.data(change.before)
-    had, has = lines.keys(old), lines.keys(now)
-    removed = had - lines.keys(new)
-    if rows:
-        old_lines = old.split("\n")
-        removed = Counter(lines.key(old_lines[row]) for row in rows)
-    if removed:
-        return all(has[key] >= had[key] for key in removed)
+    has = lines.keys(now)
+    if removed := lost_lines(change, contents, rows):
+        return removed <= has
+    had = lines.keys(old)
     added = lines.keys(new) - had
     return now == old or (bool(added) and all(has[key] <= had[key] for key in added))

@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from readfirst.history import commits, log
+from readfirst.history.comebacks import Comebacks
 from readfirst.history.contents import Contents
-from readfirst.history.log import Loss
+from readfirst.history.log import Loss, LostFile
 from readfirst.history.losses import Judge
 from readfirst.history.migration import migrate
-from readfirst.history.undone import is_back, standing_undos, taken_back
+from readfirst.history.undone import is_back, redone_at, standing_undos, taken_back
 from readfirst.quick import config
 from readfirst.quick.history import running
 from readfirst.quick.history.authorship import explain
@@ -131,10 +132,23 @@ class View:
 
     def still_lost(self, loss: Loss) -> Loss:
         """Leave out of a loss what has been put right since."""
-        files = [f for f in loss.files if f.identity not in self.undone]
-        files = [lost for lost in files if not is_back(lost, self.contents)]
+        files = [lost for lost in loss.files if not self._was_put_right(lost, loss.time)]
         left = [each for each in loss.commits if not commits.is_reachable(each)]
         return replace(loss, files=files, commits=left)
+
+    def _was_put_right(self, lost: LostFile, since: int) -> bool:
+        if lost.identity in self.undone or is_back(lost, self.contents):
+            return True
+        since = max(since, self._redone.get(lost.identity, 0))  # a redo loses it anew
+        return self._comebacks.came_back(lost, since)
+
+    @cached_property
+    def _redone(self) -> dict[tuple[str, str], int]:
+        return redone_at(self.undos)
+
+    @cached_property
+    def _comebacks(self) -> Comebacks:
+        return Comebacks(self.calls(), self.contents)
 
     def open_losses(self) -> Iterator[Loss]:
         return (loss for loss in map(self.still_lost, self.losses()) if loss.files or loss.commits)
