@@ -18,9 +18,11 @@ def still_staged(changes: list[FileChange], contents: Contents) -> dict[str, lis
     found = defaultdict(list)
     for root in sorted(filter(None, roots)):
         for path, blob in _staged(root).items():
-            own = by_path.get(path, [])
-            is_theirs = any(_is(blob, change.after, contents) for change in own)
-            if is_theirs and not _is(blob, own[0].before, contents):
+            if not (own := by_path.get(path)) or _is(blob, own[0].before, contents):
+                continue
+            # `git mv` stages the original's entry under the new name, whatever the file holds.
+            is_moved_here = own[0].before is None and own[0].source
+            if is_moved_here or any(_is(blob, change.after, contents) for change in own):
                 found[root].append(path)
     return found
 
