@@ -2,7 +2,7 @@
 
 import os
 import time
-from bisect import bisect_left
+from bisect import bisect_left, insort
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -100,15 +100,14 @@ class Comebacks:
         while self._read_until > since and (call := next(self._calls, None)):
             self._read_until = call.ended or call.started
             for change in call.changes if call.kind in (CALL, BETWEEN) else ():
-                is_by_hand = call.kind == BETWEEN
-                if after := change.after:
-                    self._note(change.path, Sighting(after.ctime or call.ended, after, is_by_hand))
-                if before := change.before:
-                    self._note(change.path, Sighting(before.ctime or call.started, before, True))
+                self._note(change.path, change.after, call.ended, is_by_hand=call.kind == BETWEEN)
+                self._note(change.path, change.before, call.started, is_by_hand=True)
 
-    def _note(self, path: str, sighting: Sighting) -> None:
-        if sighting.version.digest and not sighting.version.is_folder:
-            self._logged[path].append(sighting)
+    def _note(self, path: str, version: Version | None, seen: int, is_by_hand: bool) -> None:
+        """Note a version by its own time. One from git has none, so `seen` stands in."""
+        if version and version.digest and not version.is_folder:
+            sighting = Sighting(version.ctime or version.mtime or seen, version, is_by_hand)
+            insort(self._logged[path], sighting, key=lambda each: -each.time)
 
 
 def _committed(root: str, window: int) -> dict[str, list[Sighting]]:

@@ -42,8 +42,9 @@ def taken_back(undos: Iterable[CallRecord]) -> set[tuple[str, str]]:
 
 
 def redone_at(undos: list[CallRecord]) -> dict[tuple[str, str], int]:
-    """Tell for each call's id and path when an undo of it was last redone. Give the latest first."""
-    by_id, found = {undo.id: undo for undo in undos}, {}
+    """Tell when the undo of each change was last redone. The undos are given latest first."""
+    by_id = {undo.id: undo for undo in undos}
+    found: dict[tuple[str, str], int] = {}
     for redo in reversed(undos):
         if undo := by_id.get(redo.redoes):
             found |= {each: redo.ended for each in taken_back([undo]) if each[1] in redo.undoes}
