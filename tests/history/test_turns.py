@@ -260,6 +260,7 @@ def test_work_that_made_way_for_a_pop_is_merged_with_it(repo, agent, selection):
         ("git stash -u; echo x > y; git stash -u", ["git stash apply 1"]),
         (BRANCH, ["git merge --squash b"]),
         (BRANCH + "; sed -i 1d src/api.py; git commit -qam cut", ["git cherry-pick -n b"]),
+        ("git commit -qam work", ["git reset --hard HEAD~"]),
         ("git commit -qam work", ["git checkout HEAD~ -- src"]),
         (BRANCH, ["git switch b", EDIT, "git commit -am more", "git switch main"]),
     ],

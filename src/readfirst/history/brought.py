@@ -60,7 +60,7 @@ def with_head(calls: list[CallRecord]) -> set[Identity]:
         ends[move.repo] = move.new
     found: set[Identity] = set()
     for call, move in moves:
-        if _is_git(call) and starts[move.repo] != ends[move.repo]:
+        if _is_git(call) and starts[move.repo] != ends[move.repo] and not _rewinds(call, move):
             differing = _versions(move.repo, move.old, move.new)
             brought = (each for each in call.changes if _is_by_git(call, each))
             found |= {(call.id, each.path) for each in brought if each.path in differing}
@@ -95,6 +95,17 @@ def displaced(change: FileChange) -> FileChange | None:
     if change.before is None or change.before.repo:
         return None
     return FileChange(change.path, change.before, change.base)
+
+
+def _rewinds(call: CallRecord, head: RefMove) -> bool:
+    """Whether a branch went back with HEAD, as in a reset, which only takes work away."""
+    if not any((m.old, m.new) == (head.old, head.new) for m in call.moves if m.name != HEAD):
+        return False
+    try:
+        git.run(head.repo, "merge-base", "--is-ancestor", head.new, head.old)
+    except git.GitError:
+        return False
+    return True
 
 
 def _is_git(call: CallRecord) -> bool:
