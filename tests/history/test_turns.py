@@ -175,6 +175,7 @@ def test_the_user_s_edit_between_two_changes_is_not_in_the_patch(repo, agent, se
     assert changed_lines(patch.out) == ["-clean3", "+A", "-clean7", "+B"]
     repo.shell("git apply -R", stdin=patch.stdout)
     assert mine.read_text() == prose("clean").replace("clean5 ", "mine ")
+    repo.shell("git checkout src/clean.py && git apply", stdin=patch.stdout)
 
 
 @pytest.mark.parametrize("name", ["src/clean.py", "new.py"])

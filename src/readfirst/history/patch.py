@@ -15,6 +15,7 @@ from readfirst.history.reversal import Conflict, File, reverse
 from readfirst.quick.history.records import FileChange, Version
 
 _NO_BLOB = b"0" * 40
+_CONTEXT = 3  # lines
 _BINARY_LINE = 52  # bytes, in git's binary patches
 
 
@@ -47,11 +48,24 @@ def patch(changes: list[FileChange], name: str, contents: Contents) -> Patch:
     """
     path = changes[0].path
     new = _file(path, changes[-1].after, contents)
+    first = _file(path, changes[0].before, contents)
     if changes[1:]:
         with suppress(Conflict):
-            return Patch(_section(_without(changes, new, contents), new, name), False)
-    old = _file(path, changes[0].before, contents)
-    return Patch(_section(old, new, name), is_mixed=len(changes) > 1)
+            old = _without(changes, new, contents)
+            return Patch(_section(old, new, name, _context(old, new, first)), is_mixed=False)
+    return Patch(_section(first, new, name), is_mixed=len(changes) > 1)
+
+
+def _context(old: File | None, new: File | None, first: File | None) -> int:
+    """Choose the most lines of context that leave a patch fitting the file's first version too."""
+    if not (old and new and first):
+        return _CONTEXT
+    old_lines, new_lines = _lines(old.data), _lines(new.data)
+    for context in range(_CONTEXT, 0, -1):
+        hunks = difflib.SequenceMatcher(None, old_lines, new_lines).get_grouped_opcodes(context)
+        if all(b"".join(old_lines[hunk[0][1] : hunk[-1][2]]) in first.data for hunk in hunks):
+            return context
+    return _CONTEXT
 
 
 def _file(path: str, version: Version | None, contents: Contents) -> File | None:
@@ -70,7 +84,9 @@ def _without(changes: list[FileChange], file: File | None, contents: Contents) -
     return file
 
 
-def _section(old_file: File | None, new_file: File | None, name: str) -> bytes:
+def _section(
+    old_file: File | None, new_file: File | None, name: str, context: int = _CONTEXT
+) -> bytes:
     before, after = (file.version if file else None for file in (old_file, new_file))
     if before and after and before.is_file != after.is_file:  # git has no patch for this
         return _section(old_file, None, name) + _section(None, new_file, name)
@@ -94,7 +110,8 @@ def _section(old_file: File | None, new_file: File | None, name: str) -> bytes:
             [*out, b"index %s..%s\nGIT binary patch\n" % ids, _literal(new), _literal(old)]
         )
     names = (old_name if before else b"/dev/null", new_name if after else b"/dev/null")
-    for line in difflib.diff_bytes(difflib.unified_diff, _lines(old), _lines(new), *names):
+    sides = _lines(old), _lines(new)
+    for line in difflib.diff_bytes(difflib.unified_diff, *sides, *names, n=context):
         out.append(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n")
     return b"".join(out)
 
