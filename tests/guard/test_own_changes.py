@@ -34,6 +34,22 @@ def test_a_full_file_stays_so_unless_unseen_text_comes_in(session, command, outc
     assert session.all(read(), bash(command), OVERWRITE) == ["passes", "passes", outcome]
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "python3 -c \"open('new.py', 'w').write(open('b.py').read()[9:])\"",
+        'perl -e \'open F, ">", "new.py"; print F 6 * 7\'',
+    ],
+)
+@pytest.mark.parametrize(("added", "outcome"), [("", "passes"), ("\nmine = 1\n", "deny")])
+def test_what_typed_code_wrote_is_the_agent_s_until_the_user_adds_to_it(
+    session, sandbox, command, added, outcome
+):
+    session.do(bash(command))
+    sandbox.put("new.py", (sandbox / "new.py").read_text() + added)
+    assert session.do(bash("echo x > new.py")) == outcome
+
+
 def test_seen_text_may_come_in(session):
     session.all(read(), read("b.py"), bash("cat b.py >> a.py && rm b.py"))
     assert session.do(OVERWRITE) == "passes"

@@ -101,6 +101,8 @@ def watch_command(call: Call, effects: Effects | None, disk: Files, ledger: Ledg
     if not call.line.brings_foreign_text:
         missing = [path for path in _named_paths(call, disk) if not os.path.lexists(path)]
         note["new"] = " ".join(map(fingerprint, missing))
+    if call.line.has_inline_code:
+        note["inline"] = True
     if effects:
         watches = _watches(effects, disk, ledger)
         note["watch"] = {path: watch.as_record() for path, watch in watches.items()}
@@ -197,6 +199,9 @@ def _credit_note(note: Record, candidates: Iterable[str], disk: Files, ledger: L
         if stamp(path) not in (None, watch.old_stamp) and not os.path.islink(path)
     ]
     for path in changed:
+        if note.get("inline"):  # typed code's text is the agent's only until someone adds to it
+            gains = watches[path].gains
+            watches[path].gains = [OWN if gain in (MADE, NAMED) else gain for gain in gains]
         if watches[path].gains or watches[path].version:
             _credit(disk.real(path), watches[path], disk, ledger)
     return changed
