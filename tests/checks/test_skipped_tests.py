@@ -152,6 +152,7 @@ def test_a_name_that_was_defined_twice_may_be_put_right():
     first, second = "def test_a():\n    one()\n", "def test_a():\n    two()\n"
     for fixed in (second, first + second.replace("_a", "_b"), first + second + suite("new")):
         assert drops((PY, first + second, fixed)) == []
+    assert drops((PY, first + first, first + second)) == []
 
 
 def test_a_test_that_never_ran_may_come_and_go():

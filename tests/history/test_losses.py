@@ -175,6 +175,35 @@ LOSSES = {
         ["git grep -l clean | xargs sed -i s/means/implies/", "git restore src/clean.py"],
         "40 uncommitted lines in src/clean.py",
     ),
+    "a table that gives way to one row like the others": (
+        [
+            Outside("seq -f 'img_%04g.png,cat' 500 > labels.csv"),
+            program("echo img_9000.png,cat > labels.csv"),
+        ],
+        "499 uncommitted lines in labels.csv",
+    ),
+    "the user's finished function, given another body": (
+        [
+            Outside(f"printf 'def load():\n{prose('    mine', 3)}' >> src/clean.py"),
+            write("src/clean.py", prose("clean") + "def load():\n" + "    x = other()\n" * 4),
+        ],
+        "3 uncommitted lines in src/clean.py",
+    ),
+    "lines whose commit was taken apart": (
+        [
+            Outside("git commit -am work"),
+            *(edit("api3 means api21x", "x", "src/api.py"), "git reset HEAD~", "git checkout ."),
+        ],
+        "6 uncommitted lines in src/api.py",
+    ),
+    "the user's lines in a module that the agent made for them": (
+        [write("lib.py", prose("work", 5)), edit(prose("work", 5), "", "src/api.py"), "rm lib.py"],
+        "lib.py",
+    ),
+    "a part of the user's file that was split off": (
+        ["head -9 notes.md > a.md; tail -31 notes.md > b.md; rm notes.md", "rm a.md"],
+        "a.md",
+    ),
     "a Write that leaves a stub": ([write("notes.md", "todo\n")], "notes.md"),
 }
 
@@ -289,6 +318,23 @@ EVERYDAY = {
         "sed -i.x '/clean9 means/d' src/clean.py && rm src/clean.py.x",
         "git diff --stat; git checkout src/clean.py",
     ],
+    "the user's lines, moved to a new module and back": [
+        *(write("lib.py", prose("work", 5)), edit(prose("work", 5), "", "src/api.py")),
+        "cat lib.py >> src/api.py && rm lib.py",
+    ],
+    "the agent's own link": ["ln -s notes.md link", "rm link"],
+    "a staged line that was edited since, unstaged": [
+        *("git add src", edit("work1 means work7x", "pass", "src/api.py"), "git reset"),
+    ],
+    "a branch that grows, is squashed and goes": [
+        *(f"git switch -c b && {COMMIT}", "sed -i.x s/work1.*/pass/ src/api.py; rm src/*.x"),
+        *(COMMIT, "git switch main && git merge --squash b && git commit -m b", "git branch -D b"),
+    ],
+    "a squash with a last touch, and its branch": [
+        Outside(f"git switch -c b && {COMMIT} && git switch main"),
+        *("git merge --squash b", edit("work1 means work7x", "pass", "src/api.py")),
+        *(COMMIT, "git branch -D b"),
+    ],
     "a line that a pattern picks out": ["sed -i.x '/note33 /d' notes.md && rm notes.md.x"],
     "a copy of committed code, reworked and removed": [
         "git commit -qam all && cp -r src lib && mv lib/clean.py lib/new.py",
@@ -348,7 +394,7 @@ def test_a_loss_is_told_at_the_turn_s_end_and_can_be_undone(repo, agent, name):
     before = tree(repo.project)
     notice = agent.turn(last)
     assert all(each in notice for each in names.split(" and "))
-    assert "what was lost" in notice
+    assert "undo --call=" in notice
     repo.readfirst("undo")
     if "aborted" in name:
         del before["src/api.py"]  # git had merged that one, and can do so again
@@ -473,6 +519,37 @@ def test_a_scratch_file_that_an_undo_brought_back_is_still_a_draft(repo, agent):
     repo.readfirst("undo")
     assert agent.turn("rm try.py") == ""
     assert "notes.md" in agent.turn("rm notes.md")
+
+
+def test_output_that_an_undo_brought_back_is_still_output(repo, agent):
+    agent.turn(program("seq 9 > data/report.txt"))
+    assert "report" not in agent.turn("rm -r data")
+    repo.readfirst("undo")
+    assert agent.turn("rm data/report.*") == ""
+
+
+def test_a_commit_is_not_blamed_for_the_later_removal_of_its_branch(repo, agent):
+    repo.shell(f"git switch -c b && {COMMIT} && seq 9 > notes.md")
+    squash = "git switch main && git merge --squash b && git commit -m b"
+    assert agent.message(COMMIT, squash, "git branch -D b") + agent.stop() == ""
+
+
+def test_the_user_s_commit_in_the_session_s_clone_is_told(repo, agent):
+    agent.turn("git clone -q . lib")
+    repo.shell(f"sleep 0.05 && cd lib && seq 9 > mine && {COMMIT}")
+    assert "lib/.git with 1 unpushed commit" in agent.turn("rm -rf lib")
+
+
+def test_the_undo_of_a_rewrite_is_said_to_take_its_new_text_too(repo, agent):
+    assert "with what they added" in agent.turn(write("notes.md", "todo\n"))
+
+
+def test_a_dropped_stash_brings_back_no_file_that_has_moved_on(repo, agent):
+    repo.shell("git stash -u && git checkout stash^3 -- notes.md && git commit -m notes")
+    repo.shell("git mv notes.md docs.md && git commit -m move")
+    assert "src/api.py" in agent.turn("git stash drop")
+    repo.readfirst("undo")
+    assert not (repo / "notes.md").exists()
 
 
 def test_an_earlier_session_s_file_is_no_draft(repo, agent):

@@ -126,9 +126,9 @@ class _Switches:
 
 
 def _mark_redefined(cases: list[Case], functions: dict[int, int], bare: str) -> None:
-    """Stop each test that a different one of its name replaces, in the same class or module.
+    """Stop each test that a later one of its name replaces, in the same class or module.
 
-    The later one is given another name, so that it does not pass for the earlier.
+    If it differs, the later one is given another name, so that it cannot pass for the earlier.
     """
     scopes: dict[int, dict[str, int]] = {}  # by their depth
     for previous, start in pairwise([0, *functions]):
@@ -137,8 +137,9 @@ def _mark_redefined(cases: list[Case], functions: dict[int, int], bare: str) -> 
         names = scopes.setdefault(_depth(bare, start), {})
         number = functions[start]
         case, earlier = cases[number], names.get(cases[number].name, number)
-        if cases[earlier].body.split() != case.body.split():
+        if earlier != number:
             cases[earlier] = replace(cases[earlier], runs=False)
+        if cases[earlier].body.split() != case.body.split():
             cases[number] = replace(case, name=f"{case.name} (defined again)")
         names[case.name] = number
 

@@ -7,8 +7,9 @@ from contextlib import suppress
 from itertools import pairwise
 
 from readfirst.history import lines
-from readfirst.history.contents import Contents, as_text, blobs, text_on_disk
+from readfirst.history.contents import as_text, blobs, text_on_disk
 from readfirst.history.log import LostCommits
+from readfirst.history.provenance import Provenance
 from readfirst.quick.history.changes import HEAD
 from readfirst.quick.history.records import CallRecord, FileChange, RefMove
 from readfirst.quick.history.repository import differences, split
@@ -20,7 +21,7 @@ _REBASED_COMMITS = 50  # more are not looked at one by one
 _LATER_COMMITS = 1000  # among which a squash is looked for
 
 
-def lost(call: CallRecord, contents: Contents, deadline: Deadline) -> list[LostCommits]:
+def lost(call: CallRecord, provenance: Provenance, deadline: Deadline) -> list[LostCommits]:
     """Find the commits that a call's moves have left behind, as git stands now."""
     found = []
     for move in call.moves:
@@ -28,7 +29,9 @@ def lost(call: CallRecord, contents: Contents, deadline: Deadline) -> list[LostC
             continue
         try:
             left, base = _left_behind(move.repo, move.old, deadline)
-            if left and (count := _count_lost(move, left, base, contents, deadline)):
+            if not left or git.is_ancestor(move.repo, move.old, move.new):
+                continue  # a ref that only moved on has lost nothing, whatever became of it later
+            if count := _count_lost(move, left, base, provenance, deadline):
                 branch = "" if move.name == HEAD else move.name
                 found.append(LostCommits(move.repo, branch, move.old, count))
         except git.GitError as error:
@@ -71,12 +74,12 @@ def _left_behind(repo: str, tip: str, deadline: Deadline) -> tuple[list[str], st
 
 
 def _count_lost(
-    move: RefMove, left: list[str], base: str, contents: Contents, deadline: Deadline
+    move: RefMove, left: list[str], base: str, provenance: Provenance, deadline: Deadline
 ) -> int:
     """Count the commits left behind whose changes do not live on."""
     rewrite = _rewrite(move)
     if not rewrite:
-        return 0 if _lives_on(move.repo, base, move.old, contents, deadline) else len(left)
+        return 0 if _lives_on(move.repo, base, move.old, provenance, deadline) else len(left)
     if "amend" in rewrite or len(left) > _REBASED_COMMITS:
         return 0
     # A rebase keeps each commit's date and title, unless it squashes the commit or drops it.
@@ -88,9 +91,9 @@ def _count_lost(
         for line in listed.splitlines()
         if line.partition(b" ")[2] not in kept
     ]
-    if missing and _lives_on(move.repo, base, move.old, contents, deadline):
+    if missing and _lives_on(move.repo, base, move.old, provenance, deadline):
         return 0
-    return sum(not _lives_on(move.repo, f"{each}^", each, contents, deadline) for each in missing)
+    return sum(not _lives_on(move.repo, f"{each}^", each, provenance, deadline) for each in missing)
 
 
 def _rewrite(move: RefMove) -> str:
@@ -106,11 +109,11 @@ def _rewrite(move: RefMove) -> str:
     return ""
 
 
-def _lives_on(repo: str, base: str, tip: str, contents: Contents, deadline: Deadline) -> bool:
+def _lives_on(repo: str, base: str, tip: str, provenance: Provenance, deadline: Deadline) -> bool:
     """Whether the files, or commits that a ref reaches, have all that the commits changed."""
     found = differences(repo, base, tip, deadline.left)
     changes = [FileChange(path, old, new) for path, (old, new) in found.items()]
-    contents.expect(changes)
+    provenance.contents.expect(changes)
     later = _later_blobs(repo, base, deadline)
     every_blob = {blob for each in later.values() for blob in each}
     for change in changes:
@@ -119,14 +122,14 @@ def _lives_on(repo: str, base: str, tip: str, contents: Contents, deadline: Dead
                 return False
         elif change.after.digest not in every_blob:
             texts = [as_text(data) or "" for data in blobs(repo, later[change.path]).values()]
-            if not _is_in(change, [text_on_disk(change.path), *texts], contents):
+            if not _is_in(change, [text_on_disk(change.path), *texts], provenance):
                 return False
     return True
 
 
-def _is_in(change: FileChange, texts: list[str], contents: Contents) -> bool:
+def _is_in(change: FileChange, texts: list[str], provenance: Provenance) -> bool:
     """Whether some texts have a change's new lines, perhaps reworked, or else lack its old ones."""
-    old, new = contents.text(change.before), contents.text(change.after)
+    old, new = map(provenance.contents.text, (change.before, change.after))
     if old is None or new is None:
         return os.path.isfile(change.path) and change.before is None
     added, deleted = lines.keys(new) - lines.keys(old), lines.keys(old) - lines.keys(new)
@@ -136,7 +139,7 @@ def _is_in(change: FileChange, texts: list[str], contents: Contents) -> bool:
     for text in texts:
         missing -= lines.keys(text).keys()
         missing -= lines.reworked(lines.text_hunks(new, text), missing, deleted)
-    return not missing
+    return not missing or missing <= provenance.edited_away(change.path)
 
 
 def _later_blobs(repo: str, base: str, deadline: Deadline) -> dict[str, list[str]]:

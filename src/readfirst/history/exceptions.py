@@ -4,6 +4,8 @@ Each gets a `Suspect`, and returns the keys of the removed lines that it excuses
 """
 
 import os
+import re
+import stat
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -19,6 +21,7 @@ from readfirst.quick.history.records import BROUGHT, TYPED, FileChange
 
 _COMPILED = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ\x90\0")
 _A_FEW_LINES = 4
+_UNFINISHED = re.compile(r"^pass$|\b(?:todo|fixme|not ?implemented|unimplemented)", re.IGNORECASE)
 
 
 def spelled_out(suspect: Suspect) -> Collection[str]:
@@ -49,13 +52,13 @@ def reworked(suspect: Suspect) -> Collection[str]:
 
 
 def filled_in(suspect: Suspect) -> Collection[str]:
-    """The agent typed a new body, and no shorter one, for an uncommitted function that stays."""
+    """The agent typed a new body, and no shorter one, for a stub that says it is unfinished."""
     if suspect.change.author != TYPED or not (suspect.old and suspect.new) or suspect.puts_back:
         return ()
     headers, kept = lines.headers(suspect.old), lines.keys(suspect.new) - suspect.committed
     excused: set[str] = set()
     for hunk in suspect.replacements:
-        if len(hunk.added) < len(hunk.removed):
+        if len(hunk.added) < len(hunk.removed) or not any(map(_UNFINISHED.search, hunk.removed)):
             continue
         for key in map(lines.key, hunk.removed):
             if headers.get(key) in kept or headers.get(key) in excused:
@@ -96,6 +99,9 @@ def draft(suspect: Suspect) -> Collection[str]:
     else:
         is_by_git = change.author == BROUGHT and not change.source
         is_meant = change.author == TYPED or (bool(change.named) and not is_by_git)
+    is_link = change.before and stat.S_ISLNK(change.before.mode)
+    if is_link and change.after is None:
+        return suspect.removed if is_meant else ()
     return suspect.made_by(Author.SESSION) if is_meant else ()
 
 
@@ -112,12 +118,13 @@ def spare_copy(suspect: Suspect) -> Collection[str]:
     copied = suspect.provenance.copied(suspect.change.path, suspect.moment)
     if copied is None or not os.path.lexists(copied.source):
         return ()
-    excused = set(lines.keys(text_on_disk(copied.source)))
-    for call, change in suspect.provenance.earlier(copied.source, suspect.moment):
-        if call.ended >= copied.moment and change.before:  # the call that copied it counts too
-            of_source = replace(suspect, change=change, moment=call.ended)
-            excused |= of_source.removed.keys() - unexcused(of_source)
-    return excused
+    since_copied = _worked_over(suspect, copied.source, since=copied.moment)
+    return lines.keys(text_on_disk(copied.source)).keys() | since_copied
+
+
+def outdated(suspect: Suspect) -> Collection[str]:
+    """The index or a stash had an older state of the file, which has been excused of the line."""
+    return _worked_over(suspect, suspect.change.path) if suspect.is_shelved else ()
 
 
 def renamed(suspect: Suspect) -> Collection[str]:
@@ -139,6 +146,7 @@ EXCEPTIONS = (
     draft,
     own_cut_taken_back,
     spare_copy,
+    outdated,
     renamed,
 )
 
@@ -161,6 +169,16 @@ def is_output(suspect: Suspect) -> bool:
         return not suspect.provenance.copied(path, suspect.moment)
     data = suspect.contents.data(suspect.change.before) if suspect.old is None else None
     return bool(data and data.startswith(_COMPILED))
+
+
+def _worked_over(suspect: Suspect, path: str, since: int = 0) -> set[str]:
+    """List the lines that earlier changes took from a file with an excuse."""
+    excused: set[str] = set()
+    for call, change in suspect.provenance.earlier(path, suspect.moment):
+        if call.ended >= since and change.before:
+            earlier = replace(suspect, change=change, moment=call.ended, is_shelved=False)
+            excused |= earlier.removed.keys() - unexcused(earlier)
+    return excused
 
 
 def _is_own_draft(suspect: Suspect, path: str) -> bool:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher, get_close_matches
-from itertools import pairwise
+from itertools import chain, pairwise
 
 _WORD = re.compile(r"\w+")
 _CONFLICT_MARKS = ("<<<<<<<", "|||||||", ">>>>>>>")
@@ -88,30 +88,29 @@ def moved_hunks(old_text: str, new_text: str) -> list[Hunk]:
 def reworked(found: list[Hunk], wanted: Collection[str], earlier: Collection[str] = ()) -> set[str]:
     """Pick the `wanted` keys whose line was reworded, rewrapped or had a name changed.
 
-    A line that gave way to an `earlier` one was put back, and not reworked.
+    A line that gave way to an `earlier` one was put back, and not reworked. A similar line stands
+    for only one, as the rows of a table are all much alike.
     """
     surviving = words(line for hunk in found for line in hunk.added) | _renamed(found)
     done = set()
     for hunk in found:
         put_back = [line for line in hunk.added if key(line) in earlier]
         is_all_put_back = bool(put_back) and len(put_back) == len(hunk.added)
+        unclaimed = list(hunk.added)
         for number, line in enumerate(hunk.removed):
             if key(line) not in wanted or is_all_put_back or has_similar(line, put_back, number):
                 continue
-            if words([line]) <= surviving or has_similar(line, hunk.added, number):
+            if words([line]) <= surviving:
+                done.add(key(line))
+            elif (successor := _find_similar(line, unclaimed, number)) is not None:
+                unclaimed[successor] = ""
                 done.add(key(line))
     return done
 
 
 def has_similar(line: str, others: list[str], near: int = 0) -> bool:
     """Whether one of the other lines around a position is much like this one."""
-    matcher = SequenceMatcher(None, "", line[:_COMPARED_CHARACTERS], autojunk=False)
-    start = max(min(near, len(others)) - _NEIGHBOURS, 0)
-    for other in (*others[near : near + 1], *others[start : start + 2 * _NEIGHBOURS]):
-        matcher.set_seq1(other[:_COMPARED_CHARACTERS])
-        if matcher.quick_ratio() >= _SIMILAR and matcher.ratio() >= _SIMILAR:
-            return True
-    return False
+    return _find_similar(line, others, near) is not None
 
 
 def has_close_match(line: str, others: list[str]) -> bool:
@@ -129,6 +128,16 @@ def is_mostly_in(old: bytes, new: bytes) -> bool:
     if not probes:
         return 2 * len(new) >= len(old)
     return 2 * sum(probe in new for probe in probes) >= len(probes)
+
+
+def _find_similar(line: str, others: list[str], near: int) -> int | None:
+    matcher = SequenceMatcher(None, "", line[:_COMPARED_CHARACTERS], autojunk=False)
+    start, positions = max(min(near, len(others)) - _NEIGHBOURS, 0), range(len(others))
+    for position in chain(positions[near : near + 1], positions[start : start + 2 * _NEIGHBOURS]):
+        matcher.set_seq1(others[position][:_COMPARED_CHARACTERS])
+        if matcher.quick_ratio() >= _SIMILAR and matcher.ratio() >= _SIMILAR:
+            return position
+    return None
 
 
 def _renamed(found: list[Hunk]) -> set[str]:

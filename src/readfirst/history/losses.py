@@ -58,12 +58,12 @@ class Judge:
         loss.files = self._without_copies(_last_per_version(loss.files), calls)
         for call in calls:
             loss.files += self._repositories(call)
-            loss.commits += commits.lost(call, self.contents, self.deadline)
+            loss.commits += commits.lost(call, self.provenance, self.deadline)
         if loss.files:
             undone = undone_changes(self.store)
             loss.files = [lost for lost in loss.files if lost.identity not in undone]
         loss.commits = commits.distinct(loss.commits)
-        loss.siblings = _siblings(loss.files, calls)
+        loss.siblings = _siblings(loss.files, calls) + self._rest_of_stashes(loss.files, calls)
         return loss
 
     def new_loss(self, calls: list[CallRecord], purpose: str = "") -> Loss:
@@ -74,7 +74,8 @@ class Judge:
         return Loss(short_id(f"loss {purpose} {ids}"), time, self.session, turns, ids)
 
     def suspect(self, change: FileChange, call: CallRecord) -> Suspect:
-        return Suspect(change, call.ended, self.contents, self.provenance, self.files)
+        is_shelved = call.kind == SHELVED
+        return Suspect(change, call.ended, self.contents, self.provenance, self.files, is_shelved)
 
     def _judge(self, run: Run) -> LostFile | None:
         change, before = run.change, run.change.before
@@ -157,14 +158,27 @@ class Judge:
                 originals.append(lost)
         return originals
 
+    def _rest_of_stashes(self, found: list[LostFile], calls: list[CallRecord]) -> list[FileChange]:
+        """List a lost stash's other changes, to files that are still as it had left them."""
+        lost_paths = {lost.change.path for lost in found}
+        stashes = {lost.calls[0] for lost in found if lost.calls[0].startswith(STASH_ID)}
+        return [
+            change
+            for _, change in log.steps(call for call in calls if call.id in stashes)
+            if change.after and change.path not in lost_paths
+            if text_on_disk(change.path) == self.contents.text(change.after)
+        ]
+
     def _repositories(self, call: CallRecord) -> list[LostFile]:
-        """List the removed repositories that had unpushed commits, unless the session made them."""
+        """List the removed repositories that had unpushed commits, other than the session's."""
         found = []
         changes = {change.path: change for change in call.changes} if call.removed_repos else {}
         for root, unpushed in call.removed_repos.items():
             path = os.path.join(root, ".git")
             change = changes.get(path) or FileChange(path, Version(stat.S_IFDIR), None)
             is_own = self.provenance.made_by_session(change.named, call.ended)
+            if (reflog := changes.get(os.path.join(path, "logs", "HEAD"))) and reflog.before:
+                is_own = is_own and self.provenance.has_written(reflog.before, call.ended)
             if unpushed and not is_own and not is_scratch(root, self.store.project, self.files):
                 found.append(LostFile([call.id], change, commits=unpushed))
         return found
@@ -187,7 +201,7 @@ def _has_content(version: Version, call: CallRecord) -> bool:
 
 
 def _siblings(found: list[LostFile], calls: list[CallRecord]) -> list[FileChange]:
-    """List what went with the lost files: their folders or stashes, and what was moved over one."""
+    """List the folders that went with lost files, all in them, and what was moved over one."""
     tops = {_removed_top(lost.change.path) for lost in found if lost.change.after is None}
     tops.update(lost.change.source for lost in found if lost.change.source)
     # SQLite keeps a database's latest rows beside it.
@@ -198,8 +212,7 @@ def _siblings(found: list[LostFile], calls: list[CallRecord]) -> list[FileChange
     return [
         change
         for call, change in log.steps(call for call in calls if call.id in losing)
-        if change.path not in lost_paths
-        if call.id.startswith(STASH_ID) or (change.after is None and covering(change.path, tops))
+        if change.after is None and change.path not in lost_paths and covering(change.path, tops)
     ]
 
 

@@ -48,10 +48,14 @@ def at_turn_end(loss: Loss, turn: str, is_current: bool, contents: Contents) -> 
     subject = "this turn" if is_current else "an earlier turn"
     ways = []
     restorable = _restorable(loss, contents)
-    by_loss = f"`{command()} undo --call={loss.id}` brings back"
+    by_call = f"`{command()} undo --call={loss.id}`"
+    by_loss = f"{by_call} brings back"
     if not all(map(_was_shelved, restorable)):
         by_turn = f"`{command()} undo --turn {turn}` takes the turn back"
-        ways.append(f"{by_turn}, and {by_loss} only {_it(loss, contents)}.")
+        if any(map(_was_rewritten, restorable)):
+            ways.append(f"{by_turn}, and {by_call} only those changes, with what they added.")
+        else:
+            ways.append(f"{by_turn}, and {by_loss} only {_it(loss, contents)}.")
     elif restorable:  # no file had it, so the turn's undo would not bring it back
         ways.append(f"{by_loss} {_it(loss, contents)}.")
     told = [f"readfirst: {subject} {summary(loss, contents.store.project)}.", *ways]
@@ -179,6 +183,11 @@ def _by_path(files: list[LostFile]) -> list[LostFile]:
 
 def _was_shelved(lost: LostFile) -> bool:
     return lost.calls[0].startswith((STASH_ID, STAGED_ID))
+
+
+def _was_rewritten(lost: LostFile) -> bool:
+    """Whether new text took the lost text's place. An undo takes that out again."""
+    return bool(lost.change.after and lost.change.after.size and not lost.change.is_sudden)
 
 
 def _restorable(loss: Loss, contents: Contents) -> list[LostFile]:

@@ -1,15 +1,24 @@
 """Who made each line of a file, as far as the history tells."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 from itertools import groupby, islice
 
 from readfirst.history import lines, log
-from readfirst.history.contents import Contents
+from readfirst.history.contents import Contents, text_on_disk
 from readfirst.quick.history.changes import same
-from readfirst.quick.history.records import CALL, PROGRAM, TYPED, UNDO, CallRecord, FileChange
+from readfirst.quick.history.records import (
+    CALL,
+    PROGRAM,
+    TYPED,
+    UNDO,
+    CallRecord,
+    FileChange,
+    Version,
+)
+from readfirst.quick.history.sweep import clock_tick
 
 _RECENT_CALLS = 1000
 Step = tuple[CallRecord, FileChange]
@@ -33,14 +42,13 @@ class Provenance:
     """Answers from the project's latest calls, which it reads when first asked."""
 
     def __init__(self, contents: Contents, session: str) -> None:
-        self._contents, self._store, self._session = contents, contents.store, session
+        self.contents, self._store, self._session = contents, contents.store, session
 
     @cached_property
     def by_path(self) -> dict[str, list[Step]]:
         """Each path's changes, the earliest first."""
-        calls = (call for call in log.calls(self._store) if call.kind in (CALL, UNDO))
         found = defaultdict(list)
-        for call, change in log.steps(log.in_order(islice(calls, _RECENT_CALLS))):
+        for call, change in log.steps(self._calls):
             found[change.path].append((call, change))
         return dict(found)
 
@@ -76,22 +84,48 @@ class Provenance:
         authors: dict[str, Author] = {}
         for run in self._runs(path, moment):
             change, call = run.change, run.calls[0]
-            old, new = self._contents.text(change.before), self._contents.text(change.after)
+            old, new = self.contents.text(change.before), self.contents.text(change.after)
             if old is None or new is None:
                 continue
-            committed = lines.keys(self._contents.text(change.base) or "")
             for key in lines.keys(old):
-                # Git holds a committed line, so what a program makes of it is the program's.
-                authors[key] = Author.PROGRAM if key in committed else authors.get(key, Author.USER)
+                authors.setdefault(key, Author.USER)
             if change.source:
                 of_source = self.authors(change.source, call.ended)
                 authors = {**of_source, **authors}
             elif change.author == PROGRAM and call.kind == CALL:
-                _credit_program(authors, old, new)
+                _credit_program(authors, old, new, self.contents.text(change.base) or "")
             is_own = change.author == TYPED and call.session == self._session
             for key in lines.keys(new):
                 authors.setdefault(key, Author.SESSION if is_own else Author.USER)
         return authors
+
+    def moved_in(self, path: str, moment: int, wanted: set[str]) -> set[str]:
+        """Pick the lines that were the user's, and came here as a block from another file."""
+        first = self.by_path[path][0][0] if path in self.by_path else None
+        found: set[str] = set()
+        for call, change in self._cuts if first else ():
+            is_since = first and (call.turn == first.turn or call.ended > first.ended)
+            if change.path == path or not is_since or call.ended >= moment:
+                continue
+            cut = self._taken_out(change) - self._keys(change.base).keys()
+            if 2 * len(cut & wanted) > min(len(cut), len(wanted)):
+                authors = self.authors(change.path, call.ended)
+                users = {key for key in cut if authors.get(key, Author.USER) == Author.USER}
+                found |= users - lines.keys(text_on_disk(change.path)).keys()
+        return found
+
+    def edited_away(self, path: str) -> set[str]:
+        """List the lines that an Edit or a typed replacement has quoted and taken from a file."""
+        edits = (change for _, change in self.by_path.get(path, ()) if change.quoted)
+        return set().union(*map(self._taken_out, edits))
+
+    def has_written(self, version: Version, moment: int) -> bool:
+        """Whether a file's time falls within one of this session's calls before a moment."""
+        latest = version.mtime + clock_tick(version.mtime)
+        calls = (call for call in self._calls if call.session == self._session)
+        return any(
+            each.started <= latest and version.mtime <= each.ended < moment for each in calls
+        )
 
     def is_program_made(self, change: FileChange, moment: int) -> bool:
         """Whether only programs have changed a file since it was new, committed or made anew."""
@@ -105,7 +139,7 @@ class Provenance:
                 return False
             if step.before is None or step.before.repo:
                 return True
-            old, new = self._contents.data(step.before), self._contents.data(step.after)
+            old, new = self.contents.data(step.before), self.contents.data(step.after)
             if old and new and b"\0" in new and not lines.is_mostly_in(old, new):
                 return True
             version = step.before
@@ -123,11 +157,32 @@ class Provenance:
             version = step.before
         return False
 
+    @cached_property
+    def _calls(self) -> list[CallRecord]:
+        calls = (call for call in log.calls(self._store) if call.kind in (CALL, UNDO))
+        return log.in_order(islice(calls, _RECENT_CALLS))
+
+    @cached_property
+    def _cuts(self) -> list[Step]:
+        """The calls' changes that removed or shortened a file which git did not have as it was."""
+        return [
+            (call, change)
+            for call, change in log.steps(self._calls)
+            if call.kind == CALL and change.before and change.before.is_stored
+            if change.after is None or change.after.size < change.before.size
+        ]
+
+    def _keys(self, version: Version | None) -> Counter[str]:
+        return lines.keys(self.contents.text(version) or "")
+
+    def _taken_out(self, change: FileChange) -> set[str]:
+        return self._keys(change.before).keys() - self._keys(change.after).keys()
+
     def _runs(self, path: str, moment: int) -> list[log.Run]:
-        """Join the changes of one author, so that few versions have to be read."""
+        """Join one author's changes, up to a removal, so that few versions have to be read."""
         found: list[log.Run] = []
         for _, steps in groupby(self.earlier(path, moment), key=_hand):
-            found += log.runs(self._store, steps)
+            found += log.runs(self._store, steps, lambda _, later: later.after is not None)
         return found
 
 
@@ -136,11 +191,12 @@ def _hand(step: Step) -> tuple[str, ...]:
     return call.kind, call.session, change.author, change.source
 
 
-def _credit_program(authors: dict[str, Author], old: str, new: str) -> None:
-    """Note a program's lines. One that only restyles someone's line stays that person's."""
-    had = lines.keys(old)
+def _credit_program(authors: dict[str, Author], old: str, new: str, committed: str) -> None:
+    """Note a program's lines. One that restyles someone's uncommitted line stays that person's."""
+    had, in_git = lines.keys(old), lines.keys(committed)
     for hunk in lines.text_hunks(old, new):
-        owned = [line for line in hunk.removed if authors[lines.key(line)] > Author.PROGRAM]
+        uncommitted = [line for line in hunk.removed if lines.key(line) not in in_git]
+        owned = [line for line in uncommitted if authors[lines.key(line)] > Author.PROGRAM]
         owner = max((authors[lines.key(line)] for line in owned), default=Author.PROGRAM)
         their_words = lines.words(owned)
         for number, line in enumerate(hunk.added):

@@ -20,6 +20,7 @@ class Suspect:
     contents: Contents
     provenance: Provenance
     files: Files
+    is_shelved: bool = False  # only the index or a stash had the old version
 
     @cached_property
     def old(self) -> str | None:
@@ -66,8 +67,9 @@ class Suspect:
         return bool((lines.keys(self.new or "") - lines.keys(self.old or "")) & self.committed)
 
     def made_by(self, author: Author) -> set[str]:
-        """Pick the removed lines that this author made."""
-        return {key for key in self.removed if self.authors.get(key, Author.USER) == author}
+        """Pick the removed lines that this author made, and did not just move here."""
+        made = {key for key in self.removed if self.authors.get(key, Author.USER) == author}
+        return made and made - self.provenance.moved_in(self.change.path, self.moment, made)
 
     @property
     def _is_reverted(self) -> bool:

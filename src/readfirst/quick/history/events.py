@@ -121,13 +121,7 @@ def _may_have_lost(call: Call, records: list[CallRecord]) -> bool:
 
 def _may_strand(move: RefMove) -> bool:
     """Whether a ref has left commits behind, unlike one that a new commit has moved on."""
-    if not (move.is_judged and move.new):
-        return move.is_judged
-    try:
-        git.run(move.repo, "merge-base", "--is-ancestor", move.old, move.new)
-    except git.GitError:
-        return True
-    return False
+    return move.is_judged and not git.is_ancestor(move.repo, move.old, move.new)
 
 
 def _has_run_command(call: Call) -> bool:

@@ -38,6 +38,14 @@ def run(folder: str, *arguments: str, stdin: bytes = b"", timeout: float = 30) -
     return Process(folder, *arguments, stdin=stdin, timeout=timeout).output()
 
 
+def is_ancestor(repo: str, old: str, new: str) -> bool:
+    """Whether one commit leads up to another. "" is no commit."""
+    try:
+        return bool(new) and not run(repo, "merge-base", "--is-ancestor", old, new)
+    except GitError:
+        return False
+
+
 def find_root(folder: str) -> str | None:
     """Find the top of the repository that a folder lies in, without running git."""
     while not os.path.exists(os.path.join(folder, ".git")):
