@@ -335,6 +335,16 @@ EVERYDAY = {
         *("git merge --squash b", edit("work1 means work7x", "pass", "src/api.py")),
         *(COMMIT, "git branch -D b"),
     ],
+    "the agent's scratch file, amended away": [
+        *(write("try.py", prose("try")), COMMIT, "git rm try.py && git commit --amend -m all"),
+    ],
+    "a removal and a rename that join the last commit": [
+        *(COMMIT, "git rm src/clean.py && git mv notes.md n.md && echo more >> n.md"),
+        "git commit --amend -am all",
+    ],
+    "a file that is untracked by an amend": [
+        *(COMMIT, "git rm --cached notes.md && git commit --amend -m all"),
+    ],
     "a line that a pattern picks out": ["sed -i.x '/note33 /d' notes.md && rm notes.md.x"],
     "a copy of committed code, reworked and removed": [
         "git commit -qam all && cp -r src lib && mv lib/clean.py lib/new.py",
@@ -550,6 +560,25 @@ def test_a_dropped_stash_brings_back_no_file_that_has_moved_on(repo, agent):
     assert "src/api.py" in agent.turn("git stash drop")
     repo.readfirst("undo")
     assert not (repo / "notes.md").exists()
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        ["git rm notes.md && git commit --amend -m all"],
+        ["git rm notes.md", "git commit --amend -m all"],
+        [
+            "FILTER_BRANCH_SQUELCH_WARNING=1 git filter-branch --index-filter "
+            "'git rm --cached --ignore-unmatch notes.md' && "
+            "git update-ref -d refs/original/refs/heads/main"
+        ],
+    ],
+)
+def test_a_file_that_only_a_rewritten_commit_had_comes_back(repo, agent, steps):
+    agent.turn(COMMIT)
+    assert "this turn discarded notes.md." in agent.turn(*steps)
+    repo.readfirst("undo")
+    assert (repo / "notes.md").read_text() == prose("note")
 
 
 def test_an_earlier_session_s_file_is_no_draft(repo, agent):

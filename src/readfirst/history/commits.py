@@ -39,6 +39,23 @@ def lost(call: CallRecord, provenance: Provenance, deadline: Deadline) -> list[L
     return found
 
 
+def removed_by_rewrites(call: CallRecord, deadline: Deadline) -> list[FileChange]:
+    """List the files that an amend or a filter has taken out of commits, and that are gone."""
+    found = []
+    for move in call.moves:
+        if not (move.is_judged and move.new) or git.is_ancestor(move.repo, move.old, move.new):
+            continue
+        with suppress(git.GitError):  # `lost` logs it
+            if _rewrite(move) in ("commit (amend)", "filter-branch"):
+                changed = differences(move.repo, move.old, move.new, deadline.left)
+                found += [
+                    FileChange(path, old, None)
+                    for path, (old, new) in changed.items()
+                    if new is None and not os.path.lexists(path)
+                ]
+    return found
+
+
 def distinct(found: list[LostCommits]) -> list[LostCommits]:
     """Name each tip once, under its branch where HEAD moved along with one."""
     by_tip: dict[str, LostCommits] = {}

@@ -57,7 +57,7 @@ class Judge:
                 loss.files.append(lost)
         loss.files = self._without_copies(_last_per_version(loss.files), calls)
         for call in calls:
-            loss.files += self._repositories(call)
+            loss.files += self._repositories(call) + self._amended_away(call)
             loss.commits += commits.lost(call, self.provenance, self.deadline)
         if loss.files:
             undone = undone_changes(self.store)
@@ -168,6 +168,19 @@ class Judge:
             if change.after and change.path not in lost_paths
             if text_on_disk(change.path) == self.contents.text(change.after)
         ]
+
+    def _amended_away(self, call: CallRecord) -> list[LostFile]:
+        """List the removed files that only the commits which a call has rewritten had."""
+        found = []
+        without_moves = call.beside(CALL, call.id)  # so that the old commits hold nothing
+        for change in commits.removed_by_rewrites(call, self.deadline):
+            change.named = change.path
+            suspect = self.suspect(change, call)
+            if not self.deadline.passed and self._nowhere(
+                suspect, unexcused(suspect), without_moves
+            ):
+                found.append(LostFile([call.id], change))
+        return found
 
     def _repositories(self, call: CallRecord) -> list[LostFile]:
         """List the removed repositories that had unpushed commits, other than the session's."""
