@@ -77,6 +77,16 @@ def test_a_call_s_new_files_stay_and_it_says_so(repo, agent):
     assert (repo / "made.txt").exists()
 
 
+@pytest.mark.parametrize("command", ["git revert --no-edit HEAD", "git cherry-pick other"])
+def test_a_commit_that_git_made_for_the_agent_is_taken_back(repo, agent, command):
+    repo.shell("git switch -c other && seq 9 > new && git add new && git commit -m new")
+    repo.shell("git switch main && git commit -am work")
+    before = tree(repo.project)
+    agent.turn(command)
+    assert "no branch was moved" in repo.readfirst("undo", "--turn", "last").out
+    assert tree(repo.project) == before
+
+
 def test_no_branch_is_moved(repo, agent):
     agent.turn("echo more >> src/clean.py && git commit -qm more src/clean.py")
     head = repo.shell("git rev-parse HEAD").out

@@ -17,6 +17,7 @@ from readfirst.quick.system import git
 Identity = tuple[str, str]  # a call's id and a path
 _LATEST_VERSIONS = 50  # of one file in git, in which its lines are looked for
 _TIMEOUT = 30
+_NEW_COMMITS = ("git revert", "git cherry-pick")  # these are the agent's own changes
 
 
 @dataclass
@@ -60,7 +61,8 @@ def with_head(calls: list[CallRecord]) -> set[Identity]:
         ends[move.repo] = move.new
     found: set[Identity] = set()
     for call, move in moves:
-        if _is_git(call) and starts[move.repo] != ends[move.repo] and not _rewinds(call, move):
+        is_own = call.program in _NEW_COMMITS or _rewinds(call, move)
+        if _is_git(call) and starts[move.repo] != ends[move.repo] and not is_own:
             differing = _versions(move.repo, move.old, move.new)
             brought = (each for each in call.changes if _is_by_git(call, each))
             found |= {(call.id, each.path) for each in brought if each.path in differing}
@@ -99,13 +101,8 @@ def displaced(change: FileChange) -> FileChange | None:
 
 def _rewinds(call: CallRecord, head: RefMove) -> bool:
     """Whether a branch went back with HEAD, as in a reset, which only takes work away."""
-    if not any((m.old, m.new) == (head.old, head.new) for m in call.moves if m.name != HEAD):
-        return False
-    try:
-        git.run(head.repo, "merge-base", "--is-ancestor", head.new, head.old)
-    except git.GitError:
-        return False
-    return True
+    has_branch = any((m.old, m.new) == (head.old, head.new) for m in call.moves if m.name != HEAD)
+    return has_branch and git.is_ancestor(head.repo, head.new, head.old)
 
 
 def _is_git(call: CallRecord) -> bool:

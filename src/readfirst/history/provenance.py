@@ -8,6 +8,7 @@ from itertools import groupby, islice
 
 from readfirst.history import lines, log
 from readfirst.history.contents import Contents, text_on_disk
+from readfirst.history.log import Step
 from readfirst.quick.history.changes import same
 from readfirst.quick.history.records import (
     CALL,
@@ -21,7 +22,6 @@ from readfirst.quick.history.records import (
 from readfirst.quick.history.sweep import clock_tick
 
 _RECENT_CALLS = 1000
-Step = tuple[CallRecord, FileChange]
 
 
 class Author(IntEnum):
