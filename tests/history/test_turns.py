@@ -87,6 +87,12 @@ def test_a_commit_that_git_made_for_the_agent_is_taken_back(repo, agent, command
     assert tree(repo.project) == before
 
 
+def test_a_new_file_that_was_made_by_way_of_a_temp_file_is_removed(repo, agent):
+    agent.turn("seq 9 > tmp && mv tmp new.txt")
+    repo.readfirst("undo", "--turn", "last")
+    assert not (repo / "new.txt").exists()
+
+
 def test_no_branch_is_moved(repo, agent):
     agent.turn("echo more >> src/clean.py && git commit -qm more src/clean.py")
     head = repo.shell("git rev-parse HEAD").out

@@ -55,6 +55,7 @@ def explain(store: Store, begun: RunningCall, call: Call | None, deadline: Deadl
     originals = {v.digest: p for p, v in begun.before.files.items() if v.is_stored and v.size}
     renames = _renames(record.changes)
     moved, came_from = {**renames, **begun.moved}, {new: old for old, new in renames.items()}
+    changed = {change.path for change in record.changes if change.before}
     typed_paths, swept = set(begun.typed), set(begun.cleaned)
 
     for change in record.changes:
@@ -66,7 +67,7 @@ def explain(store: Store, begun: RunningCall, call: Call | None, deadline: Deadl
             change.replaceable |= _has_moved_unkept(change, moved)
             if is_foreign and not change.named:
                 change.author = BROUGHT
-        elif source := came_from.get(change.path) or _source(change, begun, originals):
+        elif source := came_from.get(change.path) or _source(change, begun, originals, changed):
             change.author, change.source, change.restored = BROUGHT, source, True
         else:
             if change.path in typed_paths or is_mcp:
@@ -109,7 +110,9 @@ def _has_moved_unkept(change: FileChange, moved: dict[str, str]) -> bool:
     return os.path.lexists(moved[top] + change.path.removeprefix(top))
 
 
-def _source(change: FileChange, begun: RunningCall, originals: dict[str, str]) -> str:
+def _source(
+    change: FileChange, begun: RunningCall, originals: dict[str, str], changed: set[str]
+) -> str:
     """Find the file that this one was copied or moved from."""
     source, sources = change.path, begun.sources
     for _ in range(_MAX_COPIES):  # the command may have copied a copy
@@ -122,6 +125,9 @@ def _source(change: FileChange, begun: RunningCall, originals: dict[str, str]) -
         unpacked, _, ending = change.path.rpartition(".")
         if ending in ("gz", "bz2", "xz", "zst") and unpacked in begun.before.files:
             source = unpacked
+    is_known = covering(source, changed) or os.path.lexists(source)
+    if change.before is None and not is_known and begun.before.covers(source):
+        return ""  # a temp file that came and went within the call
     is_edited = change.before is not None and change.path in begun.typed
     return "" if source == change.path or is_edited else source
 
