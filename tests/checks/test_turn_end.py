@@ -58,7 +58,7 @@ def test_a_drop_is_told_once_and_the_command_brings_the_tests_back(shop, sandbox
 def test_a_skipped_test_is_lost_until_it_runs_again(shop, sandbox):
     skipped = f"@skip\n{SUITE}{suite('new')}"
     line = turn(shop, read(FILE), edit(SUITE, skipped, FILE))
-    assert f"dropped 1 test from {FILE} (still there, but no longer run)." in line
+    assert f"dropped 1 test from {FILE} (`test_apple` no longer runs)." in line
     sandbox.put(FILE, suite(*FRUIT[1:], "new", "newer"))
     assert "dropped 1 test" in sandbox.readfirst("recover").out
     sandbox.put(FILE, SUITE + suite("new"))
@@ -67,7 +67,7 @@ def test_a_skipped_test_is_lost_until_it_runs_again(shop, sandbox):
 
 def test_a_test_is_dropped_by_an_appended_one_of_its_name(shop):
     line = turn(shop, f"printf 'def test_apple():\\n    assert other()\\n' >> {FILE}")
-    assert f"dropped 1 test from {FILE} (still there, but no longer run)." in line
+    assert f"dropped 1 test from {FILE} (`test_apple` no longer runs)." in line
 
 
 def test_one_command_restores_many_files_and_no_others(shop, sandbox):

@@ -45,7 +45,8 @@ def test_a_full_file_stays_so_unless_unseen_text_comes_in(session, command, outc
 def test_what_typed_code_wrote_is_the_agent_s_until_the_user_adds_to_it(
     session, sandbox, command, added, outcome
 ):
-    session.do(bash(command))
+    sandbox.put("format.sh", "echo footer >> new.py\n")
+    session.all(bash(command), bash("sh format.sh"))
     sandbox.put("new.py", (sandbox / "new.py").read_text() + added)
     assert session.do(bash("echo x > new.py")) == outcome
 

@@ -345,6 +345,17 @@ EVERYDAY = {
     "a file that is untracked by an amend": [
         *(COMMIT, "git rm --cached notes.md && git commit --amend -m all"),
     ],
+    "a rename and an edit, amended": [
+        *(COMMIT, "git mv notes.md n.md", edit("note3 means note21x\n", "", "n.md")),
+        "git commit --amend -am all",
+    ],
+    "the user's removal, amended": [
+        *(Outside(f"{COMMIT} && rm notes.md"), "git commit --amend -am all"),
+    ],
+    "the user's one-line function, given a body": [
+        Outside("printf 'def load():\n    return None\n' >> src/clean.py"),
+        write("src/clean.py", prose("clean") + "def load():\n" + prose("    a", 4)),
+    ],
     "a line that a pattern picks out": ["sed -i.x '/note33 /d' notes.md && rm notes.md.x"],
     "a copy of committed code, reworked and removed": [
         "git commit -qam all && cp -r src lib && mv lib/clean.py lib/new.py",
@@ -551,7 +562,20 @@ def test_the_user_s_commit_in_the_session_s_clone_is_told(repo, agent):
 
 
 def test_the_undo_of_a_rewrite_is_said_to_take_its_new_text_too(repo, agent):
-    assert "with what they added" in agent.turn(write("notes.md", "todo\n"))
+    assert "the edits that did this, in full" in agent.turn(write("notes.md", "todo\n"))
+
+
+def test_an_undo_that_would_conflict_is_not_offered(repo, agent):
+    notice = agent.turn(program("echo KEY=try > .env"), program("echo OTHER=1 > .env"))
+    assert "--call" not in notice
+    repo.shell(re.search("`(readfirst undo .*?)`", notice)[1])
+    assert (repo / ".env").read_text() == "KEY=secret\n"
+
+
+def test_two_losses_in_one_file_are_offered_together(repo, agent):
+    notice = agent.turn(write("notes.md", prose("note", 30)), write("notes.md", prose("note", 20)))
+    repo.shell(re.search("`(readfirst undo --call.*?)`", notice)[1])
+    assert (repo / "notes.md").read_text() == prose("note")
 
 
 def test_a_dropped_stash_brings_back_no_file_that_has_moved_on(repo, agent):

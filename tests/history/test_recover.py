@@ -71,7 +71,7 @@ CUT = "sed -i 41,45d src/api.py"
 PUT_RIGHT = {
     "by hand, and edited": (
         "rm notes.md",
-        [Outside("readfirst recover notes.md -o notes.md; sed -i 1s/.*/new/ notes.md")],
+        [Outside("readfirst recover notes.md -o notes.md; sed -i 1s/means/meant/ notes.md")],
     ),
     "by hand, and on another branch": (
         "git checkout .",
@@ -111,11 +111,35 @@ def test_a_loss_that_was_put_right_stays_closed(repo, agent, name):
         [write("notes.md", prose("note", 30)), Outside("git add .; git commit -qm notes"), "make"],
         [Outside("echo note1 means note7x > notes.md")],
         [Outside("readfirst undo"), "make", Outside("readfirst redo"), "make"],
+        [Outside(f"printf '{prose('note')}' > notes.md")],
+        [write("notes.md", prose("note") + "last\n"), Outside("readfirst undo --turn last")],
     ],
-    ids=["never", "in part", "in part, committed", "one line", "undone and redone"],
+    ids=[
+        "never",
+        "part",
+        "part, committed",
+        "one line",
+        "redone",
+        "all but one",
+        "put back, undone",
+    ],
 )
 def test_a_loss_that_was_not_put_right_stays_open(repo, agent, later):
     agent.turn("make", Outside("echo last >> notes.md"), "rm notes.md")
     for step in later:
         agent.turn(step)
     assert "notes.md" in repo.readfirst("recover").out
+
+
+def test_a_template_does_not_put_a_key_right(repo, agent):
+    repo.put(".env", "HOST=example\nPORT=5544\nKEY=secret\n")
+    agent.turn("rm .env")
+    repo.put(".env", "HOST=example\nPORT=5544\nKEY=secrets\n")
+    assert ".env" in repo.readfirst("recover").out
+
+
+def test_the_id_of_a_closed_loss_still_brings_it_back(repo, agent):
+    [option] = re.findall(r"--call=\w+", agent.turn("git checkout ."))
+    agent.turn(write("src/api.py", WORK), Outside(CUT))
+    repo.readfirst("undo", option)
+    assert (repo / "src/api.py").read_text() == WORK

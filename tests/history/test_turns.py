@@ -290,22 +290,20 @@ def test_what_was_only_put_aside_or_is_still_in_git_is_taken_back(repo, agent, e
     assert tree(repo.project) == before
 
 
-@pytest.mark.parametrize("command", ["git switch b", "git pull . b"])
-def test_the_commits_that_a_turn_went_to_are_not_reverted(repo, agent, command):
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git stash && git pull . b && git stash pop",
+        "git checkout -m b",
+        "git switch -c new && git checkout b -- src && git commit -m copy",
+    ],
+)
+def test_a_turn_that_moved_head_is_taken_back_in_the_files(repo, agent, command):
     repo.shell(BRANCH)
-    agent.turn(command, edit("api3 ", "A ", "src/api.py"), EDIT)
-    out = repo.readfirst("undo", "--turn", "last").out
-    assert "another commit changed in notes.md and src/api.py stays" in out
-    assert repo.shell("git status -s").out == ""
-
-
-def test_work_that_made_way_for_another_commit_comes_back_on_top_of_it(repo, agent):
-    repo.shell("git stash; git switch -c b; sed -i 1d src/api.py; git commit -am cut")
-    repo.shell("git switch main; git stash pop")
-    text = (repo / "src/api.py").read_text()
-    agent.turn("git reset --hard b")
-    repo.readfirst("undo", "--turn", "last")
-    assert (repo / "src/api.py").read_text() == text.partition("\n")[2]
+    before = tree(repo.project)
+    agent.turn(edit("api3 ", "A ", "src/api.py"), command)
+    assert "no branch was moved" in repo.readfirst("undo", "--turn", "last").out
+    assert tree(repo.project) == before
 
 
 def test_it_says_how_to_unstage_what_the_turn_staged(repo, agent):

@@ -78,7 +78,9 @@ def carry_out(
     for step in files:
         if step.result is Result.SPARED and step.reason:
             say(f"Left {shown_path(step.path, view)} alone: it {step.reason}.")
-    _say_what_stays(view, wanted)
+    if wanted.orphaned:
+        names = listing([shown_path(path, view) for path in sorted(wanted.orphaned)])
+        say(f"What git brought into {names} stays: no stash or branch has that work any more.")
     left = {step.path for step in undo.steps if step.result in (Result.REFUSED, Result.SPARED)}
     _say_staged(view, [change for change in wanted.changes if change.path not in left])
     for step in refused[:_LISTED]:
@@ -138,7 +140,7 @@ def _undo(chosen: Selection, paths: Paths, args: argparse.Namespace) -> int:
     keeps_created = args.call is not None and bool(chosen.calls)
     if keeps_created and chosen.calls[0].kind == UNDO:
         keeps_created, redoes = False, chosen.calls[0].id
-    loss = view.still_lost(chosen.loss) if chosen.loss else None
+    loss = view.missing_now(chosen.loss) if chosen.loss else None
     if loss:
         wanted = choice.of_loss(view, loss, paths)
     else:
@@ -150,22 +152,6 @@ def _undo(chosen: Selection, paths: Paths, args: argparse.Namespace) -> int:
         say("The files that it created stay. `--turn` removes those too.")
     _say_moves(chosen)
     return status
-
-
-def _say_what_stays(view: View, wanted: Choice) -> None:
-    def names(paths: set[str]) -> str:
-        return listing([shown_path(path, view) for path in sorted(paths)])
-
-    if wanted.orphaned:
-        say(
-            f"What git brought into {names(wanted.orphaned)} stays: "
-            "no stash or branch has that work any more."
-        )
-    if wanted.with_head:
-        say(
-            f"What another commit changed in {names(wanted.with_head)} stays: "
-            "without it, the files would revert that commit."
-        )
 
 
 def _say_staged(view: View, changes: list[FileChange]) -> None:

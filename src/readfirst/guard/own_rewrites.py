@@ -7,7 +7,7 @@ from readfirst.history.contents import Contents
 from readfirst.quick.client.tools import Call, visible_text
 from readfirst.quick.context import Context
 from readfirst.quick.core.rewrites import carry_over
-from readfirst.quick.core.text import has_substance, split_lines
+from readfirst.quick.core.text import blur, has_substance, split_lines
 from readfirst.quick.guard.ledger import Ledger
 from readfirst.quick.history.changes import HEAD
 from readfirst.quick.history.records import CallRecord, FileChange, Version
@@ -31,9 +31,13 @@ def credit(
     unseen = _unseen_input(context, call, record, contents, ledger)
     for change in followed:
         old, new = (_lines(contents, change.path, v) for v in (change.before, change.after))
-        if old and new and not context.deadline.passed:
-            seen = ledger[change.path]
-            carry_over(seen, seen.version(old), old, new, unseen.intersection(new).difference(old))
+        if not (old and new) or context.deadline.passed:
+            continue
+        seen, foreign = ledger[change.path], unseen.intersection(new).difference(old)
+        if not seen.own.lines:
+            carry_over(seen, seen.version(old), old, new, foreign)
+        elif all(map(seen.command_may_overwrite, filter(None, old))):  # its own, but not seen
+            seen.own.lines |= seen.marks(blur(line) for line in new if line not in foreign)
 
 
 def _unseen_input(

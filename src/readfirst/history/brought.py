@@ -2,13 +2,12 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Container
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from readfirst.history import lines, log
 from readfirst.history.contents import Contents, as_text, blobs
-from readfirst.quick.history.changes import HEAD, STASH, same
+from readfirst.quick.history.changes import STASH, same
 from readfirst.quick.history.records import BROUGHT, CALL, CallRecord, FileChange, RefMove, Version
 from readfirst.quick.history.repository import blob_ids, differences, existing
 from readfirst.quick.history.store import digest_of
@@ -17,19 +16,19 @@ from readfirst.quick.system import git
 Identity = tuple[str, str]  # a call's id and a path
 _LATEST_VERSIONS = 50  # of one file in git, in which its lines are looked for
 _TIMEOUT = 30
-_NEW_COMMITS = ("git revert", "git cherry-pick")  # these are the agent's own changes
 
 
 @dataclass
 class _Refs:
     """What the refs and stashes hold now. The index does not count, as any reset empties it."""
 
-    _at_tips: dict[str, set[str]] = field(default_factory=dict)
+    _latest: dict[str, set[str]] = field(default_factory=dict)
 
     def blobs(self, root: str) -> set[str]:
-        if root not in self._at_tips:
-            self._at_tips[root] = set(self._objects(root, "--no-walk", "--"))
-        return self._at_tips[root]
+        """List the blobs of the latest commits, which spares asking about most files."""
+        if root not in self._latest:
+            self._latest[root] = set(self._objects(root, f"--max-count={_LATEST_VERSIONS}", "--"))
+        return self._latest[root]
 
     def history(self, root: str, path: str) -> list[str]:
         """List a file's blobs, the latest first, and the folders above them."""
@@ -48,42 +47,21 @@ class _Refs:
         return [line.split()[0].decode() for line in listed.splitlines() if b" " in line]
 
 
-def with_head(calls: list[CallRecord]) -> set[Identity]:
-    """Find the changes that only followed HEAD to another commit, as in a switch or a pull.
-
-    Undo moves no branch. Taken back, they would be uncommitted changes that revert that commit.
-    """
-    starts: dict[str, str] = {}
-    ends: dict[str, str] = {}
-    moves = [(call, move) for call in calls for move in call.moves if move.name == HEAD]
-    for _, move in moves:
-        starts.setdefault(move.repo, move.old)
-        ends[move.repo] = move.new
-    found: set[Identity] = set()
-    for call, move in moves:
-        is_own = call.program in _NEW_COMMITS or _rewinds(call, move)
-        if _is_git(call) and starts[move.repo] != ends[move.repo] and not is_own:
-            differing = _versions(move.repo, move.old, move.new)
-            brought = (each for each in call.changes if _is_by_git(call, each))
-            found |= {(call.id, each.path) for each in brought if each.path in differing}
-    return found
-
-
-def orphaned(
-    calls: list[CallRecord], contents: Contents, but: Container[Identity] = ()
-) -> set[Identity]:
+def orphaned(calls: list[CallRecord], contents: Contents) -> set[Identity]:
     """Find the changes that took work out of a stash or a branch, which no longer has it.
 
     What the file had earlier in these calls is not such work: they only put it aside.
     """
     found, refs = set(), _Refs()
     dropped = _dropped(calls)
+    contents.expect(change for _, change in log.steps(calls))
+    contents.expect(FileChange(path, v, None) for (_, path), own in dropped.items() for v in own)
     earlier: dict[str, list[Version | None]] = defaultdict(list)
     for call, change in log.steps(call for call in calls if call.kind == CALL):
         identity, seen = (call.id, change.path), earlier[change.path]
         seen.append(change.before)
         sources = dropped[identity]
-        is_candidate = identity not in but and (sources or _is_by_git(call, change))
+        is_candidate = sources or _is_by_git(call, change)
         if is_candidate and not any(same(contents.store, change.after, each) for each in seen):
             is_as_dropped = any(same(contents.store, change.after, each) for each in sources)
             if is_as_dropped or _has_orphans(change, sources, seen, contents, refs):
@@ -97,12 +75,6 @@ def displaced(change: FileChange) -> FileChange | None:
     if change.before is None or change.before.repo:
         return None
     return FileChange(change.path, change.before, change.base)
-
-
-def _rewinds(call: CallRecord, head: RefMove) -> bool:
-    """Whether a branch went back with HEAD, as in a reset, which only takes work away."""
-    has_branch = any((m.old, m.new) == (head.old, head.new) for m in call.moves if m.name != HEAD)
-    return has_branch and git.is_ancestor(head.repo, head.new, head.old)
 
 
 def _is_git(call: CallRecord) -> bool:

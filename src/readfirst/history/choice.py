@@ -16,9 +16,7 @@ from readfirst.quick.history.records import CallRecord, FileChange
 class Choice:
     reversals: list[Reversal] = field(default_factory=list)
     changes: list[FileChange] = field(default_factory=list)  # the same, call by call
-    # The paths in which git's part stays. `history/brought.py` has the two reasons.
-    with_head: set[str] = field(default_factory=set)
-    orphaned: set[str] = field(default_factory=set)
+    orphaned: set[str] = field(default_factory=set)  # the paths in which what git brought stays
 
 
 def of_loss(view: View, loss: Loss, paths: Container[str]) -> Choice:
@@ -51,14 +49,13 @@ def of_calls(
 ) -> Choice:
     """Choose the changes of some calls that have not been undone yet."""
     choice, steps = Choice(), []
-    with_head = brought.with_head(calls)
-    orphaned = brought.orphaned(calls, view.contents, but=with_head)
+    orphaned = brought.orphaned(calls, view.contents)
     for call, change in log.steps(calls):
         identity = call.id, change.path
         if change.path not in paths or identity in view.undone:
             continue
-        if identity in with_head or identity in orphaned:
-            (choice.orphaned if identity in orphaned else choice.with_head).add(change.path)
+        if identity in orphaned:
+            choice.orphaned.add(change.path)
             steps += [(call, rest)] if (rest := brought.displaced(change)) else []
         elif change.before or not keeps_created:
             steps.append((call, change))

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
+from readfirst.core.secrets import usually_holds_secrets
 from readfirst.history import lines
 from readfirst.history.contents import Contents, text_on_disk
 from readfirst.history.log import LostFile
@@ -30,7 +31,6 @@ class Sighting:
 
     time: int
     version: Version
-    is_by_hand: bool  # no agent's call made it
 
 
 class Comebacks:
@@ -44,36 +44,44 @@ class Comebacks:
         self._committed = cache(_committed)
         self._lines = lru_cache(2 * _VERSIONS)(self._read_lines)
 
-    def came_back(self, lost: LostFile, since: int) -> bool:
-        """Whether the file has had all that was lost at any moment after a time.
+    def came_back(self, losses: list[tuple[LostFile, int]]) -> list[LostFile]:
+        """Pick the files that have had all their lost text again, each since a given time."""
+        sighted = [
+            (lost, self._sightings(lost, since))
+            for lost, since in losses
+            if lost.change.before and not (lost.change.before.is_folder or lost.commits)
+        ]
+        self._contents.expect(
+            FileChange(lost.change.path, each.version, None)
+            for lost, own in sighted
+            for each in own
+        )
+        return [lost for lost, own in sighted if self._has_had(lost, own)]
 
-        A person may restore a file and edit it before anyone looks, so by hand most lines will do.
-        """
+    def _has_had(self, lost: LostFile, sightings: list[Sighting]) -> bool:
         change = lost.change
-        if change.before is None or change.before.is_folder or lost.commits:
-            return False
-        sightings = self._sightings(lost, since)
         if not (sightings or os.path.lexists(change.path)):
             return False
-        self._contents.expect(FileChange(change.path, each.version, None) for each in sightings)
         wanted = lost_lines(change, self._contents, lost.rows)
         if not wanted:
             versions = (self._contents.data(each.version) for each in sightings)
             return any(data and takes_back(data, change, self._contents, []) for data in versions)
-        missing = set(wanted)
-        for has, is_by_hand in self._states(change.path, sightings):
-            back = {key for key in missing if has[key] >= wanted[key]}
-            if back == missing or (is_by_hand and 2 * len(back) > len(missing)):
+        for version in (each.version for each in sightings):
+            if wanted <= self._lines(version.digest, version.size, version.repo):
                 return True
-            missing -= back
-        return False
+        return self._is_back_reworked(change, wanted)
 
-    def _states(self, path: str, sightings: list[Sighting]) -> Iterator[tuple[Counter[str], bool]]:
-        for each in sightings:
-            version = each.version
-            yield self._lines(version.digest, version.size, version.repo), each.is_by_hand
-        if len(sightings) < _VERSIONS:
-            yield lines.keys(text_on_disk(path)), True
+    def _is_back_reworked(self, change: FileChange, wanted: Counter[str]) -> bool:
+        """Whether today's file has some of the lines, and the rest in other words.
+
+        A person may restore a file and edit it before any call or commit sees it.
+        """
+        now = text_on_disk(change.path)
+        missing = set(wanted - lines.keys(now))
+        if len(missing) == len(wanted) or usually_holds_secrets(change.path):
+            return False
+        hunks = lines.text_hunks(self._contents.text(change.before) or "", now)
+        return missing == lines.reworked(hunks, missing)
 
     def _read_lines(self, digest: str, size: int, repo: str) -> Counter[str]:
         return lines.keys(self._contents.text(Version(0, size, digest=digest, repo=repo)) or "")
@@ -100,13 +108,13 @@ class Comebacks:
         while self._read_until > since and (call := next(self._calls, None)):
             self._read_until = call.ended or call.started
             for change in call.changes if call.kind in (CALL, BETWEEN) else ():
-                self._note(change.path, change.after, call.ended, is_by_hand=call.kind == BETWEEN)
-                self._note(change.path, change.before, call.started, is_by_hand=True)
+                self._note(change.path, change.after, call.ended)
+                self._note(change.path, change.before, call.started)
 
-    def _note(self, path: str, version: Version | None, seen: int, is_by_hand: bool) -> None:
+    def _note(self, path: str, version: Version | None, seen: int) -> None:
         """Note a version by its own time. One from git has none, so `seen` stands in."""
         if version and version.digest and not version.is_folder:
-            sighting = Sighting(version.ctime or version.mtime or seen, version, is_by_hand)
+            sighting = Sighting(version.ctime or version.mtime or seen, version)
             insort(self._logged[path], sighting, key=lambda each: -each.time)
 
 
@@ -126,5 +134,5 @@ def _committed(root: str, window: int) -> dict[str, list[Sighting]]:
             path = os.path.join(root, next(entries))
             if status != "D":
                 version = Version(int(mode, 8), digest=blob, repo=root)
-                found[path].append(Sighting(moment, version, is_by_hand=True))
+                found[path].append(Sighting(moment, version))
     return found

@@ -40,7 +40,7 @@ def dropped_tests(context: Context, judge: Judge, calls: list[CallRecord]) -> li
     for file, run in changed:
         if file.path in drops and find_drops([file], project, context.disk):
             drop = drops.pop(file.path)
-            found.append(LostFile(run.ids, run.change, tests=drop.count, skipped=len(drop.skipped)))
+            found.append(LostFile(run.ids, run.change, tests=drop.count, skipped=drop.skipped))
     return found
 
 

@@ -21,7 +21,7 @@ from readfirst.quick.history.records import BROUGHT, TYPED, FileChange
 
 _COMPILED = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ\x90\0")
 _A_FEW_LINES = 4
-_UNFINISHED = re.compile(r"^pass$|\b(?:todo|fixme|not ?implemented|unimplemented)", re.IGNORECASE)
+_UNFINISHED = re.compile(r"\b(?:todo|fixme)\b|implement(?:ed|\b)", re.IGNORECASE)
 
 
 def spelled_out(suspect: Suspect) -> Collection[str]:
@@ -52,13 +52,13 @@ def reworked(suspect: Suspect) -> Collection[str]:
 
 
 def filled_in(suspect: Suspect) -> Collection[str]:
-    """The agent typed a new body, and no shorter one, for a stub that says it is unfinished."""
+    """The agent typed a body, and no shorter one, for an uncommitted stub that stays."""
     if suspect.change.author != TYPED or not (suspect.old and suspect.new) or suspect.puts_back:
         return ()
     headers, kept = lines.headers(suspect.old), lines.keys(suspect.new) - suspect.committed
     excused: set[str] = set()
     for hunk in suspect.replacements:
-        if len(hunk.added) < len(hunk.removed) or not any(map(_UNFINISHED.search, hunk.removed)):
+        if len(hunk.added) < len(hunk.removed) or not _is_stub(hunk.removed, headers):
             continue
         for key in map(lines.key, hunk.removed):
             if headers.get(key) in kept or headers.get(key) in excused:
@@ -169,6 +169,15 @@ def is_output(suspect: Suspect) -> bool:
         return not suspect.provenance.copied(path, suspect.moment)
     data = suspect.contents.data(suspect.change.before) if suspect.old is None else None
     return bool(data and data.startswith(_COMPILED))
+
+
+def _is_stub(body: list[str], headers: dict[str, str]) -> bool:
+    """Whether some lines say that they are unfinished, or are a function's one statement."""
+    header = headers.get(lines.key(body[0]), "") if len(body) == 1 else ""
+    is_one_line = (
+        "(" in header and sum(each == header for each in headers.values()) <= 2
+    )  # and a docstring
+    return is_one_line or any(map(_UNFINISHED.search, body))
 
 
 def _worked_over(suspect: Suspect, path: str, since: int = 0) -> set[str]:

@@ -22,7 +22,7 @@ class LostFile:
     lines: int = 0  # uncommitted ones; 0 for a file that is judged as a whole
     rows: list[int] = field(default_factory=list)  # where the first of them stood, from 0
     tests: int = 0  # that no longer run
-    skipped: int = 0  # those of them that are still in the file
+    skipped: list[str] = field(default_factory=list)  # the names of those still in the file
     unseen: int = 0  # lines, committed or not, that a script replaced unseen
     commits: int = 0  # unpushed ones, where the path is a repository's own folder
 

@@ -173,12 +173,14 @@ class Judge:
         """List the removed files that only the commits which a call has rewritten had."""
         found = []
         without_moves = call.beside(CALL, call.id)  # so that the old commits hold nothing
-        for change in commits.removed_by_rewrites(call, self.deadline):
+        removed = commits.removed_by_rewrites(call, self.deadline)
+        self.contents.expect(removed)
+        for change in removed:
+            if self.deadline.passed or not self.provenance.was_removed(change.path, call.ended):
+                continue
             change.named = change.path
             suspect = self.suspect(change, call)
-            if not self.deadline.passed and self._nowhere(
-                suspect, unexcused(suspect), without_moves
-            ):
+            if self._nowhere(suspect, unexcused(suspect), without_moves):
                 found.append(LostFile([call.id], change))
         return found
 

@@ -1,4 +1,4 @@
-"""Losses in words. No notice quotes a file."""
+"""Losses in words. No notice quotes a file, but for the name of a test."""
 
 import os
 import shlex
@@ -10,6 +10,7 @@ from dataclasses import replace
 from readfirst.history import commits
 from readfirst.history.contents import Contents
 from readfirst.history.log import Loss, LostCommits, LostFile
+from readfirst.history.reversal import has_conflict
 from readfirst.history.shelved import STAGED_ID, STASH_ID
 from readfirst.quick.config import Config
 from readfirst.quick.core.files import short_name
@@ -52,8 +53,10 @@ def at_turn_end(loss: Loss, turn: str, is_current: bool, contents: Contents) -> 
     by_loss = f"{by_call} brings back"
     if not all(map(_was_shelved, restorable)):
         by_turn = f"`{command()} undo --turn {turn}` takes the turn back"
-        if any(map(_was_rewritten, restorable)):
-            ways.append(f"{by_turn}, and {by_call} only those changes, with what they added.")
+        if has_conflict([lost.change for lost in restorable], contents):
+            ways.append(f"{by_turn}.")
+        elif any(map(_was_rewritten, restorable)):
+            ways.append(f"{by_turn}. {by_call} reverts only the edits that did this, in full.")
         else:
             ways.append(f"{by_turn}, and {by_loss} only {_it(loss, contents)}.")
     elif restorable:  # no file had it, so the turn's undo would not bring it back
@@ -160,11 +163,13 @@ def _what(lost: LostFile, name: str) -> str:
 
 
 def _skips(lost: LostFile) -> str:
-    """Say that dropped tests were not deleted, where that is so."""
+    """Name a dropped test that was not deleted, since no diff would show it as gone."""
     if not lost.skipped:
         return ""
-    which = f"{lost.skipped:,} of them " if lost.skipped < lost.tests else ""
-    return f" ({which}still there, but no longer run)"
+    first, *others = lost.skipped
+    if others:
+        return f" (`{first[:_LONGEST_COMMAND]}` and {len(others):,} more no longer run)"
+    return f" (`{first[:_LONGEST_COMMAND]}` no longer runs)"
 
 
 def _by_path(files: list[LostFile]) -> list[LostFile]:

@@ -1,9 +1,9 @@
 """Who made each line of a file, as far as the history tells."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import groupby, islice
 
 from readfirst.history import lines, log
@@ -21,7 +21,7 @@ from readfirst.quick.history.records import (
 )
 from readfirst.quick.history.sweep import clock_tick
 
-_RECENT_CALLS = 1000
+_RECENT_CALLS, _RECENT_CUTS = 1000, 100
 
 
 class Author(IntEnum):
@@ -43,6 +43,7 @@ class Provenance:
 
     def __init__(self, contents: Contents, session: str) -> None:
         self.contents, self._store, self._session = contents, contents.store, session
+        self._cuts_before = cache(self._latest_cuts)
 
     @cached_property
     def by_path(self) -> dict[str, list[Step]]:
@@ -101,23 +102,28 @@ class Provenance:
 
     def moved_in(self, path: str, moment: int, wanted: set[str]) -> set[str]:
         """Pick the lines that were the user's, and came here as a block from another file."""
-        first = self.by_path[path][0][0] if path in self.by_path else None
-        found: set[str] = set()
-        for call, change in self._cuts if first else ():
-            is_since = first and (call.turn == first.turn or call.ended > first.ended)
-            if change.path == path or not is_since or call.ended >= moment:
-                continue
-            cut = self._taken_out(change) - self._keys(change.base).keys()
-            if 2 * len(cut & wanted) > min(len(cut), len(wanted)):
-                authors = self.authors(change.path, call.ended)
-                users = {key for key in cut if authors.get(key, Author.USER) == Author.USER}
-                found |= users - lines.keys(text_on_disk(change.path)).keys()
+        if path not in self.by_path:
+            return set()
+        first, found = self.by_path[path][0][0], set[str]()
+        for cut in self._cuts_before(moment):
+            is_since = cut.call.turn == first.turn or cut.call.ended > first.ended
+            if is_since and cut.change.path != path:
+                shared = cut.keys & wanted
+                if 2 * len(shared) > min(len(cut.keys), len(wanted)):
+                    found |= cut.users_keys
         return found
+
+    def was_removed(self, path: str, moment: int) -> bool:
+        """Whether a file's last change by a moment was an agent's removal of it, and no move."""
+        for call, change in self.earlier(path, moment + 1)[-1:]:
+            is_removal = call.kind == CALL and change.after is None
+            return is_removal and (path, call.ended) not in self.moves
+        return False
 
     def edited_away(self, path: str) -> set[str]:
         """List the lines that an Edit or a typed replacement has quoted and taken from a file."""
         edits = (change for _, change in self.by_path.get(path, ()) if change.quoted)
-        return set().union(*map(self._taken_out, edits))
+        return set().union(*(_taken_out(change, self.contents) for change in edits))
 
     def has_written(self, version: Version, moment: int) -> bool:
         """Whether a file's time falls within one of this session's calls before a moment."""
@@ -162,21 +168,17 @@ class Provenance:
         calls = (call for call in log.calls(self._store) if call.kind in (CALL, UNDO))
         return log.in_order(islice(calls, _RECENT_CALLS))
 
-    @cached_property
-    def _cuts(self) -> list[Step]:
-        """The calls' changes that removed or shortened a file which git did not have as it was."""
+    def _latest_cuts(self, moment: int) -> list["_Cut"]:
+        """List the last changes that removed or shortened a file which git did not have."""
         return [
-            (call, change)
+            _Cut(self, call, change)
             for call, change in log.steps(self._calls)
-            if call.kind == CALL and change.before and change.before.is_stored
+            if call.kind == CALL
+            and call.ended < moment
+            and change.before
+            and change.before.is_stored
             if change.after is None or change.after.size < change.before.size
-        ]
-
-    def _keys(self, version: Version | None) -> Counter[str]:
-        return lines.keys(self.contents.text(version) or "")
-
-    def _taken_out(self, change: FileChange) -> set[str]:
-        return self._keys(change.before).keys() - self._keys(change.after).keys()
+        ][-_RECENT_CUTS:]
 
     def _runs(self, path: str, moment: int) -> list[log.Run]:
         """Join one author's changes, up to a removal, so that few versions have to be read."""
@@ -184,6 +186,33 @@ class Provenance:
         for _, steps in groupby(self.earlier(path, moment), key=_hand):
             found += log.runs(self._store, steps, lambda _, later: later.after is not None)
         return found
+
+
+@dataclass
+class _Cut:
+    """A change that took uncommitted lines out of a file. Its texts are read when first needed."""
+
+    provenance: Provenance
+    call: CallRecord
+    change: FileChange
+
+    @cached_property
+    def keys(self) -> set[str]:
+        contents = self.provenance.contents
+        committed = lines.keys(contents.text(self.change.base) or "")
+        return _taken_out(self.change, contents) - committed.keys()
+
+    @cached_property
+    def users_keys(self) -> set[str]:
+        """Those that were the user's, and are not back in the file."""
+        authors = self.provenance.authors(self.change.path, self.call.ended)
+        users = {key for key in self.keys if authors.get(key, Author.USER) == Author.USER}
+        return users - lines.keys(text_on_disk(self.change.path)).keys()
+
+
+def _taken_out(change: FileChange, contents: Contents) -> set[str]:
+    old, new = (lines.keys(contents.text(each) or "") for each in (change.before, change.after))
+    return old.keys() - new.keys()
 
 
 def _hand(step: Step) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 import os
 import stat
 import tempfile
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -92,6 +93,26 @@ def reverse(file: File | None, change: FileChange, contents: Contents, force: bo
         data = old.data  # a formatter has only closed up the gap
     merged = File(Version(file.version.mode, len(data), digest=digest_of(data)), data, True)
     return _with_mode(merged, file, change)
+
+
+def has_conflict(changes: list[FileChange], contents: Contents) -> bool:
+    """Whether some changes, given in order, cannot be merged out of the files as they are now."""
+    by_path: dict[str, list[FileChange]] = defaultdict(list)
+    for change in changes:
+        by_path[change.path].insert(0, change)
+    for path, own in by_path.items():
+        now, left = Version.at(path), own[0].after
+        if not (now and left) or now.stamp == left.stamp:
+            continue
+        try:
+            file = File.at(path)
+            for change in own:
+                file = reverse(file, change, contents, force=False)
+        except Conflict:
+            return True
+        except (Unavailable, OSError):  # the undo will say so
+            continue
+    return False
 
 
 def _with_mode(content: File, present: File, change: FileChange) -> File:

@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from itertools import islice
 
 from readfirst.dropped_tests.cases import find_tests
-from readfirst.dropped_tests.comparison import Comparison, Rewrite
 from readfirst.history import lines, log
 from readfirst.history.contents import Contents, as_text, on_disk
 from readfirst.history.log import LostFile
@@ -41,16 +40,6 @@ def taken_back(undos: Iterable[CallRecord]) -> set[tuple[str, str]]:
     return {(call, path) for undo in undos for path, ids in undo.undoes.items() for call in ids}
 
 
-def redone_at(undos: list[CallRecord]) -> dict[tuple[str, str], int]:
-    """Tell when the undo of each change was last redone. The undos are given latest first."""
-    by_id = {undo.id: undo for undo in undos}
-    found: dict[tuple[str, str], int] = {}
-    for redo in reversed(undos):
-        if undo := by_id.get(redo.redoes):
-            found |= {each: redo.ended for each in taken_back([undo]) if each[1] in redo.undoes}
-    return found
-
-
 def undone_changes(store: Store) -> set[tuple[str, str]]:
     """List each call's id and path where an undo of that change stands."""
     return taken_back(standing_undos(log.undos(store)))
@@ -72,9 +61,10 @@ def is_back(lost: LostFile, contents: Contents) -> bool:
         data = on_disk(change.path, now)
     except OSError:
         return False
-    is_only_skips = lost.tests == lost.skipped > 0 and not lost.lines
-    if is_only_skips and _runs_again(as_text(data) or "", change, contents):
-        return True
+    if lost.tests == len(lost.skipped) > 0 and not lost.lines:
+        running = {case.name for case in find_tests(change.path, as_text(data) or "") if case.runs}
+        if running.issuperset(lost.skipped):
+            return True
     return takes_back(data, change, contents, lost.rows)
 
 
@@ -106,14 +96,6 @@ def _reverses(later: FileChange, earlier: FileChange, contents: Contents) -> boo
     if now is None or not takes_back(now, earlier, contents, []):
         return False
     return later.before is None or was is None or not takes_back(was, earlier, contents, [])
-
-
-def _runs_again(text: str, change: FileChange, contents: Contents) -> bool:
-    """Whether a text runs all the tests that a change had switched off."""
-    old, new = (contents.text(version) or "" for version in (change.before, change.after))
-    drops = Comparison([Rewrite(change.path, old, new)]).drops
-    running = {case.name for case in find_tests(change.path, text) if case.runs}
-    return all(name in running for drop in drops for name in drop.skipped)
 
 
 def lost_lines(change: FileChange, contents: Contents, rows: list[int]) -> Counter[str]:

@@ -12,10 +12,10 @@ from typing import Any
 from readfirst.history import commits, log
 from readfirst.history.comebacks import Comebacks
 from readfirst.history.contents import Contents
-from readfirst.history.log import Loss, LostFile
+from readfirst.history.log import Loss
 from readfirst.history.losses import Judge
 from readfirst.history.migration import migrate
-from readfirst.history.undone import is_back, redone_at, standing_undos, taken_back
+from readfirst.history.undone import is_back, standing_undos, taken_back
 from readfirst.quick import config
 from readfirst.quick.history import running
 from readfirst.quick.history.authorship import explain
@@ -130,21 +130,26 @@ class View:
             if loss.is_final:
                 replaced.update(loss.calls)
 
-    def still_lost(self, loss: Loss) -> Loss:
-        """Leave out of a loss what has been put right since."""
-        files = [lost for lost in loss.files if not self._was_put_right(lost, loss.time)]
+    def missing_now(self, loss: Loss) -> Loss:
+        """Leave out of a loss what has been undone, or is there today."""
+        files = [lost for lost in loss.files if lost.identity not in self.undone]
+        self.contents.expect(lost.change for lost in files)
+        files = [lost for lost in files if not is_back(lost, self.contents)]
         left = [each for each in loss.commits if not commits.is_reachable(each)]
         return replace(loss, files=files, commits=left)
 
-    def _was_put_right(self, lost: LostFile, since: int) -> bool:
-        if lost.identity in self.undone or is_back(lost, self.contents):
-            return True
-        since = max(since, self._redone.get(lost.identity, 0))  # a redo loses it anew
-        return self._comebacks.came_back(lost, since)
+    def still_lost(self, loss: Loss) -> Loss:
+        """Also leave out what has been back since, unless an undo or a redo came after that."""
+        loss = self.missing_now(loss)
+        since = [max(loss.time, self._last_undos.get(lost.change.path, 0)) for lost in loss.files]
+        back = self._comebacks.came_back(list(zip(loss.files, since, strict=True)))
+        closed = {lost.identity for lost in back}
+        return replace(loss, files=[lost for lost in loss.files if lost.identity not in closed])
 
     @cached_property
-    def _redone(self) -> dict[tuple[str, str], int]:
-        return redone_at(self.undos)
+    def _last_undos(self) -> dict[str, int]:
+        """When an undo or a redo last changed each path."""
+        return {change.path: undo.ended for undo, change in log.steps(reversed(self.undos))}
 
     @cached_property
     def _comebacks(self) -> Comebacks:

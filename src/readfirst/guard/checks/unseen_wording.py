@@ -51,8 +51,9 @@ def _state(target: Target, name: str, text: Text, ranges: list[Range]) -> str:
     length = f"{total} line" if total == 1 else f"{total} lines"
     if ranges:
         return f"you have seen {count_lines(ranges)} of the {total} lines of {name}"
-    if seen.editable.lines and not seen.views.lines:
-        event = "rewind" if "rewound" in target.ledger.context else "compaction"
+    context = target.ledger.context
+    event = "rewind" if "rewound" in context else "compaction" if "offset" in context else ""
+    if event and seen.editable.lines and not seen.views.lines:
         return f"you have not read {name} ({length}) since the last {event}"
     if seen.editable.whole_file:
         return f"{name} ({length}) has changed since you saw it"

@@ -63,12 +63,11 @@ def _code_may_name(paths: list[str], context: Context, call: Call, ledger: Ledge
 
 def carry_views(context: Context, call: Call, record: CallRecord, ledger: Ledger) -> None:
     """Keep seen files seen after the agent's own script or formatter has changed them."""
-    # `own` lines came with a copy of an unseen file.
     followed = [
         change
         for change in record.changes
         if change.before and change.after
-        if ledger[change.path].editable.lines and not ledger[change.path].own.lines
+        if ledger[change.path].editable.lines or ledger[change.path].own.lines
     ]
     if followed:
         from readfirst.guard.own_rewrites import credit
