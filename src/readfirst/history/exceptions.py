@@ -139,11 +139,11 @@ def renamed(suspect: Suspect) -> Collection[str]:
 
 EXCEPTIONS = (
     spelled_out,
-    reworked,
-    filled_in,
-    unused_import,
     output,
     draft,
+    reworked,  # the slowest, so it comes after those that excuse whole files
+    filled_in,
+    unused_import,
     own_cut_taken_back,
     spare_copy,
     outdated,
