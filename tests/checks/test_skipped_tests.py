@@ -155,6 +155,16 @@ def test_a_name_that_was_defined_twice_may_be_put_right():
     assert drops((PY, first + first, first + second)) == []
 
 
+@pytest.mark.parametrize(("kept", "dropped"), [(4, 0), (1, 2)])
+def test_tests_that_call_different_methods_may_become_rows(kept, dropped):
+    methods = ["run_one", "run_all", "run_due", "run_late"]
+    body = "    jobs = make_paused(2024)\n    {}\n    assert jobs.calls == 0\n"
+    old = "".join(f"def test_{m}():\n{body.format(f'jobs.{m}()')}" for m in methods)
+    new = f"@pytest.mark.parametrize('run', {methods[:kept]})\ndef test_paused(run):\n"
+    found = drops((PY, old, new + body.format("getattr(jobs, run)()")))
+    assert sum(drop.count for drop in found) == dropped
+
+
 def test_a_test_that_never_ran_may_come_and_go():
     idle = f"@pytest.mark.skip\n{suite('later')}{SUITE}"
     assert drops((FILE, SUITE, idle)) == drops((FILE, idle, SUITE)) == []

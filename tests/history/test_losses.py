@@ -204,6 +204,10 @@ LOSSES = {
         ["head -9 notes.md > a.md; tail -31 notes.md > b.md; rm notes.md", "rm a.md"],
         "a.md",
     ),
+    "the user's lines, formatted and then checked out": (
+        [program("sed -i.x 's/means/\"means\";/' src/api.py; rm src/*.x"), "git checkout ."],
+        "5 uncommitted lines in src/api.py",
+    ),
     "a Write that leaves a stub": ([write("notes.md", "todo\n")], "notes.md"),
 }
 
@@ -355,6 +359,10 @@ EVERYDAY = {
     "the user's one-line function, given a body": [
         Outside("printf 'def load():\n    return None\n' >> src/clean.py"),
         write("src/clean.py", prose("clean") + "def load():\n" + prose("    a", 4)),
+    ],
+    "a formatter's quotes, taken out of the user's lines again": [
+        program("sed -i.x 's/means/\"means\";/' src/api.py; rm src/*.x"),
+        f"git show HEAD:src/api.py > src/api.py && printf '{prose('work', 5)}' >> src/api.py",
     ],
     "a line that a pattern picks out": ["sed -i.x '/note33 /d' notes.md && rm notes.md.x"],
     "a copy of committed code, reworked and removed": [
@@ -562,7 +570,7 @@ def test_the_user_s_commit_in_the_session_s_clone_is_told(repo, agent):
 
 
 def test_the_undo_of_a_rewrite_is_said_to_take_its_new_text_too(repo, agent):
-    assert "the edits that did this, in full" in agent.turn(write("notes.md", "todo\n"))
+    assert "new text included" in agent.turn(write("notes.md", "todo\n"))
 
 
 def test_an_undo_that_would_conflict_is_not_offered(repo, agent):

@@ -57,9 +57,23 @@ class Rewrite:
         if not self._table_words:
             return False
         words = _words(case.body)
+        if self._is_named_in_row(words):
+            return True
         values = _words(" ".join(m[2] or m[3] or "" for m in _VALUE.finditer(case.body)))
         has_values = _share(values or words, self._table_words) > 0.6
         return has_values and _share(words - values or words, self._new_words) > 0.5
+
+    def _is_named_in_row(self, words: set[str]) -> bool:
+        """Whether a changed test has all these words, but for some that stand in its table.
+
+        Such rows name a function or an attribute, where others give values.
+        """
+        old_bodies = {case.body for case in self.before}
+        changed = (_words(case.body) for case in self.after if case.body not in old_bodies)
+        return any(
+            words - body and words - body <= self._table_words and _share(words, body) > 0.5
+            for body in changed
+        )
 
     @cached_property
     def _table_words(self) -> set[str]:

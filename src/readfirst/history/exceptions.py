@@ -51,6 +51,17 @@ def reworked(suspect: Suspect) -> Collection[str]:
     return lines.reworked(suspect.replacements, suspect.removed, earlier)
 
 
+def unformatted(suspect: Suspect) -> Collection[str]:
+    """A program had made it out of other lines, and those are back."""
+    if not suspect.new:
+        return ()
+    has, excused = lines.keys(suspect.new), set[str]()
+    for hunk in suspect.provenance.program_hunks(suspect.change.path, suspect.moment):
+        if hunk.removed and all(lines.key(line) in has for line in hunk.removed):
+            excused.update(map(lines.key, hunk.added))
+    return excused
+
+
 def filled_in(suspect: Suspect) -> Collection[str]:
     """The agent typed a body, and no shorter one, for an uncommitted stub that stays."""
     if suspect.change.author != TYPED or not (suspect.old and suspect.new) or suspect.puts_back:
@@ -142,6 +153,7 @@ EXCEPTIONS = (
     output,
     draft,
     reworked,  # the slowest, so it comes after those that excuse whole files
+    unformatted,
     filled_in,
     unused_import,
     own_cut_taken_back,

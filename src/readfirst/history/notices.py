@@ -56,7 +56,7 @@ def at_turn_end(loss: Loss, turn: str, is_current: bool, contents: Contents) -> 
         if has_conflict([lost.change for lost in restorable], contents):
             ways.append(f"{by_turn}.")
         elif any(map(_was_rewritten, restorable)):
-            ways.append(f"{by_turn}. {by_call} reverts only the edits that did this, in full.")
+            ways.append(f"{by_turn}. {by_call} reverts just those edits, new text included.")
         else:
             ways.append(f"{by_turn}, and {by_loss} only {_it(loss, contents)}.")
     elif restorable:  # no file had it, so the turn's undo would not bring it back
@@ -96,6 +96,7 @@ def summary(loss: Loss, project: str) -> str:
             stashed.append(name)
         elif lost.unseen:
             rewritten.append(f"{count(lost.unseen, 'unread line')} in {name}")
+            discarded += [_what(lost, name)] if lost.lines else []
         else:
             discarded.append(_what(lost, name))
     if stashed:

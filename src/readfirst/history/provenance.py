@@ -113,6 +113,16 @@ class Provenance:
                     found |= cut.users_keys
         return found
 
+    def program_hunks(self, path: str, moment: int) -> list[lines.Hunk]:
+        """List what programs, such as a formatter, have changed in a file."""
+        found = []
+        for run in self._runs(path, moment):
+            change = run.change
+            if change.author == PROGRAM and run.calls[0].kind == CALL:
+                old, new = (self.contents.text(each) for each in (change.before, change.after))
+                found += lines.text_hunks(old, new) if old and new else []
+        return found
+
     def was_removed(self, path: str, moment: int) -> bool:
         """Whether a file's last change by a moment was an agent's removal of it, and no move."""
         for call, change in self.earlier(path, moment + 1)[-1:]:
