@@ -66,6 +66,7 @@ PREPENDS = [
     "{ echo first; cat a.py; } > tmp && mv tmp a.py",
     "echo first | cat - a.py > tmp && mv tmp a.py",
     "echo first > tmp; cat a.py >> tmp; cp tmp a.py",
+    "sed -i.bak '1i\\\nfirst\n' a.py",
 ]
 PASSES = {
     "appends": "echo more >> a.py; echo more | tee -a b.py",

@@ -10,6 +10,8 @@ from readfirst.shell.stream import Stream
 
 _PERL_FLAG = re.compile(r"-[\dalnpstTuUwWX]*(?:i(?P<suffix>.*)|[eE](?P<code>.*))", re.DOTALL)
 _SED_SUFFIX = re.compile(r"^(-[nErsuz]*i|--in-place)=?(.+)")
+# A script that only puts text before the first line or after the last.
+_SED_ADDS = re.compile(r"(?:1 *i|\$ *a)(?:\\.|[^\\\n])*\n?", re.DOTALL)
 
 
 def tee(command: Command) -> Status:
@@ -49,7 +51,9 @@ def sed(command: Command) -> Status:
     if not command.has("-i", "--in-place"):
         return command.run_unknown()
     has_script = command.has("-e", "-f", "--expression", "--file")
-    _rewrite(command, command.operands if has_script else command.operands[1:], suffix)
+    only_adds = len(command.flags) == 1 and _SED_ADDS.fullmatch("".join(command.operands[:1]))
+    files = command.operands if has_script else command.operands[1:]
+    _rewrite(command, files, suffix, OTHER_WRITE if only_adds else IN_PLACE)
     return None
 
 
@@ -71,13 +75,13 @@ def perl(command: Command) -> Status:
     return None
 
 
-def _rewrite(command: Command, words: list[str], suffix: str) -> None:
+def _rewrite(command: Command, words: list[str], suffix: str, kind: str = IN_PLACE) -> None:
     """Change files in place. With a suffix, a copy of each is left beside it first."""
     for path in map(command.path, words):
         if path and suffix:
             command.sketch.doomed.unlink(path + suffix)
             command.sketch.copy(path, path + suffix, judged=False)
-    command.overwrite(IN_PLACE, words, by_rename=True)
+    command.overwrite(kind, words, by_rename=True)
 
 
 def awk(command: Command) -> Status:
