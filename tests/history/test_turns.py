@@ -93,6 +93,18 @@ def test_a_new_file_that_was_made_by_way_of_a_temp_file_is_removed(repo, agent):
     assert not (repo / "new.txt").exists()
 
 
+def test_a_commit_on_a_new_branch_is_said_to_stay(repo, agent):
+    agent.turn("echo more >> src/clean.py", "git switch -qc b && git commit -qm more src/clean.py")
+    assert "made commits" in repo.readfirst("log").out
+    assert "made commits" in repo.readfirst("undo", "--turn", "last").out
+    assert (repo / "src/clean.py").read_text() == prose("clean")
+
+
+def test_a_new_branch_alone_is_no_commit(repo, agent):
+    agent.turn("echo more >> src/clean.py", "git switch -qc b")
+    assert "made commits" not in repo.readfirst("log").out
+
+
 def test_no_branch_is_moved(repo, agent):
     agent.turn("echo more >> src/clean.py && git commit -qm more src/clean.py")
     head = repo.shell("git rev-parse HEAD").out

@@ -179,7 +179,10 @@ def without_others(
 
 
 def ref_moves(before: Snapshot, after: Snapshot) -> list[RefMove]:
-    """List the HEADs and branches that moved or went, and the stashes that went."""
+    """List the HEADs and branches that moved or went, and the stashes that went.
+
+    A new branch has moved if HEAD is on new commits of it.
+    """
     moves = []
     known = set()  # the worktrees of a repository share its branches and stashes
     for root, was in before.repos.items():
@@ -195,6 +198,10 @@ def ref_moves(before: Snapshot, after: Snapshot) -> list[RefMove]:
                 ends_conflict = was.is_merging and bool(new)  # what it skips was looked at
                 is_judged = bool(old) and name != STASH and not (is_on_branch or ends_conflict)
                 moves.append(RefMove(root, name, old, new, is_judged))
+        if now.head not in (was.head, *was.branches.values()):  # as after `switch -c` and a commit
+            made = now.branches.keys() - was.branches.keys()
+            on_head = sorted(name for name in made if now.branches[name] == now.head)
+            moves += [RefMove(root, name, was.head, now.head, False) for name in on_head]
     return moves
 
 
