@@ -23,13 +23,12 @@ from readfirst.history.view import (
 )
 from readfirst.quick.history.changes import HEAD, STASH, same
 from readfirst.quick.history.records import CallRecord
-from readfirst.system.terminal import print_json, say
+from readfirst.system.terminal import print_json, say, shortened
 
 EXAMPLE = "readfirst log --since 2h"
 _TURNS, _CALLS = 20, 500  # listed without --since
 _LISTED_FILES = 20
 _OVERSHOOT = 100  # calls read past the last turn, as two sessions' turns can interleave
-_WIDTH = 70
 
 
 @dataclass
@@ -210,10 +209,10 @@ def _first_line(text: str) -> str:
 
 def _print(entry: TurnEntry, turn: Turn, is_whole: bool) -> None:
     programs = ", ".join(dict.fromkeys(call.program for call in turn.calls))
-    title = _cut(entry.prompt or f"({programs})") + ("  [undone]" if entry.undone else "")
+    title = shortened(entry.prompt or f"({programs})") + ("  [undone]" if entry.undone else "")
     say(f"{entry.id}  {entry.time[:16].replace('T', ' ')}  {title}")
     for call in entry.calls:
-        say(f"  {call.id}  {call.time[11:19]}  {_cut(call.command)}")
+        say(f"  {call.id}  {call.time[11:19]}  {shortened(call.command)}")
         _print_files(call.files, turn.view, "      ", len(call.files))
     if not is_whole:
         _print_files(entry.files, turn.view, "    ", _LISTED_FILES)
@@ -235,7 +234,3 @@ def _print_files(files: list[FileEntry], view: View, indent: str, limit: int) ->
         say(f"{indent}{counts:<11} {shown_path(file.path, view)}{note}")
     if len(files) > limit:
         say(f"{indent}and {len(files) - limit:,} more, which --turn lists")
-
-
-def _cut(text: str) -> str:
-    return text if len(text) <= _WIDTH else text[: _WIDTH - 4] + " ..."

@@ -16,7 +16,7 @@ from readfirst.quick.config import Config
 from readfirst.quick.core.files import short_name
 from readfirst.quick.history.store import location
 from readfirst.quick.system import environment, faults, state
-from readfirst.system.terminal import NAMED, count, listing, megabytes, printable
+from readfirst.system.terminal import NAMED, count, listing, megabytes, printable, shortened
 
 _LONGEST_COMMAND = 60
 
@@ -169,8 +169,8 @@ def _skips(lost: LostFile) -> str:
         return ""
     first, *others = lost.skipped
     if others:
-        return f" (`{first[:_LONGEST_COMMAND]}` and {len(others):,} more no longer run)"
-    return f" (`{first[:_LONGEST_COMMAND]}` no longer runs)"
+        return f" (`{shortened(first)}` and {len(others):,} more no longer run)"
+    return f" (`{shortened(first)}` no longer runs)"
 
 
 def _by_path(files: list[LostFile]) -> list[LostFile]:

@@ -9,12 +9,17 @@ from datetime import datetime
 _PAST_ASCII = "\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
 _UNPRINTABLE = re.compile(f"[\x00-\x1f{_PAST_ASCII}]")
 NAMED = 4  # the most things that a listing names
+_WIDTH = 70
 _STYLES = {"bold": 1, "dim": 2}
 
 
 def printable(text: object) -> str:
     """One line of text, with anything a terminal would act on written as an escape."""
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], str(text))
+
+
+def shortened(text: str) -> str:
+    return text if len(text) <= _WIDTH else f"{text[: _WIDTH - 4]} ..."
 
 
 def count(number: int, noun: str) -> str:

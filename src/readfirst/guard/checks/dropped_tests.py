@@ -5,7 +5,7 @@ from readfirst.dropped_tests.project import bears_on_tests
 from readfirst.guard.checks.base import Explanation, Objection, Target
 from readfirst.guard.work import Work
 from readfirst.quick.core.changes import REPLACE
-from readfirst.system.terminal import count, printable
+from readfirst.system.terminal import count, printable, shortened
 
 _NAMED = 3
 _SCRATCH_SIZE = 5  # tests. A new file with more is a piece of work, and no experiment.
@@ -62,6 +62,6 @@ class DroppedTests(Objection):
         target, names = self.target, self.drop.names
         if not target.text or target.seen.unseen_rows(target.text.lines):
             return ""
-        listed = ", ".join(f"`{printable(name[:60])}`" for name in names[:_NAMED])
+        listed = ", ".join(f"`{printable(shortened(name))}`" for name in names[:_NAMED])
         more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
         return f" It drops {listed}{more}."
