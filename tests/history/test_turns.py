@@ -93,16 +93,29 @@ def test_a_new_file_that_was_made_by_way_of_a_temp_file_is_removed(repo, agent):
     assert not (repo / "new.txt").exists()
 
 
-def test_a_commit_on_a_new_branch_is_said_to_stay(repo, agent):
-    agent.turn("echo more >> src/clean.py", "git switch -qc b && git commit -qm more src/clean.py")
+@pytest.mark.parametrize("then", ["true", "git switch main"])
+def test_a_commit_on_a_new_branch_is_said_to_stay(repo, agent, then):
+    agent.turn(
+        "echo more >> src/clean.py", f"git switch -c b; git commit -m b src/clean.py; {then}"
+    )
     assert "made commits" in repo.readfirst("log").out
     assert "made commits" in repo.readfirst("undo", "--turn", "last").out
     assert (repo / "src/clean.py").read_text() == prose("clean")
 
 
-def test_a_new_branch_alone_is_no_commit(repo, agent):
-    agent.turn("echo more >> src/clean.py", "git switch -qc b")
+@pytest.mark.parametrize("start", ["HEAD", "HEAD~"])
+def test_a_new_branch_alone_is_no_commit(repo, agent, start):
+    repo.shell("git commit --allow-empty -m later")
+    agent.turn("echo more >> src/clean.py", f"git switch -c b {start}")
     assert "made commits" not in repo.readfirst("log").out
+
+
+@pytest.mark.parametrize("move", ['mv "$(ls ../in/*)" t && mv t kept', 'mv "$(ls ../in/*)" kept'])
+def test_a_file_that_was_moved_in_from_who_knows_where_stays(repo, agent, move):
+    repo.shell("mkdir ../in && seq 9 > ../in/old && touch -t 202001010000 ../in/old")
+    agent.turn(move)
+    assert "only copy" in repo.readfirst("undo", "--turn", "last").out
+    assert (repo / "kept").exists()
 
 
 def test_no_branch_is_moved(repo, agent):

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from readfirst.quick.system.deadline import Deadline
 
 _ADDING_TO_GIT = {"git add", "git commit", "git stash"}
+_MOVING = {"mv", "move-item", "move", "mi"}
 _PUNCTUATION = {code: " " for code in range(128) if not (chr(code).isalnum() or chr(code) == "_")}
 _PATTERN_MARKS = dict.fromkeys(map(ord, "/|'\"\\^$.*+?[]\n"), "\0")
 _SHORTEST_QUOTE = 4
@@ -74,7 +75,8 @@ def explain(store: Store, begun: RunningCall, call: Call | None, deadline: Deadl
                 change.author = TYPED
             elif is_foreign:
                 change.author = BROUGHT
-            elif change.before is None:
+            # What is unpacked or downloaded may have an old time too.
+            if change.before is None and (change.author != BROUGHT or programs & _MOVING):
                 mtime = change.after.mtime
                 change.is_older = mtime + clock_tick(mtime) < record.started
             may_quote = (is_named or may_type or change.named) and (

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from readfirst.quick.history.store import Store
 
 HEAD, STASH = "HEAD", "refs/stash"
+_MAX_NEW_BRANCHES = 10  # that git is asked about
 
 
 def same(store: Store, one: Version | None, other: Version | None) -> bool:
@@ -181,7 +182,7 @@ def without_others(
 def ref_moves(before: Snapshot, after: Snapshot) -> list[RefMove]:
     """List the HEADs and branches that moved or went, and the stashes that went.
 
-    A new branch has moved if HEAD is on new commits of it.
+    A new branch has moved if it has got commits since it was made.
     """
     moves = []
     known = set()  # the worktrees of a repository share its branches and stashes
@@ -198,11 +199,21 @@ def ref_moves(before: Snapshot, after: Snapshot) -> list[RefMove]:
                 ends_conflict = was.is_merging and bool(new)  # what it skips was looked at
                 is_judged = bool(old) and name != STASH and not (is_on_branch or ends_conflict)
                 moves.append(RefMove(root, name, old, new, is_judged))
-        if now.head not in (was.head, *was.branches.values()):  # as after `switch -c` and a commit
-            made = now.branches.keys() - was.branches.keys()
-            on_head = sorted(name for name in made if now.branches[name] == now.head)
-            moves += [RefMove(root, name, was.head, now.head, False) for name in on_head]
+        for name in sorted(now.branches.keys() - was.branches.keys())[:_MAX_NEW_BRANCHES]:
+            tip = now.branches[name]
+            if tip not in (was.head, *was.branches.values()):
+                start = _starting_point(root, name, tip) if was.head else ""
+                moves += [RefMove(root, name, start, tip, False)] if start != tip else []
     return moves
+
+
+def _starting_point(root: str, branch: str, tip: str) -> str:
+    """Find in its reflog the commit at which a branch was made."""
+    try:
+        commits = git.run(root, "log", "-g", "--format=%H", f"refs/heads/{branch}", "--").split()
+    except git.GitError:
+        return tip
+    return commits[-1].decode() if commits else tip
 
 
 def removed_repositories(before: Snapshot, after: Snapshot) -> dict[str, int]:
