@@ -48,6 +48,7 @@ def listed(changes, sandbox):
         ("sed -i '1i title\\\\\n2d' a", "in place a"),
         ("sed -n -i '1i title' a", "in place a"),
         ("sed -i -e '1i title' -e 2d a", "in place a"),
+        ('sed -i "1i $(make title)" a', "in place a"),
         ("sed -i '9i middle' a", "in place a"),
         ("yq -i '.x = 1' a", "in place a"),
         ("dd if=b of=a", "replace a"),

@@ -7,6 +7,7 @@ from readfirst.quick.core.changes import IN_PLACE, OTHER_WRITE, REPLACE
 from readfirst.quick.shell.arguments import identify
 from readfirst.shell.command import Command, Status, by_name
 from readfirst.shell.stream import Stream
+from readfirst.shell.words import is_plain
 
 _PERL_FLAG = re.compile(r"-[\dalnpstTuUwWX]*(?:i(?P<suffix>.*)|[eE](?P<code>.*))", re.DOTALL)
 _SED_SUFFIX = re.compile(r"^(-[nErsuz]*i|--in-place)=?(.+)")
@@ -51,7 +52,8 @@ def sed(command: Command) -> Status:
     if not command.has("-i", "--in-place"):
         return command.run_unknown()
     has_script = command.has("-e", "-f", "--expression", "--file")
-    only_adds = len(command.flags) == 1 and _SED_ADDS.fullmatch("".join(command.operands[:1]))
+    script = "".join(command.operands[:1])
+    only_adds = len(command.flags) == 1 and is_plain(script) and _SED_ADDS.fullmatch(script)
     files = command.operands if has_script else command.operands[1:]
     _rewrite(command, files, suffix, OTHER_WRITE if only_adds else IN_PLACE)
     return None
