@@ -165,6 +165,16 @@ def test_tests_that_call_different_methods_may_become_rows(kept, dropped):
     assert sum(drop.count for drop in found) == dropped
 
 
+def test_a_word_that_another_test_has_gained_is_no_row():
+    table = "@pytest.mark.parametrize('n', [1])\ndef test_n(n):\n    assert total(n){}\n"
+    test = (
+        "def test_{}():\n    s = log_in(user, site, role, team)\n    assert {}s.can_edit(doc){}\n"
+    )
+    old = table.format("") + test.format("ok", "", "") + test.format("denied", "not ", "")
+    new = table.format(" is not None") + test.format("ok", "", " is True")
+    assert [drop.names for drop in drops((PY, old, new))] == [["test_denied"]]
+
+
 def test_a_test_that_never_ran_may_come_and_go():
     idle = f"@pytest.mark.skip\n{suite('later')}{SUITE}"
     assert drops((FILE, SUITE, idle)) == drops((FILE, idle, SUITE)) == []

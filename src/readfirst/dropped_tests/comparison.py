@@ -59,29 +59,41 @@ class Rewrite:
         words = _words(case.body)
         if self._is_named_in_row(words):
             return True
-        values = _words(" ".join(m[2] or m[3] or "" for m in _VALUE.finditer(case.body)))
+        values = _values(case.body)
         has_values = _share(values or words, self._table_words) > 0.6
         return has_values and _share(words - values or words, self._new_words) > 0.5
 
     def _is_named_in_row(self, words: set[str]) -> bool:
-        """Whether a changed test has all these words, but for some that stand in its table.
+        """Whether a changed test has all these words, but for some that are quoted in a table.
 
         Such rows name a function or an attribute, where others give values.
         """
+        rest = words - self._table_values
+        if not len(words) / 2 < len(rest) < len(words):
+            return False
+        return any(rest <= body and not words <= body for body in self._changed_bodies)
+
+    @cached_property
+    def _changed_bodies(self) -> list[set[str]]:
+        """The words of each test that is new or has changed."""
         old_bodies = {case.body for case in self.before}
-        changed = (_words(case.body) for case in self.after if case.body not in old_bodies)
-        return any(
-            words - body and words - body <= self._table_words and _share(words, body) > 0.5
-            for body in changed
-        )
+        return [_words(case.body) for case in self.after if case.body not in old_bodies]
 
     @cached_property
     def _table_words(self) -> set[str]:
-        """The words of the added lines, if they may be a table of cases."""
+        return _words(self._table)
+
+    @cached_property
+    def _table_values(self) -> set[str]:
+        return _values(self._table)
+
+    @cached_property
+    def _table(self) -> str:
+        """The added lines, if they may be a table of cases."""
         old, new = (without_comments(self.path, text) for text in (self.old, self.new))
         added = "\n".join(set(new.split("\n")).difference(old.split("\n")))
         has_table = _PARAMETRISED.search(new) or _LOOP.search(added)
-        return _words(added) if has_table else set()
+        return added if has_table else ""
 
     @cached_property
     def _new_words(self) -> set[str]:
@@ -225,6 +237,11 @@ def _without(cases: list[Case], others: list[Case]) -> list[Case]:
 def _keys(case: Case) -> list[str]:
     body = [word for word in _WORD.findall(case.body) if word != "self"]
     return [case.name, "\n".join(body)] if len(body) >= _SHORT_BODY else [case.name]
+
+
+def _values(text: str) -> set[str]:
+    """List the words of a text's strings and numbers."""
+    return _words(" ".join(m[2] or m[3] or "" for m in _VALUE.finditer(text)))
 
 
 def _words(text: str) -> set[str]:
