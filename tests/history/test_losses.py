@@ -208,6 +208,40 @@ LOSSES = {
         [program("sed -i.x 's/means/\"means\";/' src/api.py; rm src/*.x"), "git checkout ."],
         "5 uncommitted lines in src/api.py",
     ),
+    **{
+        f"the user's line, {how} by a formatter and then checked out": (
+            [
+                Outside(f"printf '{committed}' > m.py; {COMMIT}; printf '{mine}' > m.py"),
+                program(f"printf '{formatted}' > m.py"),
+                "git checkout m.py",
+            ],
+            "in m.py",
+        )
+        for how, (committed, mine, formatted) in {
+            "moved": (
+                "use a, b\nuse c\nuse d\n",
+                "use a, b\nuse c\nuse d\nuse mine\n",
+                "use mine\nuse a\nuse b\nuse c\nuse d\n",
+            ),
+            "joined": (
+                "HOSTS = [\nalpha,\n]\n",
+                "HOSTS = [\nalpha,\nmine,\n]\n",
+                "HOSTS = [alpha, mine]\n",
+            ),
+            "restyled like its twin": (
+                "one\nset fast\ntwo\nset safe\n",
+                "one\nset safe\ntwo\nset safe\n",
+                "one\nset safe;\ntwo\nset safe;\n",
+            ),
+        }.items()
+    },
+    "the user's one-line function, emptied": (
+        [
+            Outside("printf 'def load():\n    return price * rate - discount\n' >> src/clean.py"),
+            write("src/clean.py", prose("clean") + "def load():\n    pass\n"),
+        ],
+        "1 uncommitted line in src/clean.py",
+    ),
     "a Write that leaves a stub": ([write("notes.md", "todo\n")], "notes.md"),
 }
 

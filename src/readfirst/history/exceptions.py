@@ -21,7 +21,7 @@ from readfirst.quick.history.records import BROUGHT, TYPED, FileChange
 
 _COMPILED = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ\x90\0")
 _A_FEW_LINES = 4
-_UNFINISHED = re.compile(r"\b(?:todo|fixme)\b|implement(?:ed|\b)", re.IGNORECASE)
+_UNFINISHED = re.compile(r"\b(?:todo|fixme)\b|(?:not ?(?:yet )?|un)implemented", re.IGNORECASE)
 
 
 def spelled_out(suspect: Suspect) -> Collection[str]:
@@ -52,13 +52,16 @@ def reworked(suspect: Suspect) -> Collection[str]:
 
 
 def unformatted(suspect: Suspect) -> Collection[str]:
-    """A program had made it out of other lines, and those are back."""
+    """A program had made it out of the words of other lines, and those lines are back."""
     if not suspect.new:
         return ()
     has, excused = lines.keys(suspect.new), set[str]()
-    for hunk in suspect.provenance.program_hunks(suspect.change.path, suspect.moment):
-        if hunk.removed and all(lines.key(line) in has for line in hunk.removed):
-            excused.update(map(lines.key, hunk.added))
+    for old, new in suspect.provenance.program_changes(suspect.change.path, suspect.moment):
+        missing = lines.keys(old) - has
+        for hunk in lines.text_hunks(old, new):
+            if missing.keys().isdisjoint(map(lines.key, hunk.removed)):
+                words = lines.words(hunk.removed)
+                excused |= {lines.key(line) for line in hunk.added if lines.words([line]) <= words}
     return excused
 
 
@@ -184,12 +187,11 @@ def is_output(suspect: Suspect) -> bool:
 
 
 def _is_stub(body: list[str], headers: dict[str, str]) -> bool:
-    """Whether some lines say that they are unfinished, or are a function's one statement."""
-    header = headers.get(lines.key(body[0]), "") if len(body) == 1 else ""
-    is_one_line = (
-        "(" in header and sum(each == header for each in headers.values()) <= 2
-    )  # and a docstring
-    return is_one_line or any(map(_UNFINISHED.search, body))
+    """Whether some lines say that they are unfinished, or a function only does `return None`."""
+    is_bare = len(body) == 1 and len(lines.words(body)) <= 2
+    header = headers.get(lines.key(body[0]), "") if is_bare else ""
+    body_lines = sum(each == header for each in headers.values())  # one may be a docstring
+    return ("(" in header and body_lines <= 2) or any(map(_UNFINISHED.search, body))
 
 
 def _worked_over(suspect: Suspect, path: str, since: int = 0) -> set[str]:

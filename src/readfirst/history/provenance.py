@@ -113,14 +113,14 @@ class Provenance:
                     found |= cut.users_keys
         return found
 
-    def program_hunks(self, path: str, moment: int) -> list[lines.Hunk]:
-        """List what programs, such as a formatter, have changed in a file."""
+    def program_changes(self, path: str, moment: int) -> list[tuple[str, str]]:
+        """List a file's texts before and after each change by a program, such as a formatter."""
         found = []
         for run in self._runs(path, moment):
             change = run.change
             if change.author == PROGRAM and run.calls[0].kind == CALL:
                 old, new = (self.contents.text(each) for each in (change.before, change.after))
-                found += lines.text_hunks(old, new) if old and new else []
+                found += [(old, new)] if old and new else []
         return found
 
     def was_removed(self, path: str, moment: int) -> bool:
@@ -232,13 +232,16 @@ def _hand(step: Step) -> tuple[str, ...]:
 
 def _credit_program(authors: dict[str, Author], old: str, new: str, committed: str) -> None:
     """Note a program's lines. One that restyles someone's uncommitted line stays that person's."""
-    had, in_git = lines.keys(old), lines.keys(committed)
+    had = lines.keys(old)
+    not_in_git = had - lines.keys(committed)
     for hunk in lines.text_hunks(old, new):
-        uncommitted = [line for line in hunk.removed if lines.key(line) not in in_git]
+        uncommitted = [line for line in hunk.removed if lines.key(line) in not_in_git]
         owned = [line for line in uncommitted if authors[lines.key(line)] > Author.PROGRAM]
         owner = max((authors[lines.key(line)] for line in owned), default=Author.PROGRAM)
-        their_words = lines.words(owned)
+        their_words, all_words = lines.words(owned), lines.words(hunk.removed)
         for number, line in enumerate(hunk.added):
-            restyles = lines.words([line]) <= their_words or lines.has_similar(line, owned, number)
+            words = lines.words([line])
+            joins = words <= all_words and not words.isdisjoint(their_words)
+            restyles = joins or lines.has_similar(line, owned, number)
             if lines.key(line) not in had:
                 authors[lines.key(line)] = owner if restyles else Author.PROGRAM
