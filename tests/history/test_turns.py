@@ -44,6 +44,19 @@ def test_log_of_a_path_a_turn_and_a_period(repo, turns):
     assert repo.json("log", "--since", "2999-01-01")["turns"] == []
 
 
+def test_log_names_a_path_that_no_listed_turn_changed(repo, turns):
+    assert repo.readfirst("log", "lib", "typo").out.endswith("None of these turns changed typo.\n")
+    assert "None of these" not in repo.readfirst("log", "lib", "notes.md").out
+
+
+def test_a_file_s_history_says_when_it_is_cut_short(repo, agent):
+    for number in range(20):
+        agent.turn(f"echo {number} >> src/clean.py")
+    assert "earlier turns" not in repo.readfirst("log", "src/clean.py").out
+    agent.turn("echo last >> src/clean.py")
+    assert "earlier turns" in repo.readfirst("log", "src/clean.py").out
+
+
 def test_log_status_and_recover_agree(repo, turns):
     def says_lost():
         outputs = [repo.readfirst(command).out for command in ("log", "status", "recover")]

@@ -92,6 +92,8 @@ def run(args: argparse.Namespace) -> int:
         _print(entry, turn, is_whole=args.turn is not None)
     if not turns:
         say(f"No turn has changed {' or '.join(args.paths) or f'a file in {start_folder()}'}.")
+    elif untouched := paths.untouched([file.path for entry in entries for file in entry.files]):
+        say(f"None of these turns changed {' or '.join(untouched)}.")
     if has_more:
         say("There are earlier turns, which --since lists.")
     return 0
@@ -109,7 +111,7 @@ def _latest(views: list[View], paths: Paths, since: int) -> tuple[list[Turn], bo
             number += 1
         elif is_full and (passed := passed + 1) > _OVERSHOOT:
             break
-    return list(turns.values()), passed > 0 and not since and not paths.places
+    return list(turns.values()), passed > 0 and not since
 
 
 class _Losses:

@@ -44,10 +44,14 @@ class Paths:
     def __contains__(self, path: object) -> bool:
         return not self.places or bool(covering(str(path), self.places))
 
-    def check(self, changed: list[str], by: str) -> None:
-        """Refuse a name that none of the changed paths is or lies in."""
+    def untouched(self, changed: list[str]) -> list[str]:
+        """List the names that none of the changed paths is or lies in."""
         touched = {self.places[place] for place in self.places if _holds_any(place, changed)}
-        if untouched := [name for name in self.places.values() if name not in touched]:
+        return [name for name in dict.fromkeys(self.places.values()) if name not in touched]
+
+    def check(self, changed: list[str], by: str) -> None:
+        """Refuse a name that was not touched."""
+        if untouched := self.untouched(changed):
             raise UserError(f"{by} did not change {untouched[0]}")
 
 
