@@ -49,7 +49,15 @@ def test_log_names_a_path_that_no_listed_turn_changed(repo, turns):
     assert "None of these" not in repo.readfirst("log", "lib", "notes.md").out
 
 
+def test_a_file_that_was_changed_and_changed_back_is_not_called_untouched(repo, agent):
+    agent.turn("echo more >> src/clean.py", "sed -i.x '$d' src/clean.py && rm src/*.x")
+    out = repo.readfirst("log", "src/clean.py", "--turn", "last").out
+    assert out.count("src/clean.py") == 2
+    assert "None of these" not in out
+
+
 def test_a_file_s_history_says_when_it_is_cut_short(repo, agent):
+    agent.turn("touch unrelated")
     for number in range(20):
         agent.turn(f"echo {number} >> src/clean.py")
     assert "earlier turns" not in repo.readfirst("log", "src/clean.py").out

@@ -77,7 +77,7 @@ def run(args: argparse.Namespace) -> int:
     has_more = False
     if args.turn is not None:
         turns = [find_turn(views, args.turn)]
-        paths.check([each.path for _, each in log.steps(turns[0].calls)], f"turn {turns[0].id}")
+        paths.check(_changed(turns), f"turn {turns[0].id}")
     else:
         turns, has_more = _latest(views, paths, nanoseconds(args.since) if args.since else 0)
     texts = _prompts(turns)
@@ -92,7 +92,7 @@ def run(args: argparse.Namespace) -> int:
         _print(entry, turn, is_whole=args.turn is not None)
     if not turns:
         say(f"No turn has changed {' or '.join(args.paths) or f'a file in {start_folder()}'}.")
-    elif untouched := paths.untouched([file.path for entry in entries for file in entry.files]):
+    elif untouched := paths.untouched(_changed(turns)):
         say(f"None of these turns changed {' or '.join(untouched)}.")
     if has_more:
         say("There are earlier turns, which --since lists.")
@@ -102,16 +102,22 @@ def run(args: argparse.Namespace) -> int:
 def _latest(views: list[View], paths: Paths, since: int) -> tuple[list[Turn], bool]:
     """Collect the latest turns, and say whether there are more."""
     turns: dict[str, Turn] = {}
-    passed = number = 0
+    passed, number, has_more = 0, 0, False
     for view, call in latest_calls(views):
         is_wanted = not paths.places or any(change.path in paths for change in call.changes)
         is_full = call.ended < since if since else len(turns) >= _TURNS or number >= _CALLS
         if is_wanted and (call.turn in turns or not is_full):
             turns.setdefault(call.turn, Turn(view, call.turn)).calls.insert(0, call)
             number += 1
-        elif is_full and (passed := passed + 1) > _OVERSHOOT:
-            break
-    return list(turns.values()), passed > 0 and not since
+        elif is_full:
+            passed, has_more = passed + 1, has_more or is_wanted
+            if passed > _OVERSHOOT and (has_more or since):
+                break
+    return list(turns.values()), has_more and not since
+
+
+def _changed(turns: list[Turn]) -> list[str]:
+    return [change.path for turn in turns for _, change in log.steps(turn.calls)]
 
 
 class _Losses:
