@@ -5,6 +5,8 @@ import sys
 import pytest
 
 from readfirst.dropped_tests.cases import find_tests
+from readfirst.dropped_tests.project import ChangedFile
+from readfirst.dropped_tests.removed_code import removed_names
 from tests.checks.samples import FILE, FRUIT, SAMPLES, SUITE, suite, without_second
 from tests.harness.steps import bash, edit, read, write
 
@@ -33,6 +35,24 @@ def test_each_language_has_its_tests_counted(name):
 @pytest.mark.parametrize("junk", ["/* ", '\\"', "#[test]", "[Fact]", "@Test ", "<<A\n", "=/[", "`"])
 def test_a_file_with_a_broken_end_is_counted_all_the_same(name, junk):
     assert len(find_tests(name, SAMPLES[name] + junk * 100)) == 3
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("a.py", "async def gone(n):\n    return other(n)\n"),
+        ("a.go", "func (s *Shop) gone(n int) (int, error) {\n\treturn other(n)\n}\n"),
+        ("a.rs", "pub fn gone<T>(n: T) {}\n#[cfg(test)]\nmod tests { fn helper() {} }\n"),
+        ("a.rb", "def self.gone\n  other\nend\n"),
+        ("a.ts", "export const gone = (n: number) => {\n  const local = other(n);\n};\n"),
+        ("a.js", "  async gone(n) {\n    if (n) {\n    }\n    other(function () {});\n  }\n"),
+        ("A.java", "  public static List<Item> gone(int n) throws IOException {\n  }\n"),
+        ("A.cs", "    public int gone(int n)\n    {\n        return other(n);\n    }\n"),
+    ],
+)
+def test_each_language_has_its_removed_code_named(name, code):
+    assert removed_names([ChangedFile(name, code, "")]) == {"gone"}
+    assert removed_names([ChangedFile(f"tests/{name}_test.go", code, "")]) == set()
 
 
 @pytest.mark.parametrize("name", SAMPLES)

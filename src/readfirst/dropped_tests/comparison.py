@@ -7,7 +7,7 @@ of a parametrised test. A test that is still there and no longer runs is dropped
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -134,10 +134,19 @@ class Drop:
 
 
 class Comparison:
-    """What some rewrites did to the tests. A test may also have moved to an `earlier` one."""
+    """What some rewrites did to the tests.
 
-    def __init__(self, rewrites: Sequence[Rewrite], earlier: Sequence[Rewrite] = ()) -> None:
+    A test may also have moved to an `earlier` one, or gone with the `removed_code` that it used.
+    """
+
+    def __init__(
+        self,
+        rewrites: Sequence[Rewrite],
+        earlier: Sequence[Rewrite] = (),
+        removed_code: Collection[str] = (),
+    ) -> None:
         files = _by_file(rewrites)
+        self._removed_code = set(removed_code)
         self._arrived = _Arrivals(files.values())
         self._arrived_earlier = _Arrivals(_by_file(earlier).values())
         self._tables = [each for each in rewrites if each.after]
@@ -152,7 +161,7 @@ class Comparison:
         removed = sum(each.shortfall for each in rewrites) - len(skipped)
         if removed <= 0:
             return Drop(path, 0, [], skipped)
-        names, rows = [], set[str]()
+        gone, rows = [], set[str]()
         for case in missing:
             if new_place := self._arrived.take(case):
                 if new_place != path:  # a rename within the file is in the count already
@@ -161,8 +170,19 @@ class Comparison:
                 removed -= 1
                 self.net_removed -= 1
             else:
-                names.append(case.name)
+                gone.append(case)
+        if 0 < removed <= self._count_obsolete(gone, rewrites[-1]):
+            self.net_removed -= removed
+            removed = 0
+        names = [case.name for case in gone]
         return Drop(path, removed, names, skipped) if removed > 0 else Drop(path, 0, [], skipped)
+
+    def _count_obsolete(self, gone: list[Case], last: Rewrite) -> int:
+        """Count the tests that used removed code, of which the file's other tests say nothing."""
+        if not self._removed_code:
+            return 0
+        names = self._removed_code.difference(*(_WORD.findall(case.body) for case in last.after))
+        return sum(not names.isdisjoint(_WORD.findall(case.body)) for case in gone)
 
     def _became_row(self, case: Case, rows: set[str]) -> bool:
         """`rows` collects the bodies, as one row cannot stand for many tests that look alike."""

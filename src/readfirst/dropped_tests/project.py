@@ -1,6 +1,6 @@
 """Which of a project's own tests some changes to its files have dropped."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
 from readfirst.dropped_tests.comparison import Comparison, Drop, Rewrite
@@ -29,15 +29,17 @@ def find_drops(
     project: str,
     files: Files,
     earlier: Iterable[ChangedFile] = (),
+    removed_code: Collection[str] = (),
 ) -> list[Drop]:
     """List the files whose tests were removed or skipped, the worst first.
 
-    Moves and renames are excused, also to a file that changed `earlier`. So are removals where
-    the project has as many tests as before, since a test may move and change all at once.
+    Moves and renames are excused, also to a file that changed `earlier`, and tests of
+    `removed_code`. So are removals where the project has as many tests as before, since a test may
+    move and change all at once.
     Only a path for which `languages.language_of` has an answer can hold tests.
     """
     comparison = Comparison(
-        own_rewrites(changed, project, files), own_rewrites(earlier, project, files)
+        own_rewrites(changed, project, files), own_rewrites(earlier, project, files), removed_code
     )
     drops = comparison.drops
     if comparison.net_removed <= 0:

@@ -8,6 +8,7 @@ from readfirst.dropped_tests.languages import language_of, may_hold_tests
 from readfirst.dropped_tests.project import ChangedFile, own_rewrites
 from readfirst.history import log
 from readfirst.history.contents import Contents, text_on_disk
+from readfirst.history.dropped_tests import removed_code
 from readfirst.quick.client.tools import Call
 from readfirst.quick.context import Context
 from readfirst.quick.core.events import Wrote
@@ -27,12 +28,15 @@ class Work:
 
     def began_without_tests(self, path: str) -> bool:
         """Whether the agents typed all the tests of a file in this turn."""
-        turn = self._recorder.turn()
-        for _, change in log.steps(call for call in self._calls if call.turn == turn):
+        for _, change in log.steps(self._turn):
             if change.path == path:
                 old = self._contents.text(change.before) or ""
                 return change.author == TYPED and not may_hold_tests(path, old)
         return False
+
+    def removed_code(self) -> set[str]:
+        """Name the functions and classes that this turn has removed so far."""
+        return removed_code(self._turn, self._contents)
 
     def beside(self, path: str, call: Call) -> list[Rewrite]:
         """List what the session and this call do to other files, where tests may have gone."""
@@ -57,6 +61,11 @@ class Work:
         changed += [ChangedFile(e.path, "", e.text) for e in events if isinstance(e, Wrote)]
         others = [each for each in changed if each.path != path]
         return own_rewrites(others, store.project, self._context.disk)
+
+    @cached_property
+    def _turn(self) -> list[CallRecord]:
+        turn = self._recorder.turn()
+        return [call for call in self._calls if call.turn == turn]
 
     @cached_property
     def _calls(self) -> list[CallRecord]:

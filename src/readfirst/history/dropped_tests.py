@@ -1,9 +1,11 @@
 """The tests that a turn has removed or turned off, by any route."""
 
+from readfirst.dropped_tests.comparison import Rewrite
 from readfirst.dropped_tests.languages import language_of
 from readfirst.dropped_tests.project import ChangedFile, find_drops
+from readfirst.dropped_tests.removed_code import removed_names
 from readfirst.history import lines, log
-from readfirst.history.contents import text_on_disk
+from readfirst.history.contents import Contents, text_on_disk
 from readfirst.history.log import LostFile, Run
 from readfirst.history.losses import Judge
 from readfirst.history.provenance import Author
@@ -23,7 +25,9 @@ def dropped_tests(context: Context, judge: Judge, calls: list[CallRecord]) -> li
     changed: list[tuple[ChangedFile, Run]] = []
     for run in log.runs(judge.store, steps):
         old, new = judge.contents.text(run.change.before), judge.contents.text(run.change.after)
-        if old is not None and new is not None and not _is_own_experiment(run, judge):
+        if old is None or new is None:
+            continue
+        if not _is_own_experiment(run, judge) or Rewrite(run.change.path, old, new).shortfall < 0:
             changed.append((ChangedFile(run.change.path, old, new), run))
     files = [file for file, _ in changed]
     if not find_drops(files, project, context.disk):
@@ -35,13 +39,40 @@ def dropped_tests(context: Context, judge: Judge, calls: list[CallRecord]) -> li
         for path, before in judge.holdings.changed_files.items()
         if language_of(path) and path not in paths
     ]
-    drops = {drop.path: drop for drop in find_drops(files, project, context.disk, earlier)}
+    removed = removed_code(calls, judge.contents)
+    drops = {each.path: each for each in find_drops(files, project, context.disk, earlier, removed)}
     found = []
     for file, run in changed:
         if file.path in drops and find_drops([file], project, context.disk):
             drop = drops.pop(file.path)
             found.append(LostFile(run.ids, run.change, tests=drop.count, skipped=drop.skipped))
     return found
+
+
+def removed_code(calls: list[CallRecord], contents: Contents) -> set[str]:
+    """Name the functions and classes that some calls have typed away, or removed by file name.
+
+    What a script or a folder's removal took does not count, as that may be the very accident.
+    """
+    steps = [
+        step for step in log.steps(calls) if language_of(step[1].path) and is_agents_own(*step)
+    ]
+    swept = {
+        change.path
+        for _, change in steps
+        if change.author != TYPED and change.named != change.path and change.after is None
+    }
+    typed = {
+        change.path
+        for _, change in steps
+        if change.author == TYPED or change.before is None or change.after is None
+    }
+    changed = []
+    for run in log.runs(contents.store, (step for step in steps if step[1].path in typed - swept)):
+        old, new = contents.text(run.change.before), contents.text(run.change.after)
+        if old is not None and new is not None:
+            changed.append(ChangedFile(run.change.path, old, new))
+    return removed_names(changed)
 
 
 def is_agents_own(call: CallRecord, change: FileChange) -> bool:

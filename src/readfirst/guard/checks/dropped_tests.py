@@ -24,7 +24,7 @@ def check(target: Target) -> Objection | None:
     work = Work(context, target.ledger)
     if not is_wipe(rewrite) and work.began_without_tests(change.path):
         return None
-    drops = Comparison([rewrite], work.beside(change.path, target.call)).drops
+    drops = Comparison([rewrite], work.beside(change.path, target.call), work.removed_code()).drops
     return DroppedTests(target, rewrite, drops[0]) if drops else None
 
 
