@@ -29,6 +29,24 @@ def test_status_sums_up_all_sessions(session, sandbox):
     assert sandbox.json("status", "--all")["losses"] == []
 
 
+def test_the_audit_agrees_with_the_history_before_and_after_an_undo(session, sandbox):
+    sandbox.put(FILE, SUITE)
+    sandbox.put("notes.md", "my own\n")
+    session.env["READFIRST_MODE"] = "warn"
+    session.all(WIPE, bash("rm notes.md"))
+    session.send("Stop")
+    report, [loss] = sandbox.json("audit", session.transcript), sandbox.json("status")["losses"]
+    [listed] = report["losses"]
+    assert all(listed[field] == loss[field] for field in ("paths", "summary", "undo", "time"))
+    assert loss["undo"] in sandbox.readfirst("audit", session.transcript).out
+    assert (report["totals"]["dropped_tests"], report["blind_changes"][0]["undone"]) == (7, False)
+    assert sandbox.json("audit", session.transcript, "--since", "2999-01-01")["losses"] == []
+    sandbox.shell(loss["undo"])
+    report = sandbox.json("audit", session.transcript)
+    assert (report["losses"], report["dropped_tests"]) == ([], [])
+    assert "[undone]" in sandbox.readfirst("audit", session.transcript).out
+
+
 def test_status_keeps_to_its_period_and_its_project(session, sandbox):
     session.do(write())
     assert "Stopped: 0" in sandbox.readfirst("status", "--since", "2999-01-01").out

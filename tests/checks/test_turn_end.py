@@ -124,6 +124,41 @@ def test_what_the_user_removes_is_not_the_agent_s_doing(shop, sandbox):
     assert turn(shop, "touch a.txt", MORE) == ""
 
 
+def test_a_test_that_is_broken_and_mended_around_another_change_is_not_dropped(shop, sandbox):
+    shop.all(read(FILE), edit("def test_fig(", "def oops_fig(", FILE))
+    sandbox.shell(f"echo '# mine' >> {FILE}")
+    assert turn(shop, read(FILE), edit("def oops_fig(", "def test_fig(", FILE)) == ""
+
+
+CODE, TAX = "def price(n):\n    return n\n\n\n", "def tax(n):\n    return n / 5\n"
+TAX_TEST = "def test_tax():\n    assert tax(5) == 1\n"
+CUT_TAX, CUT_TAX_TEST = edit(TAX, "", "shop.py"), edit(TAX_TEST, "", FILE)
+
+
+@pytest.mark.parametrize(
+    ("steps", "dropped"),
+    [
+        ([CUT_TAX, CUT_TAX_TEST], 0),
+        ([CUT_TAX_TEST, CUT_TAX], 0),
+        ([CUT_TAX, write(FILE, SUITE)], 0),
+        ([f"git rm -q shop.py {FILE}"], 0),
+        ([CUT_TAX_TEST], 1),
+        ([edit("def tax", "def duty", "shop.py"), CUT_TAX_TEST], 1),
+        ([CUT_TAX, write("duty.py", TAX.replace("tax", "duty")), CUT_TAX_TEST], 1),
+        ([CUT_TAX, write("other.py", TAX), CUT_TAX_TEST], 1),
+        ([CUT_TAX, CUT_TAX_TEST, edit(suite("fig"), "", FILE)], 2),
+        (["git ls-files '*.py' | grep -v vendor | xargs rm"], 9),
+    ],
+)
+def test_tests_may_go_with_the_code_that_they_test(shop, sandbox, steps, dropped):
+    sandbox.put("shop.py", CODE + TAX)
+    sandbox.put(FILE, SUITE + TAX_TEST)
+    sandbox.shell("git add -A && git commit -qm tax")
+    line = turn(shop, read("shop.py"), read(FILE), *steps)
+    assert f"dropped {dropped} test" in line if dropped else line == ""
+    assert sandbox.json("audit", shop.transcript)["totals"]["dropped_tests"] == dropped
+
+
 def test_across_turns(shop):
     assert turn(shop, f"cp {FILE} test_copy.py", write("test_debug.py", suite("why"))) == ""
     assert turn(shop, f"rm {FILE} test_debug.py") == ""

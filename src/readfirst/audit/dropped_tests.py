@@ -51,7 +51,11 @@ class ChangesToTests:
 
     def drops(self) -> Iterator[tuple[Drop, PastCall, Agent]]:
         """Yield each file that ends with fewer tests, with the call that took the most."""
-        for drop in Comparison(self.rewrites).drops:
+        drops = Comparison(self.rewrites).drops
+        sessions = {self._worst[drop.path].agent.guarded for drop in drops}
+        if removed := set[str]().union(*(each.removed_code() for each in sessions)):
+            drops = Comparison(self.rewrites, removed_code=removed).drops
+        for drop in drops:
             worst = self._worst[drop.path]
             yield drop, worst.call, worst.agent
 

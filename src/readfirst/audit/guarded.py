@@ -1,13 +1,18 @@
 """What readfirst's own hooks recorded of a session, where they ran. They had the files at hand."""
 
+from collections import defaultdict
+from datetime import UTC, datetime
 from pathlib import Path
 
+from readfirst.audit.report import OpenLoss
 from readfirst.dropped_tests.languages import language_of
 from readfirst.dropped_tests.project import ChangedFile
 from readfirst.guard.checks.unseen_lines import NAME as UNSEEN_LINES
-from readfirst.history import log
+from readfirst.history import log, notices
 from readfirst.history.contents import Contents
-from readfirst.history.dropped_tests import is_agents_own
+from readfirst.history.dropped_tests import is_agents_own, removed_code
+from readfirst.history.undone import undone_changes
+from readfirst.history.view import View
 from readfirst.quick.guard.ledger import Ledger
 from readfirst.quick.history.records import CALL, CallRecord
 from readfirst.quick.history.store import Store, project_of
@@ -18,12 +23,15 @@ class Guarded:
     """A session's ledgers and history. For one that was not guarded here, they are empty."""
 
     def __init__(self, session: str = "", project: str = "/") -> None:
-        store = Store(project_of(project))
+        self._session = session
+        self._store = store = Store(project_of(project))
         calls = log.calls(store, log.quoted(session)) if session else ()
         self._calls: dict[str, CallRecord] = {
             call.id: call for call in calls if call.session == session and call.kind == CALL
         }
         self._contents = Contents(store, (change for _, change in log.steps(self._calls.values())))
+        # Each call and path where an undo of that change stands.
+        self.undone = undone_changes(store) if self._calls else set()
         self.checked = set(self._calls)  # the ids of the calls that the guard saw
         self.unseen: set[tuple[str, str]] = set()  # a call, and a file that it had not seen
         # For each call, the files whose unseen lines it was found to have replaced, and how many.
@@ -44,17 +52,41 @@ class Guarded:
         return None
 
     def changed_sources(self, call_id: str) -> list[ChangedFile] | None:
-        """List what a call itself did to files that may hold tests. None if it is not on record."""
+        """List what stands of a call's own changes to source files. None if it is not on record."""
         call = self._calls.get(call_id)
         if call is None:
             return None
         changed = []
         for change in call.changes:
-            if language_of(change.path) and is_agents_own(call, change):
+            is_standing = (call.id, change.path) not in self.undone
+            if is_standing and language_of(change.path) and is_agents_own(call, change):
                 old, new = self._contents.text(change.before), self._contents.text(change.after)
                 if old is not None and new is not None:
                     changed.append(ChangedFile(change.path, old, new))
         return changed
+
+    def removed_code(self) -> set[str]:
+        """Name the functions and classes that any one turn removed."""
+        turns = defaultdict(list)
+        for call in log.in_order(self._calls.values()):
+            turns[call.turn].append(call)
+        return set().union(*(removed_code(calls, self._contents) for calls in turns.values()))
+
+    def open_losses(self) -> list[OpenLoss]:
+        """List what the session has lost and is still missing, as `log` and `status` do."""
+        view, found = View(self._store), []
+        for told in view.losses() if self._calls else ():
+            loss = view.still_lost(told) if told.session == self._session else None
+            if loss and (loss.files or loss.commits):
+                open_loss = OpenLoss(
+                    session=loss.session,
+                    time=f"{datetime.fromtimestamp(loss.time // 10**9, UTC):%Y-%m-%dT%H:%M:%SZ}",
+                    paths=loss.paths,
+                    summary=notices.summary(loss, self._store.project),
+                    undo=notices.way_back(loss, view.contents),
+                )
+                found.append(open_loss)
+        return found
 
     def _add_ledger(self, ledger: Ledger) -> None:
         for note in ledger.notes("commands"):

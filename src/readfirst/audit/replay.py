@@ -36,6 +36,7 @@ def replay(path: Path, since: str = "") -> Report:
     except OSError:
         transcript.conversations.clear()
     run.add_dropped_tests()
+    run.add_losses()
     totals.skipped_lines += transcript.skipped_lines
     totals.repeated_records = transcript.repeated_records
     if transcript.conversations:
@@ -81,6 +82,14 @@ class _Replay:
             )
             self.report.dropped_tests.append(finding)
 
+    def add_losses(self) -> None:
+        """List what the history has as still lost. A subagent's are listed with its session's."""
+        mains = (agent for each, agent in self._agents.items() if not each.agent)
+        for guarded in dict.fromkeys(agent.guarded for agent in mains):
+            self.report.losses += [
+                each for each in guarded.open_losses() if each.time >= self.since
+            ]
+
     def _take_call(self, call: PastCall, agent: Agent, report: Report) -> None:
         effects = interpret.effects(call, agent.files)
         changes = interpret.changes(call, agent.files, effects)
@@ -107,6 +116,7 @@ class _Replay:
                 tool=call.tool,
                 model=_encodable(call.model),
                 recover=self._recover(call, change.path, agent),
+                undone=(call.id, change.path) in agent.guarded.undone,
             )
             report.blind_changes.append(finding)
         if change.kind == IN_PLACE:

@@ -25,6 +25,7 @@ class BlindChange(Item):
     reason: str
     lines_lost: int | None
     recover: str | None
+    undone: bool
 
 
 @dataclass
@@ -38,6 +39,15 @@ class DroppedTests(Item):
     tests: int
     names: list[str]
     recover: str | None
+
+
+@dataclass
+class OpenLoss:
+    session: str
+    time: str
+    paths: list[str]
+    summary: str
+    undo: str | None
 
 
 @dataclass
@@ -61,4 +71,5 @@ class Report:
     redundant_reads: list[RedundantRead] = field(default_factory=list)
     blind_changes: list[BlindChange] = field(default_factory=list)
     dropped_tests: list[DroppedTests] = field(default_factory=list)
+    losses: list[OpenLoss] = field(default_factory=list)
     totals: Totals = field(default_factory=Totals)

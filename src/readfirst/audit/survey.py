@@ -26,11 +26,12 @@ def size(path: Path) -> int:
 
 def audit(paths: list[Path], progress: Callable[[int], None], since: str = "") -> Report:
     """Replay transcripts. `progress` is told how many more bytes have been read."""
-    changes, reads, drops, sums = [], [], [], Counter[str]()
+    changes, reads, drops, losses, sums = [], [], [], [], Counter[str]()
     for part in _parts(paths, progress, since):
         changes += part.blind_changes
         reads += part.redundant_reads
         drops += part.dropped_tests
+        losses += [loss for loss in part.losses if loss not in losses]
         sums.update(vars(part.totals))
     changes, reads, totals = _distinct(changes), _distinct(reads), Totals(**sums)
     changes.sort(key=lambda change: (change.verdict, -(change.lines_lost or 0), change.time))
@@ -40,7 +41,14 @@ def audit(paths: list[Path], progress: Callable[[int], None], since: str = "") -
     totals.redundant_reads, totals.wasted_tokens = len(reads), sum(read.tokens for read in reads)
     drops = sorted(_distinct(drops), key=lambda drop: (-drop.tests, drop.time))
     totals.dropped_tests = sum(drop.tests for drop in drops)
-    return Report(blind_changes=changes, redundant_reads=reads, dropped_tests=drops, totals=totals)
+    losses.sort(key=lambda loss: loss.time, reverse=True)
+    return Report(
+        blind_changes=changes,
+        redundant_reads=reads,
+        dropped_tests=drops,
+        losses=losses,
+        totals=totals,
+    )
 
 
 def _parts(paths: list[Path], progress: Callable[[int], None], since: str) -> Iterator[Report]:

@@ -87,6 +87,14 @@ def _print(report: Report) -> None:
     for drop in report.dropped_tests[:_LISTED]:
         _print_drop(drop)
     _print_rest(len(report.dropped_tests))
+    if report.losses:
+        say()
+        say(f"Still lost: {len(report.losses):,}", "bold")
+        for loss in report.losses[:_LISTED]:
+            say(f"  {loss.summary}")
+            say(f"    {when(loss.time)}  session {loss.session}", "dim")
+            say(f"    {loss.undo or 'There is no backup.'}")
+        _print_rest(len(report.losses))
     say()
     tokens = f", about {count(totals.wasted_tokens, 'token')}" if totals.wasted_tokens else ""
     say(f"Redundant reads: {totals.redundant_reads}{tokens}", "bold")
@@ -116,8 +124,11 @@ def _print_skipped(report: Report) -> None:
 
 def _print_change(change: BlindChange) -> None:
     lost = "" if change.lines_lost is None else f", {count(change.lines_lost, 'line')} lost"
-    say(f"  {change.path}: {change.tool}{lost} ({change.reason})")
+    undone = "  [undone]" if change.undone else ""
+    say(f"  {change.path}: {change.tool}{lost} ({change.reason}){undone}")
     say(f"    {when(change.time)}  {change.model}  session {change.session}", "dim")
+    if change.undone:
+        return
     if change.recover:
         say(f"    {change.recover}")
     elif tools.kind_of(change.tool) == tools.WRITE:

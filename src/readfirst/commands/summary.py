@@ -108,15 +108,13 @@ def open_losses(views: list[View], since: int = 0) -> list[Loss]:
             loss = view.still_lost(told)
             if not (loss.files or loss.commits):
                 continue
-            ways = [notices.git_command(each, view.store.project) for each in loss.commits]
-            ways += [f"{notices.command()} undo --call={loss.id}"] if view.can_restore(loss) else []
             event = Loss(
                 time=datetime.fromtimestamp(loss.time // 10**9, UTC),
                 project=view.store.project,
                 call=loss.files[0].calls[0] if loss.files else loss.calls[-1],
-                paths=tuple(dict.fromkeys(lost.change.path for lost in loss.files)),
+                paths=tuple(loss.paths),
                 tests=sum(lost.tests for lost in loss.files),
-                undo=" && ".join(ways) or None,
+                undo=notices.way_back(loss, view.contents),
                 summary=notices.summary(loss, view.store.project),
             )
             found.insert(0, event)

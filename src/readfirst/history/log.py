@@ -44,7 +44,7 @@ class LostCommits:
     """Commits that no ref reaches any more."""
 
     repo: str
-    branch: str  # empty for a detached HEAD
+    branch: str  # empty for a detached HEAD, and a full name for a tag
     tip: str
     count: int
 
@@ -63,6 +63,10 @@ class Loss:
     commits: list[LostCommits] = field(default_factory=list)
     # The rest of the folders and stashes that the lost files went with, which come back whole.
     siblings: list[FileChange] = field(default_factory=list)
+
+    @property
+    def paths(self) -> list[str]:
+        return list(dict.fromkeys(lost.change.path for lost in self.files))
 
     def to_json(self) -> dict[str, Any]:
         return {

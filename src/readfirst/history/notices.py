@@ -14,6 +14,7 @@ from readfirst.history.reversal import has_conflict
 from readfirst.history.shelved import STAGED_ID, STASH_ID
 from readfirst.quick.config import Config
 from readfirst.quick.core.files import short_name
+from readfirst.quick.history.repository import TAGS
 from readfirst.quick.history.store import location
 from readfirst.quick.system import environment, faults, state
 from readfirst.system.terminal import NAMED, count, listing, megabytes, printable, shortened
@@ -71,6 +72,13 @@ def listed(loss: Loss, contents: Contents) -> str:
     return "  ".join([summary(loss, contents.store.project), *ways, *_other_ways(loss, contents)])
 
 
+def way_back(loss: Loss, contents: Contents) -> str | None:
+    """Give one command line that restores all of a loss that can be restored."""
+    ways = [git_command(each, contents.store.project) for each in loss.commits]
+    ways += [f"{command()} undo --call={loss.id}"] if _restorable(loss, contents) else []
+    return " && ".join(ways) or None
+
+
 def unseen(loss: Loss, project: str, has_secrets: bool) -> str:
     """Word, for the model, that its command has replaced text that it had not read."""
     then = ", read them, and change only what you mean to"
@@ -102,7 +110,8 @@ def summary(loss: Loss, project: str) -> str:
     if stashed:
         discarded.append(f"the stashed changes to {listing(stashed)}")
     for each in loss.commits:
-        branch = f" on branch {each.branch}" if each.branch else ""
+        kind = "tag" if each.branch.startswith(TAGS) else "branch"
+        branch = f" on {kind} {each.branch.removeprefix(TAGS)}" if each.branch else ""
         discarded.insert(0, count(each.count, "unpushed commit") + branch)
     if len(dropped) > NAMED:
         files = count(len(dropped) - NAMED + 1, "more file")

@@ -17,6 +17,7 @@ _STATUS = (
 )
 _REFS = ("for-each-ref", "--format=%(refname) %(objectname)")
 _UNPUSHED = ("rev-list", "--count", "--max-count=1000", "--ignore-missing", "--branches", "HEAD")
+TAGS = "refs/tags/"
 _SUBMODULE = "160000"
 EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
@@ -57,6 +58,15 @@ def read(root: str, previous: Repository | None, timeout: float) -> Repository:
     else:
         repo.hidden = _hidden(root, timeout)
     return repo
+
+
+def tags(root: str, timeout: float) -> dict[str, str]:
+    """Map each tag's full name to what it points to. There may be thousands, so ask rarely."""
+    try:
+        listed = os.fsdecode(git.run(root, *_REFS, TAGS, timeout=timeout)).split("\n")[:-1]
+    except git.GitError:  # it is no repository
+        return {}
+    return dict(line.split(" ") for line in listed)
 
 
 def git_folder(root: str) -> str:
