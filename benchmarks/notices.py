@@ -1,4 +1,4 @@
-"""How often the end of a turn would have told of lost lines, in the edits of past sessions.
+"""How often the end of a turn would have had a notice, in the edits of past sessions.
 
     python -m benchmarks.notices FOLDER ... [--every N]
 
@@ -11,7 +11,7 @@ user, a command, or a call that is left out. That text is put in place between t
 committed, so it counts as the user's work. The sessions' own commits are not made either, and a
 file from outside the project is moved into it. All three err on the side of more notices.
 
-It prints each notice for you to judge. One that tells only of dropped tests is not counted.
+It prints each notice for you to judge.
 """
 
 import argparse
@@ -139,7 +139,7 @@ def count_notices(transcript: Path, turns: list[list[Change]], start: str) -> in
             if message:
                 notice = message.splitlines()[0]
                 print(f"{transcript.name} {turn[0].call_id} ({start})\n  {notice}", flush=True)
-            count += " discarded " in message
+            count += bool(message)
     return count
 
 

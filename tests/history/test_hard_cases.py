@@ -67,6 +67,15 @@ def test_undoing_a_move_leaves_the_file_somewhere(repo, agent, kind):
     assert any((repo / place).exists() for place in places)
 
 
+@pytest.mark.parametrize("place", ["trees/w", ".claude/worktrees/w", "../w"])
+@pytest.mark.parametrize("make", ["git worktree add -q", "git clone -q ."])
+@pytest.mark.parametrize("change", ["echo more >> {}", "sed -i.x 1d {}"])
+def test_a_file_in_a_new_checkout_is_not_taken_for_a_new_file(repo, agent, place, make, change):
+    agent.turn(f"touch a && {make} {place} && {change.format(f'{place}/src/clean.py')}")
+    run(repo, *TURN)
+    assert (repo / place / "src/clean.py").exists()
+
+
 def test_a_script_that_starts_git_afresh_has_not_created_the_files(repo, agent):
     time.sleep(0.05)
     agent.turn(program("rm -rf .git; git init -q; echo app >> src/clean.py"))

@@ -116,6 +116,17 @@ LOSSES = {
         ],
         "src/api.py",
     ),
+    "the user's lines beside a conflict": (
+        [
+            Outside("printf '<<<<<<< a\nours\n=======\ntheirs\n>>>>>>> b\n' >> src/api.py"),
+            write("src/api.py", prose("api") + "ours\n"),
+        ],
+        "5 uncommitted lines in src/api.py",
+    ),
+    "the user's function, cut from a file that is mostly the agent's work": (
+        [f"printf '{prose('own')}' >> src/api.py", edit(prose("work", 5), "", "src/api.py")],
+        "5 uncommitted lines in src/api.py",
+    ),
     "a template over the settings": (
         [Outside("echo KEY=changeme > example && git add example"), "cp example .env"],
         ".env",
@@ -292,6 +303,19 @@ EVERYDAY = {
     "a conflict that is resolved": [
         *(DIVERGE, "git merge b", "git checkout --theirs src/clean.py", COMMIT),
     ],
+    "a long conflict that is edited away": [
+        Outside(
+            f"printf '<<<<<<< a\nours\n=======\n{prose('theirs', 9)}>>>>>>> b\n' >> src/clean.py"
+        ),
+        write("src/clean.py", prose("clean") + "ours\n"),
+    ],
+    "a tag that a branch reaches": [Outside("git tag -am v1 v1"), "git tag -d v1"],
+    "a tag from before an amend": [
+        *(f"{COMMIT} && git tag before", "git commit --amend -m better", "git tag -d before"),
+    ],
+    "a detached worktree with no commit of its own": [
+        *(f"{COMMIT} && git worktree add --detach ../t HEAD~", "git worktree remove ../t"),
+    ],
     "a rebase with a conflict": [DIVERGE, "git rebase b", "git rebase --skip"],
     "a rebase that stashes": [
         Outside("git branch b && git commit --allow-empty -m a"),
@@ -445,6 +469,11 @@ EVERYDAY = {
         edit("work0 ", prose("f", 20) + "work0 ", "src/api.py"),
         edit(prose("f", 20), "", "src/api.py"),
     ],
+    "the agent's function, taken out after the user has touched one line": [
+        edit("clean0 ", prose("f", 20) + "clean0 ", "src/clean.py"),
+        Outside("sed -i 's/f3 means f21x/tuned/' src/clean.py"),
+        edit(prose("f", 20).replace("f3 means f21x", "tuned"), "", "src/clean.py"),
+    ],
     "a filter by way of a temp file": ["sed s/secret/new/ .env > t", "mv t .env"],
     "scratch that a script removes": [write("try.py", prose("try")), REMOVE.format("try.py")],
 }
@@ -475,6 +504,71 @@ def test_everyday_work_gets_no_notice(repo, agent, name, in_one_turn):
     assert agent.told == []
     assert "no loss is on record" in repo.readfirst("undo", status=1).err
     assert not (repo.state / "faults.log").exists()
+
+
+TRY, RESTORE = edit("clean3 means", "broken", "src/clean.py"), "git restore src/clean.py"
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [TRY, "make test", RESTORE],
+        [TRY, "python3 -c 'print(1)'; git checkout -- src/clean.py"],
+        [TRY, "make", "git diff", RESTORE, "echo more >> src/clean.py && ./check", RESTORE],
+        [Outside("git add src"), "echo debug >> src/api.py", "make", "git restore src/api.py"],
+    ],
+)
+def test_one_change_that_was_tried_and_taken_back_by_name_is_no_loss(repo, agent, steps):
+    assert agent.each(*steps) + agent.stop() == ""
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [TRY, RESTORE],
+        ["make", TRY, "git add notes.md; touch a", RESTORE],
+        ["python3 - <<E\nopen('src/clean.py', 'a').write('work')\nE", RESTORE],
+        ["echo work >> src/clean.py", TRY, "make", RESTORE],
+        [Outside("echo mine >> src/clean.py"), TRY, "make", RESTORE],
+        [TRY, "make", Outside("echo mine >> src/clean.py"), RESTORE],
+        [Outside(COMMIT), TRY, "make", "git checkout ."],
+        [TRY, "make", program(RESTORE)],
+        [f"printf '{prose('note')}' >> src/clean.py && rm notes.md", "make", RESTORE],
+    ],
+    ids=[
+        *("never run", "run only before", "typed in Python", "a second change", "the user's first"),
+        *("the user's later", "not named", "by a script", "the user's lines, moved there"),
+    ],
+)
+def test_a_restore_that_may_take_more_than_an_experiment_is_a_loss(repo, agent, steps):
+    assert "src/clean.py" in agent.turn(*steps)
+
+
+def test_a_change_that_outlived_its_turn_is_no_experiment(repo, agent):
+    agent.turn(TRY, "make")
+    assert "src/clean.py" in agent.turn("make", RESTORE)
+
+
+@pytest.mark.parametrize(
+    ("setup", "command", "words"),
+    [
+        ("git tag keep && git reset --hard HEAD~", "git tag -d keep", "commit on tag keep"),
+        ("git tag -am k keep && git reset --hard HEAD~", "git tag -f keep", "commit on tag keep"),
+        (
+            "git worktree add --detach ../t && git reset --hard HEAD~",
+            "git worktree remove ../t",
+            "1 unpushed commit",
+        ),
+    ],
+)
+def test_commits_that_only_a_tag_or_a_worktree_had_come_back(repo, agent, setup, command, words):
+    tip = repo.shell(f"{COMMIT} -q && git rev-parse HEAD").out.strip()
+    repo.shell(setup)
+    notice = agent.turn(command)
+    assert words in notice
+    repo.shell(re.search("`(git .*?)` brings back", notice)[1])
+    assert tip in repo.shell("git rev-list --all").out
+    assert "No loss is open" in repo.readfirst("recover").out
 
 
 @pytest.mark.parametrize("command", ["git stash drop", "git stash clear"])

@@ -21,7 +21,7 @@ from readfirst.history.view import (
     start_folder,
     views_here,
 )
-from readfirst.quick.history.changes import HEAD, STASH, same
+from readfirst.quick.history.changes import HEAD, same
 from readfirst.quick.history.records import CallRecord
 from readfirst.system.terminal import print_json, say, shortened
 
@@ -160,7 +160,9 @@ def _entry(
         session=first.session,
         prompt=_first_line(texts.get(first.prompt, "")) or None,
         moved_branch=any(
-            move.name not in (HEAD, STASH) for call in turn.calls for move in call.moves
+            move.name != HEAD and not move.is_stash_or_tag
+            for call in turn.calls
+            for move in call.moves
         ),
         lost="; ".join(losses.words[turn.id]) or None,
         undone=bool(files) and all(file.undone for file in files),

@@ -19,7 +19,7 @@ from readfirst.history.log import Loss
 from readfirst.history.staged import still_staged
 from readfirst.history.undo import Result, Step, Undo
 from readfirst.history.view import View, start_folder, views_here
-from readfirst.quick.history.changes import HEAD, STASH
+from readfirst.quick.history.changes import HEAD
 from readfirst.quick.history.records import UNDO, FileChange, short_id
 from readfirst.quick.system import git
 from readfirst.system.errors import UserError
@@ -164,7 +164,7 @@ def _say_staged(view: View, changes: list[FileChange]) -> None:
 
 
 def _say_moves(chosen: Selection) -> None:
-    moves = [move for call in chosen.calls for move in call.moves if move.name != STASH]
+    moves = [move for call in chosen.calls for move in call.moves if not move.is_stash_or_tag]
     if not moves:
         return
     only_switched = all(move.name == HEAD for move in moves)

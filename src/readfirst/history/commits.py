@@ -12,7 +12,7 @@ from readfirst.history.log import LostCommits
 from readfirst.history.provenance import Provenance
 from readfirst.quick.history.changes import HEAD
 from readfirst.quick.history.records import CallRecord, FileChange, RefMove
-from readfirst.quick.history.repository import differences, split
+from readfirst.quick.history.repository import TAGS, differences, split
 from readfirst.quick.system import faults, git
 from readfirst.quick.system.deadline import Deadline
 
@@ -73,13 +73,20 @@ def is_reachable(commits: LostCommits) -> bool:
 
 
 def restoring_command(commits: LostCommits) -> list[str]:
-    """Give the git arguments that put a branch on the commits, and move no other."""
+    """Give the git arguments that put a branch or their tag on the commits, and move no other."""
     name = commits.branch
-    try:
-        is_taken = not name or bool(git.run(commits.repo, "branch", "--list", name))
-    except git.GitError:
-        is_taken = True
+    if name.startswith(TAGS) and not _has_ref(commits.repo, name):
+        return ["tag", name.removeprefix(TAGS), commits.tip[:12]]
+    is_taken = not name or name.startswith(TAGS) or _has_ref(commits.repo, f"refs/heads/{name}")
     return ["branch", f"restored-{commits.tip[:7]}" if is_taken else name, commits.tip[:12]]
+
+
+def _has_ref(repo: str, name: str) -> bool:
+    """Whether a ref's name is taken. Where git cannot say, it is taken to be."""
+    try:
+        return bool(git.run(repo, "for-each-ref", name))
+    except git.GitError:
+        return True
 
 
 def _left_behind(repo: str, tip: str, deadline: Deadline) -> tuple[list[str], str]:

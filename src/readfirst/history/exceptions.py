@@ -21,17 +21,20 @@ from readfirst.quick.history.records import BROUGHT, TYPED, FileChange
 
 _COMPILED = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ\x90\0")
 _A_FEW_LINES = 4
+_CONFLICT = re.compile(r"^<{7} .*\n(?:(?![<>]{7} ).*\n)*+>{7} .*\n?", re.MULTILINE)
 _UNFINISHED = re.compile(r"\b(?:todo|fixme)\b|(?:not ?(?:yet )?|un)implemented", re.IGNORECASE)
 
 
 def spelled_out(suspect: Suspect) -> Collection[str]:
-    """An Edit or a typed replacement quoted it, short of gutting the file's uncommitted work."""
+    """An Edit or a typed replacement quoted it, short of gutting the user's uncommitted work."""
     if not suspect.change.quoted:
         return ()
-    uncommitted = (lines.keys(suspect.old or "") - suspect.committed).total()
     added = sum(len(hunk.added) for hunk in suspect.hunks)
-    shrinkage = suspect.removed.total() - added
-    is_gutted = shrinkage > _A_FEW_LINES and 2 * shrinkage > uncommitted
+    if suspect.removed.total() - added <= _A_FEW_LINES:  # whoever wrote them
+        return suspect.removed
+    had = suspect.users_part(lines.keys(suspect.old or "") - suspect.committed)
+    shrinkage = suspect.users_part(suspect.removed).total() - added
+    is_gutted = shrinkage > _A_FEW_LINES and 2 * shrinkage > had.total()
     return () if is_gutted else suspect.removed
 
 
@@ -127,6 +130,25 @@ def own_cut_taken_back(suspect: Suspect) -> Collection[str]:
     return [WHOLE] if suspect.provenance.is_changed_by_session_alone(change, suspect.moment) else ()
 
 
+def experiment(suspect: Suspect) -> Collection[str]:
+    """In one turn, the agent typed one change, ran code on it, and restored the file by name.
+
+    With a second change in the file, it may have meant to take back only the last.
+    """
+    change = suspect.change
+    is_by_name = change.restored and change.named == change.path
+    if not (is_by_name and suspect.provenance.ends_experiment(change, suspect.moment)):
+        return ()
+    return [WHOLE] if WHOLE in suspect.removed else suspect.made_by(Author.SESSION)
+
+
+def resolved_conflict(suspect: Suspect) -> Collection[str]:
+    """It stood between a conflict's marks, where git had put it, and the agent typed over them."""
+    if suspect.change.author != TYPED or not (suspect.old and suspect.new):
+        return ()
+    return lines.keys("".join(_CONFLICT.findall(suspect.old)))
+
+
 def spare_copy(suspect: Suspect) -> Collection[str]:
     """It is a copy of another file, which still has the line or has since been excused of it."""
     copied = suspect.provenance.copied(suspect.change.path, suspect.moment)
@@ -160,6 +182,8 @@ EXCEPTIONS = (
     filled_in,
     unused_import,
     own_cut_taken_back,
+    experiment,
+    resolved_conflict,
     spare_copy,
     outdated,
     renamed,

@@ -173,6 +173,21 @@ class Provenance:
             version = step.before
         return False
 
+    def ends_experiment(self, change: FileChange, moment: int) -> bool:
+        """Whether a change reverses just one that its turn had typed, and has run code on since."""
+        steps = self.earlier(change.path, moment + 1)[-2:]
+        if len(steps) < 2:
+            return False
+        (typing, typed), (reverting, _) = steps
+        is_own = typing.kind == CALL and typing.turn == reverting.turn and typed.author == TYPED
+        return (
+            is_own
+            and typing.agent == reverting.agent
+            and typing.started <= reverting.last_run
+            and same(self._store, typed.after, change.before)
+            and same(self._store, typed.before, change.after)
+        )
+
     @cached_property
     def _calls(self) -> list[CallRecord]:
         calls = (call for call in log.calls(self._store) if call.kind in (CALL, UNDO))

@@ -68,8 +68,16 @@ class Suspect:
 
     def made_by(self, author: Author) -> set[str]:
         """Pick the removed lines that this author made, and did not just move here."""
-        made = {key for key in self.removed if self.authors.get(key, Author.USER) == author}
-        return made and made - self.provenance.moved_in(self.change.path, self.moment, made)
+        return self._not_moved_in({key for key in self.removed if self.authors.get(key) == author})
+
+    def users_part(self, keys: Counter[str]) -> Counter[str]:
+        """Pick the lines that neither this session nor a program made, or that were only moved."""
+        made = {key for key in keys if self.authors.get(key, Author.USER) != Author.USER}
+        made = self._not_moved_in(made)
+        return Counter({key: number for key, number in keys.items() if key not in made})
+
+    def _not_moved_in(self, keys: set[str]) -> set[str]:
+        return keys and keys - self.provenance.moved_in(self.change.path, self.moment, keys)
 
     @property
     def _is_reverted(self) -> bool:

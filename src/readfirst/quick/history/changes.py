@@ -15,9 +15,11 @@ if TYPE_CHECKING:
     from readfirst.quick.history.records import CallRecord
     from readfirst.quick.history.snapshot import Snapshot
     from readfirst.quick.history.store import Store
+    from readfirst.quick.system.deadline import Deadline
 
 HEAD, STASH = "HEAD", "refs/stash"
 _MAX_NEW_BRANCHES = 10  # that git is asked about
+_TIMEOUT = 5
 
 
 def same(store: Store, one: Version | None, other: Version | None) -> bool:
@@ -66,8 +68,7 @@ def file_changes(
                 or not _was_missing(change, before, after, changes)
             ):
                 continue
-            # Undo cannot take a new repository apart, as its clean files are not on record.
-            change.unsure = covering(path, after.repos) not in {"", *before.roots}
+            change.unsure = _is_in_new_checkout(path, before, after)
         elif same(store, change.before, change.after) and not _lost_entries(change, before):
             continue
         change.named = covering(path, before.named)
@@ -100,6 +101,13 @@ def _add_clean_versions(
                 old.setdefault(path, version)
         bases |= committed | was.committed
     return bases
+
+
+def _is_in_new_checkout(path: str, before: Snapshot, after: Snapshot) -> bool:
+    """Whether a new file came with a repository, whose clean files are not on record for undo."""
+    if before.roots and path in before.named and not covering(path, after.roots):
+        return bool(repository.committed_version(path, _TIMEOUT))
+    return covering(path, after.repos) not in {"", *before.roots}
 
 
 def _was_missing(
@@ -188,6 +196,7 @@ def ref_moves(before: Snapshot, after: Snapshot) -> list[RefMove]:
     known = set()  # the worktrees of a repository share its branches and stashes
     for root, was in before.repos.items():
         if not (now := after.repos.get(root)):
+            moves += _detached_head(root, before, after)
             continue
         pairs = [(name, old, now.branches.get(name, "")) for name, old in was.branches.items()]
         pairs += [(STASH, stash, "") for stash in was.stashes if stash not in now.stashes]
@@ -205,6 +214,31 @@ def ref_moves(before: Snapshot, after: Snapshot) -> list[RefMove]:
                 start = _starting_point(root, name, tip) if was.head else ""
                 moves += [RefMove(root, name, start, tip, False)] if start != tip else []
     return moves
+
+
+def tag_moves(before: dict[str, dict[str, str]], deadline: Deadline) -> list[RefMove]:
+    """List the tags of some repositories that have moved or gone."""
+    moves = {}  # worktrees share their tags
+    for root, was in before.items():
+        now = repository.tags(root, deadline.left)
+        for name, old in was.items():
+            if now.get(name) != old:
+                moves[name, old] = RefMove(root, name, old, now.get(name, ""), True)
+    return list(moves.values())
+
+
+def _detached_head(root: str, before: Snapshot, after: Snapshot) -> list[RefMove]:
+    """Give a removed worktree's HEAD, if no ref reaches it, as a move in another checkout."""
+    was = before.repos[root]
+    if not (was.is_linked and was.head) or was.head in was.branches.values():
+        return []
+    kin = [each for each, repo in before.repos.items() if repo.branches == was.branches]
+    other = next((each for each in kin if each in after.repos), "")
+    try:
+        is_stranded = other and git.run(other, "rev-list", "-1", was.head, "--not", "--all", "--")
+    except git.GitError:
+        return []
+    return [RefMove(other, HEAD, was.head, "", True)] if is_stranded else []
 
 
 def _starting_point(root: str, branch: str, tip: str) -> str:

@@ -6,7 +6,7 @@ import os
 import time
 
 from readfirst.quick.client import tools
-from readfirst.quick.history import changes, running
+from readfirst.quick.history import changes, repository, running
 from readfirst.quick.history.changes import STASH, same
 from readfirst.quick.history.keeper import Keeper
 from readfirst.quick.history.records import BETWEEN, BROUGHT, CALL, TURN, CallRecord, short_id
@@ -167,6 +167,9 @@ class Recorder:
     def _before_command(self, call: Call, record: CallRecord) -> str | None:
         latest = self._latest()
         sweep = Sweep(self.keeper, self.context.deadline, record.id, latest)
+        if call.line.runs_code:
+            sweep.snapshot.last_run = record.started
+        record.last_run = sweep.snapshot.last_run
         for root in self._roots(call):
             sweep.add_root(root)
         if {"tar", "zip"} & set(call.line.programs):  # what is packed and then removed lives on
@@ -176,6 +179,9 @@ class Recorder:
         begun = RunningCall(record, sweep.snapshot)
         begun.client = self.payload.client
         begun.reverts = not _REVERTING.isdisjoint(call.line.programs)
+        if "git tag" in call.line.programs:
+            timeout = self.context.deadline.left
+            begun.tags = {root: repository.tags(root, timeout) for root in begun.before.repos}
         if call.effects or call.removes_worktree or call.line.could_remove or call.line.could_write:
             from readfirst.history.removals import keep_named
 

@@ -160,7 +160,7 @@ class FileChange:
 
 
 class RefMove:
-    """A branch, HEAD or a stash that points elsewhere after a call. "" is no commit."""
+    """A branch, a tag, HEAD or a stash that points elsewhere after a call. "" is no commit."""
 
     def __init__(self, repo: str, name: str, old: str, new: str, is_judged: bool) -> None:
         self.repo = repo
@@ -168,6 +168,10 @@ class RefMove:
         self.old = old
         self.new = new
         self.is_judged = is_judged  # whether it could lose commits that no other move answers for
+
+    @property
+    def is_stash_or_tag(self) -> bool:
+        return self.name.startswith("refs/")  # a branch goes by its short name
 
     def to_json(self) -> Record:
         return {name: getattr(self, name) for name in ("repo", "name", "old", "new", "is_judged")}
@@ -178,7 +182,7 @@ class CallRecord:
 
     _FIELDS = (
         *("kind", "id", "short", "turn", "prompt", "session", "agent", "transcript", "program"),
-        *("started", "ended", "removed_repos", "undoes", "redoes"),
+        *("started", "ended", "last_run", "removed_repos", "undoes", "redoes"),
     )
 
     def __init__(self, kind: str, call_id: str, started: int, program: str = "") -> None:
@@ -193,6 +197,7 @@ class CallRecord:
         self.program = program  # the name of the tool, or of the first program that may write
         self.started = started  # nanoseconds since the epoch
         self.ended = 0
+        self.last_run = 0  # when this or the latest command began that may run the project's code
         self.changes: list[FileChange] = []
         self.moves: list[RefMove] = []
         self.removed_repos: dict[str, int] = {}  # each with its number of unpushed commits

@@ -101,7 +101,7 @@ def settle(keeper: Keeper, deadline: Deadline, running: RunningCall) -> Snapshot
     after = look_again(keeper, deadline, before, call.id)
     _adopt_held(store, running, after)
     call.ended = time.time_ns()
-    call.moves = changes.ref_moves(before, after)
+    call.moves = changes.ref_moves(before, after) + changes.tag_moves(running.tags, deadline)
     call.removed_repos = changes.removed_repositories(before, after)
     call.changes = changes.file_changes(store, before, after, call.removed_repos)
     if call.changes:

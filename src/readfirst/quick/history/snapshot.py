@@ -63,6 +63,7 @@ class Snapshot:
         self.taken = taken  # nanoseconds since the epoch
         self.position = position  # where the log ended
         self.call = call  # the id of the call that it was taken for
+        self.last_run = 0  # when the latest command began that may have run the project's code
         self.roots: set[str] = set()  # folders that were swept
         self.named: set[str] = set()  # paths that the call names
         self.unlisted: set[str] = set()  # folders that were not entered
@@ -81,6 +82,7 @@ class Snapshot:
             "taken": self.taken,
             "position": self.position,
             "call": self.call,
+            "last_run": self.last_run,
             **{name: list(getattr(self, name)) for name in self._SETS},
             "files": {path: version.to_json() for path, version in self.files.items()},
             "repos": {root: repo.to_json() for root, repo in self.repos.items()},
@@ -90,6 +92,7 @@ class Snapshot:
     @classmethod
     def from_json(cls, fields: Record) -> Snapshot:
         snapshot = cls(fields["taken"], fields["position"], fields["call"])
+        snapshot.last_run = fields.get("last_run", 0)
         for name in cls._SETS:
             setattr(snapshot, name, set(fields[name]))
         snapshot.files = {path: Version(*values) for path, values in fields["files"].items()}
@@ -101,7 +104,7 @@ class Snapshot:
 class RunningCall:
     """A call that has been let through and is not in the log yet."""
 
-    _FIELDS = ("client", "held", "typed", "sources", "moved", "cleaned", "reverts")
+    _FIELDS = ("client", "held", "typed", "sources", "moved", "cleaned", "reverts", "tags")
 
     def __init__(self, call: CallRecord, before: Snapshot) -> None:
         self.call = call  # it gains its changes and its `ended` once it is over
@@ -112,6 +115,7 @@ class RunningCall:
         self.cleaned: list[str] = []  # what its `git clean` is to remove
         self.typed: list[str] = []  # files that the command types into, or edits in place
         self.sources: dict[str, str] = {}  # for each copy that the command makes, the original
+        self.tags: dict[str, dict[str, str]] = {}  # each repository's, if it may change a tag
         self.moved: dict[str, str] = {}  # for each path that it moves, the new place
 
     def to_json(self) -> Record:
@@ -121,6 +125,6 @@ class RunningCall:
     @classmethod
     def from_json(cls, fields: Record) -> RunningCall:
         running = cls(CallRecord.from_json(fields["call"]), Snapshot.from_json(fields["before"]))
-        for name in cls._FIELDS:
+        for name in fields.keys() & cls._FIELDS:
             setattr(running, name, fields[name])
         return running

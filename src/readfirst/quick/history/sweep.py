@@ -40,6 +40,7 @@ class Sweep:
         self.deadline = deadline
         self.snapshot = Snapshot(time.time_ns(), keeper.store.position(), call_id)
         self._previous = previous or Snapshot(0, "", "")
+        self.snapshot.last_run = self._previous.last_run
         self._entries_left = MAX_ENTRIES
         self._waiting: list[tuple[int, str]] = []  # a heap of folders, by their number of entries
         self._entries: dict[str, list[str]] = {}  # of those that have been read

@@ -124,6 +124,17 @@ class CommandLine:
             for command, called in self.called
         )
 
+    @property
+    def runs_code(self) -> bool:
+        """Whether it may run the project's code or its tests, other than to edit a file."""
+        types_changes = self.has_typed_python
+        return any(
+            called.program.runs_code
+            and not (called.name.startswith("git ") or called.could_write(command.expands))
+            and not (types_changes and called.takes_code(command.has_input))
+            for command, called in self.called
+        )
+
     def _only_reads(self, command: SimpleCommand) -> bool:
         if _redirects_to_file(command):
             return False

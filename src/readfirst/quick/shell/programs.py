@@ -26,6 +26,7 @@ class Program:
         writes: bool | str = False,
         removes: bool | str = False,
         foreign: bool = False,
+        runs_code: bool = False,
         valued: str = "",
         code_flags: str = "",
         positional: str = "path",
@@ -37,6 +38,7 @@ class Program:
         self.writes = writes  # it writes over a file that it names
         self.removes = removes  # it removes or moves away a file that it names
         self.foreign = foreign  # it may fill a file with text that is not the agent's own work
+        self.runs_code = runs_code  # it may run the project's code or its tests
         self.valued = valued  # the flags that take a value
         self.code_flags = code_flags  # those that give an interpreter its code
         self.positional = positional  # a cmdlet's parameters that need no name, in order
@@ -46,9 +48,9 @@ def _each(names: str, program: Program, prefix: str = "") -> dict[str, Program]:
     return {prefix + name: program for name in names.split()}
 
 
-UNKNOWN_PROGRAM = Program()
+UNKNOWN_PROGRAM = Program(runs_code=True)
 # A program whose name is only known once the command runs.
-ANY_PROGRAM = Program(writes=True, removes=True, foreign=True, code_flags="-c -e")
+ANY_PROGRAM = Program(writes=True, removes=True, foreign=True, runs_code=True, code_flags="-c -e")
 
 _READS = Program(read_only=True)
 _REMOVERS = "rm rmdir unlink shred mv"
@@ -192,7 +194,7 @@ _PROGRAMS = {
     **_each("tee sponge", Program("tee", writes=True)),
     "truncate": Program("truncate", writes=True, valued="-s -r --size --reference"),
     "dd": Program("dd", writes=True),
-    **_each("perl ruby", Program("perl", writes="-i", code_flags="-e -E")),
+    **_each("perl ruby", Program("perl", writes="-i", runs_code=True, code_flags="-e -E")),
     "yq": Program("yq", writes="-i --inplace --in-place"),
     "curl": Program("download", writes="-o --output", valued="-o --output"),
     "wget": Program("download", writes="-O --output-document", valued="-O --output-document"),
@@ -205,11 +207,11 @@ _PROGRAMS = {
     "shred": Program("shred", removes=True, valued="-n -s"),
     "xargs": Program("xargs", writes=_REWRITERS, removes=_REMOVERS),
     # Programs that run code
-    **_each("bash sh zsh dash ksh", Program("shell", valued="-o")),
-    **_each("python py", Program("python", valued="-c -m -W -X", code_flags="-c")),
-    **_each("node deno bun", Program(code_flags="-e -p --eval --print eval")),
-    "php": Program(code_flags="-r"),
-    "make": Program(valued="-C --directory"),
+    **_each("bash sh zsh dash ksh", Program("shell", runs_code=True, valued="-o")),
+    **_each("python py", Program("python", runs_code=True, valued="-c -m -W -X", code_flags="-c")),
+    **_each("node deno bun", Program(runs_code=True, code_flags="-e -p --eval --print eval")),
+    "php": Program(runs_code=True, code_flags="-r"),
+    "make": Program(runs_code=True, valued="-C --directory"),
     **_GIT,
     **_GITHUB,
 }
