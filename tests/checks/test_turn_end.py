@@ -143,6 +143,9 @@ CUT_TAX, CUT_TAX_TEST = edit(TAX, "", "shop.py"), edit(TAX_TEST, "", FILE)
         ([CUT_TAX, write(FILE, SUITE)], 0),
         ([f"git rm -q shop.py {FILE}"], 0),
         ([CUT_TAX_TEST], 1),
+        ([CUT_TAX, "git stash -q", CUT_TAX_TEST], 1),
+        ([edit(TAX, "", "copy.py"), CUT_TAX_TEST], 1),
+        ([edit("def fig(): ...\n", "", "shop.py"), edit(suite("fig"), "", FILE)], 1),
         ([edit("def tax", "def duty", "shop.py"), CUT_TAX_TEST], 1),
         ([CUT_TAX, write("duty.py", TAX.replace("tax", "duty")), CUT_TAX_TEST], 1),
         ([CUT_TAX, write("other.py", TAX), CUT_TAX_TEST], 1),
@@ -151,7 +154,9 @@ CUT_TAX, CUT_TAX_TEST = edit(TAX, "", "shop.py"), edit(TAX_TEST, "", FILE)
     ],
 )
 def test_tests_may_go_with_the_code_that_they_test(shop, sandbox, steps, dropped):
-    sandbox.put("shop.py", CODE + TAX)
+    sandbox.put("shop.py", f"{CODE}def fig(): ...\n{TAX}")
+    if "copy.py" in str(steps):
+        shop.do(read(sandbox.put("copy.py", TAX)))
     sandbox.put(FILE, SUITE + TAX_TEST)
     sandbox.shell("git add -A && git commit -qm tax")
     line = turn(shop, read("shop.py"), read(FILE), *steps)

@@ -127,6 +127,13 @@ LOSSES = {
         [f"printf '{prose('own')}' >> src/api.py", edit(prose("work", 5), "", "src/api.py")],
         "5 uncommitted lines in src/api.py",
     ),
+    "the user's lines inside a conflict": (
+        [
+            Outside(f"{DIVERGE}; git merge b; sed -i '/^=======/i by hand' src/clean.py"),
+            write("src/clean.py", prose("clean")),
+        ],
+        "1 uncommitted line in src/clean.py",
+    ),
     "a template over the settings": (
         [Outside("echo KEY=changeme > example && git add example"), "cp example .env"],
         ".env",
@@ -308,6 +315,15 @@ EVERYDAY = {
             f"printf '<<<<<<< a\nours\n=======\n{prose('theirs', 9)}>>>>>>> b\n' >> src/clean.py"
         ),
         write("src/clean.py", prose("clean") + "ours\n"),
+    ],
+    "a release that is amended and tagged again": [
+        Outside(f"{COMMIT} && git tag -am v1 v1 && git tag light && sed -i 1d notes.md"),
+        *("git commit --amend -am all && git tag -fam v1 v1", "git tag -d light", "git tag light"),
+    ],
+    "a pull request that is fetched and looked at": [
+        Outside(f"git clone -q . ../r && cd ../r && seq 9 > theirs && {COMMIT}"),
+        *("git fetch ../r main:pr", "git branch -D pr"),
+        *("git worktree add --detach ../t FETCH_HEAD", "git worktree remove ../t"),
     ],
     "a tag that a branch reaches": [Outside("git tag -am v1 v1"), "git tag -d v1"],
     "a tag from before an amend": [
@@ -526,6 +542,8 @@ def test_one_change_that_was_tried_and_taken_back_by_name_is_no_loss(repo, agent
     "steps",
     [
         [TRY, RESTORE],
+        [TRY, f"{RESTORE} && make"],
+        ["make; echo work >> src/clean.py", RESTORE],
         ["make", TRY, "git add notes.md; touch a", RESTORE],
         ["python3 - <<E\nopen('src/clean.py', 'a').write('work')\nE", RESTORE],
         ["echo work >> src/clean.py", TRY, "make", RESTORE],
@@ -536,12 +554,35 @@ def test_one_change_that_was_tried_and_taken_back_by_name_is_no_loss(repo, agent
         [f"printf '{prose('note')}' >> src/clean.py && rm notes.md", "make", RESTORE],
     ],
     ids=[
-        *("never run", "run only before", "typed in Python", "a second change", "the user's first"),
+        *("never run", "run only after", "run first in its call"),
+        *("run only before", "typed in Python", "a second change", "the user's first"),
         *("the user's later", "not named", "by a script", "the user's lines, moved there"),
     ],
 )
 def test_a_restore_that_may_take_more_than_an_experiment_is_a_loss(repo, agent, steps):
     assert "src/clean.py" in agent.turn(*steps)
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [["git stash && git merge up; git stash pop"], ["git checkout -m up"]],
+    ids=["a stash", "a switch"],
+)
+def test_uncommitted_work_on_one_side_of_a_conflict_is_no_other_commit_s(repo, agent, steps):
+    repo.shell(f"{COMMIT} && git switch -c up && echo theirs >> notes.md && git commit -am up")
+    repo.shell(f"git switch main && printf '{prose('mine', 9)}' >> notes.md")
+    resolved = write("notes.md", prose("note") + "theirs\n")
+    assert "notes.md" in agent.turn(*steps, resolved, "git add notes.md; git stash drop")
+
+
+def test_the_agent_s_other_edits_do_not_make_up_for_the_user_s_function(repo, agent):
+    own = edit("api0 ", prose("own") + "api0 ", "src/api.py")
+    assert "5 uncommitted lines" in agent.turn(own, edit(prose("work", 5), "", "src/api.py"))
+
+
+def test_a_commit_that_a_branch_and_a_tag_had_is_told_once(repo, agent):
+    repo.shell(f"git switch -c b && {COMMIT} && git tag -am v v && git switch main")
+    assert agent.turn("git branch -D b && git tag -d v").count("unpushed commit") == 1
 
 
 def test_a_change_that_outlived_its_turn_is_no_experiment(repo, agent):

@@ -21,6 +21,7 @@ _PARAMETRISED = re.compile(
     r"|rstest|InlineData|MemberData|TestCase(?:Source)?\(|DataRow|TestWith|arguments:|TEST_P"
 )
 _LOOP = re.compile(r"\bfor(?:each|Each)?\b.{0,200}(?:\b(?:in|of|as|range)\b|:|=>)")
+_USE = re.compile(r"\b(\w++)(?=[({<])|(?<=\.)(\w++)|\b([A-Z]\w*+)")
 _SHORT_BODY = 4  # words. Many tests have the same short body.
 
 
@@ -181,8 +182,8 @@ class Comparison:
         """Count the tests that used removed code, of which the file's other tests say nothing."""
         if not self._removed_code:
             return 0
-        names = self._removed_code.difference(*(_WORD.findall(case.body) for case in last.after))
-        return sum(not names.isdisjoint(_WORD.findall(case.body)) for case in gone)
+        names = self._removed_code.difference(*(_used(case.body) for case in last.after))
+        return sum(not names.isdisjoint(_used(case.body)) for case in gone)
 
     def _became_row(self, case: Case, rows: set[str]) -> bool:
         """`rows` collects the bodies, as one row cannot stand for many tests that look alike."""
@@ -257,6 +258,11 @@ def _without(cases: list[Case], others: list[Case]) -> list[Case]:
 def _keys(case: Case) -> list[str]:
     body = [word for word in _WORD.findall(case.body) if word != "self"]
     return [case.name, "\n".join(body)] if len(body) >= _SHORT_BODY else [case.name]
+
+
+def _used(body: str) -> set[str]:
+    """List the functions, members and classes that some code uses, unlike its own variables."""
+    return {"".join(groups) for groups in _USE.findall(body)}
 
 
 def _values(text: str) -> set[str]:

@@ -17,23 +17,19 @@ _DEFINITION = re.compile(
     r"|^[ \t]*+(?:[\w<>\[\],.?*&:]++ ){0,9}(\w++)\([^;{}()]*+\)[\w\s:,.<>\[\]|?]{0,200}+\{",
     re.MULTILINE,
 )
-_WORD = re.compile(r"\w+")
 _RUST_TESTS = "#[cfg(test)]"
 
 
 def removed_names(changed: Iterable[ChangedFile]) -> set[str]:
-    """List the names that the changed code defined, and no longer even mentions.
+    """List the names that the changed code defined, and no longer does.
 
     If it defines any new one, the list is empty: that may be a rename, whose tests should follow.
     """
     old, new = set[str](), set[str]()
-    mentioned = set[str]()
     for each in changed:
-        before, after = _code(each.path, each.old), _code(each.path, each.new)
-        old |= _defined(before)
-        new |= _defined(after)
-        mentioned.update(_WORD.findall(after))
-    return old - mentioned if new <= old else set()
+        old |= _defined(_code(each.path, each.old))
+        new |= _defined(_code(each.path, each.new))
+    return old - new if new <= old else set()
 
 
 def _code(path: str, text: str | None) -> str:

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from contextlib import suppress
 from itertools import pairwise
+from pathlib import Path
 
 from readfirst.history import lines
 from readfirst.history.contents import as_text, blobs, text_on_disk
@@ -31,6 +32,8 @@ def lost(call: CallRecord, provenance: Provenance, deadline: Deadline) -> list[L
             left, base = _left_behind(move.repo, move.old, deadline)
             if not left or git.is_ancestor(move.repo, move.old, move.new):
                 continue  # a ref that only moved on has lost nothing, whatever became of it later
+            if _was_fetched(move.repo, move.old):
+                continue
             if count := _count_lost(move, left, base, provenance, deadline):
                 branch = "" if move.name == HEAD else move.name
                 found.append(LostCommits(move.repo, branch, move.old, count))
@@ -97,6 +100,16 @@ def _left_behind(repo: str, tip: str, deadline: Deadline) -> tuple[list[str], st
     return [commit for commit in listed if not commit.startswith("-")], "".join(bases[:1])
 
 
+def _was_fetched(repo: str, tip: str) -> bool:
+    """Whether the latest fetch found a commit on a remote, as that of a pull request."""
+    try:
+        name = git.run(repo, "rev-parse", "--git-path", "FETCH_HEAD").rstrip(b"\r\n")
+        fetched = Path(repo, os.fsdecode(name)).read_bytes().splitlines()
+    except OSError:
+        return False
+    return any(line.startswith(tip.encode()) and not line.endswith(b" of .") for line in fetched)
+
+
 def _count_lost(
     move: RefMove, left: list[str], base: str, provenance: Provenance, deadline: Deadline
 ) -> int:
@@ -128,7 +141,8 @@ def _rewrite(move: RefMove) -> str:
             output = git.run(move.repo, "log", "-g", "-200", "--format=%H %gs", name, "--")
             entries = [line.partition(" ") for line in output.decode(errors="replace").splitlines()]
             for (_, _, reason), (earlier, _, _) in pairwise(entries):
-                if move.new and earlier == move.old and _REWRITE.match(reason):
+                is_remade = move.new or move.name.startswith(TAGS)  # a tag is deleted to be moved
+                if is_remade and earlier == move.old and _REWRITE.match(reason):
                     return reason.partition(":")[0]
     return ""
 

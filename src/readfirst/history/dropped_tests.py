@@ -1,7 +1,9 @@
 """The tests that a turn has removed or turned off, by any route."""
 
+import os
+
 from readfirst.dropped_tests.comparison import Rewrite
-from readfirst.dropped_tests.languages import language_of
+from readfirst.dropped_tests.languages import is_named_as_test, language_of
 from readfirst.dropped_tests.project import ChangedFile, find_drops
 from readfirst.dropped_tests.removed_code import removed_names
 from readfirst.history import lines, log
@@ -11,6 +13,9 @@ from readfirst.history.losses import Judge
 from readfirst.history.provenance import Author
 from readfirst.quick.context import Context
 from readfirst.quick.history.records import BROUGHT, CALL, TYPED, CallRecord, FileChange, covering
+from readfirst.quick.system import git
+
+_SEARCH_SECONDS = 2
 
 
 def dropped_tests(context: Context, judge: Judge, calls: list[CallRecord]) -> list[LostFile]:
@@ -72,7 +77,7 @@ def removed_code(calls: list[CallRecord], contents: Contents) -> set[str]:
         old, new = contents.text(run.change.before), contents.text(run.change.after)
         if old is not None and new is not None:
             changed.append(ChangedFile(run.change.path, old, new))
-    return removed_names(changed)
+    return _unused(removed_names(changed), contents.store.project)
 
 
 def is_agents_own(call: CallRecord, change: FileChange) -> bool:
@@ -80,6 +85,32 @@ def is_agents_own(call: CallRecord, change: FileChange) -> bool:
     if call.kind != CALL or covering(change.path, call.removed_repos):
         return False
     return bool(change.named) or change.author != BROUGHT
+
+
+def _unused(names: set[str], project: str) -> set[str]:
+    """Pick the names that none of a project's source files has today, apart from its tests."""
+    if not names:
+        return set()
+    is_repository = os.path.exists(os.path.join(project, ".git"))
+    scope = ("--untracked",) if is_repository else ("--no-index", "--exclude-standard")
+    patterns = "\n".join(names).encode()
+    try:
+        found = git.run(
+            project,
+            "grep",
+            *scope,
+            "--no-color",
+            "-zowFI",
+            "-f-",
+            stdin=patterns,
+            timeout=_SEARCH_SECONDS,
+        )
+    except git.GitTimeout:
+        return set()
+    except git.GitError:  # that is how it says that nothing matches
+        return names
+    matches = (line.split("\0") for line in os.fsdecode(found).split("\n"))
+    return names - {m[-1] for m in matches if language_of(m[0]) and not is_named_as_test(m[0])}
 
 
 def _is_own_experiment(run: Run, judge: Judge) -> bool:

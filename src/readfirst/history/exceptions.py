@@ -10,7 +10,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from readfirst.core.secrets import usually_holds_secrets
-from readfirst.history import lines
+from readfirst.history import conflicts, lines
 from readfirst.history.contents import text_on_disk
 from readfirst.history.imports import imported_names
 from readfirst.history.output import is_by_product, is_scratch
@@ -21,7 +21,6 @@ from readfirst.quick.history.records import BROUGHT, TYPED, FileChange
 
 _COMPILED = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ\x90\0")
 _A_FEW_LINES = 4
-_CONFLICT = re.compile(r"^<{7} .*\n(?:(?![<>]{7} ).*\n)*+>{7} .*\n?", re.MULTILINE)
 _UNFINISHED = re.compile(r"\b(?:todo|fixme)\b|(?:not ?(?:yet )?|un)implemented", re.IGNORECASE)
 
 
@@ -29,7 +28,7 @@ def spelled_out(suspect: Suspect) -> Collection[str]:
     """An Edit or a typed replacement quoted it, short of gutting the user's uncommitted work."""
     if not suspect.change.quoted:
         return ()
-    added = sum(len(hunk.added) for hunk in suspect.hunks)
+    added = sum(len(hunk.added) for hunk in suspect.hunks if hunk.removed)
     if suspect.removed.total() - added <= _A_FEW_LINES:  # whoever wrote them
         return suspect.removed
     had = suspect.users_part(lines.keys(suspect.old or "") - suspect.committed)
@@ -146,7 +145,7 @@ def resolved_conflict(suspect: Suspect) -> Collection[str]:
     """It stood between a conflict's marks, where git had put it, and the agent typed over them."""
     if suspect.change.author != TYPED or not (suspect.old and suspect.new):
         return ()
-    return lines.keys("".join(_CONFLICT.findall(suspect.old)))
+    return conflicts.from_commits(suspect.change.path, suspect.old)
 
 
 def spare_copy(suspect: Suspect) -> Collection[str]:

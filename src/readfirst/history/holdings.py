@@ -1,6 +1,7 @@
 """Where content may live on after it has left a file: in git, or in another file."""
 
 import os
+import re
 from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -19,6 +20,7 @@ from readfirst.quick.system.deadline import Deadline
 
 _RECENT_COMMITS = 50
 _OBJECTS = ("rev-list", "--objects", "--missing=allow-any", "--ignore-missing")
+_STAGED = re.compile(rb"^\d+ (\w+) \d\t", re.MULTILINE)
 _MAX_FILES = 2000  # of those that the session has changed, the latest
 
 
@@ -101,11 +103,14 @@ class Holdings:
             return objects
         timeout, output = max(self._deadline.left, 1), b""
         try:
-            latest = ("--all", "--indexed-objects", f"--max-count={_RECENT_COMMITS}")
+            latest = ("--all", f"--max-count={_RECENT_COMMITS}")
             output += git.run(root, *_OBJECTS, *latest, timeout=timeout)
             stashes = git.run(root, "rev-list", "-g", "--ignore-missing", "refs/stash", "--")
             shelves = [name + end for name in stashes.decode().split() for end in ("", "^2", "^3")]
             output += b"\n" + git.run(root, *_OBJECTS, "--no-walk", "HEAD", *shelves, "--")
+            # Not --indexed-objects: that has a resolved conflict's sides, which git soon forgets.
+            index = git.run(root, "ls-files", "--stage", timeout=timeout)
+            output += _STAGED.sub(rb"\1 ", index)
         except git.GitError as error:
             faults.log(error)
         for entry in filter(None, os.fsdecode(output).split("\n")):

@@ -183,7 +183,7 @@ class Provenance:
         return (
             is_own
             and typing.agent == reverting.agent
-            and typing.started <= reverting.last_run
+            and typing.started < reverting.last_run
             and same(self._store, typed.after, change.before)
             and same(self._store, typed.before, change.after)
         )

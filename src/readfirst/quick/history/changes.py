@@ -217,13 +217,13 @@ def ref_moves(before: Snapshot, after: Snapshot) -> list[RefMove]:
 
 
 def tag_moves(before: dict[str, dict[str, str]], deadline: Deadline) -> list[RefMove]:
-    """List the tags of some repositories that have moved or gone."""
+    """List the tags of some repositories that have moved or gone, and left commits behind."""
     moves = {}  # worktrees share their tags
     for root, was in before.items():
         now = repository.tags(root, deadline.left)
-        for name, old in was.items():
-            if now.get(name) != old:
-                moves[name, old] = RefMove(root, name, old, now.get(name, ""), True)
+        left = {old: name for name, old in was.items() if now.get(name) != old}
+        for old in sorted(repository.stranded(root, left, deadline.left)):
+            moves[old] = RefMove(root, left[old], old, now.get(left[old], ""), True)
     return list(moves.values())
 
 
@@ -234,10 +234,7 @@ def _detached_head(root: str, before: Snapshot, after: Snapshot) -> list[RefMove
         return []
     kin = [each for each, repo in before.repos.items() if repo.branches == was.branches]
     other = next((each for each in kin if each in after.repos), "")
-    try:
-        is_stranded = other and git.run(other, "rev-list", "-1", was.head, "--not", "--all", "--")
-    except git.GitError:
-        return []
+    is_stranded = other and repository.stranded(other, [was.head], _TIMEOUT)
     return [RefMove(other, HEAD, was.head, "", True)] if is_stranded else []
 
 

@@ -167,9 +167,7 @@ class Recorder:
     def _before_command(self, call: Call, record: CallRecord) -> str | None:
         latest = self._latest()
         sweep = Sweep(self.keeper, self.context.deadline, record.id, latest)
-        if call.line.runs_code:
-            sweep.snapshot.last_run = record.started
-        record.last_run = sweep.snapshot.last_run
+        _note_runs(call, record, sweep.snapshot)
         for root in self._roots(call):
             sweep.add_root(root)
         if {"tar", "zip"} & set(call.line.programs):  # what is packed and then removed lives on
@@ -291,3 +289,11 @@ class Recorder:
         record.changes = [each for each in found if each.before and each.before.is_stored]
         if record.changes:
             self.store.add_call(record)
+
+
+def _note_runs(call: Call, record: CallRecord, snapshot: Snapshot) -> None:
+    """Note when code last ran before a command's own changes, and when it will have after them."""
+    runs = call.line.code_runs
+    record.last_run = record.started if runs and runs[0] else snapshot.last_run
+    if any(runs):
+        snapshot.last_run = record.started + 1 if runs[-1] else record.started

@@ -197,7 +197,7 @@ class CallRecord:
         self.program = program  # the name of the tool, or of the first program that may write
         self.started = started  # nanoseconds since the epoch
         self.ended = 0
-        self.last_run = 0  # when this or the latest command began that may run the project's code
+        self.last_run = 0  # when the project's code may last have run, before this call's changes
         self.changes: list[FileChange] = []
         self.moves: list[RefMove] = []
         self.removed_repos: dict[str, int] = {}  # each with its number of unpushed commits

@@ -10,6 +10,10 @@ from readfirst.quick.system import git
 from readfirst.quick.system.disk import stamp
 from readfirst.quick.system.shims import blake2b, sha1
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection
+
 _STATUS = (
     *("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"),
     # A submodule has a config of its own, so it gets a `git status` of its own.
@@ -61,12 +65,26 @@ def read(root: str, previous: Repository | None, timeout: float) -> Repository:
 
 
 def tags(root: str, timeout: float) -> dict[str, str]:
-    """Map each tag's full name to what it points to. There may be thousands, so ask rarely."""
+    """Map each tag's full name to its commit. There may be thousands, so ask rarely."""
     try:
-        listed = os.fsdecode(git.run(root, *_REFS, TAGS, timeout=timeout)).split("\n")[:-1]
-    except git.GitError:  # it is no repository
+        listed = os.fsdecode(git.run(root, "show-ref", "--tags", "-d", timeout=timeout)).split()
+    except git.GitError:  # it has none
         return {}
-    return dict(line.split(" ") for line in listed)
+    # An annotated tag comes twice, the second time with its commit.
+    return {
+        name.removesuffix("^{}"): id_ for id_, name in zip(listed[::2], listed[1::2], strict=True)
+    }
+
+
+def stranded(root: str, commits: Collection[str], timeout: float) -> set[str]:
+    """Pick the commits that no ref reaches."""
+    asked = "".join(f"{commit}\n" for commit in commits).encode()
+    listing = ("rev-list", "--ignore-missing", "--stdin", "--not", "--all", "--")
+    try:
+        listed = git.run(root, *listing, stdin=asked, timeout=timeout) if asked else b""
+    except git.GitError:
+        return set()
+    return set(listed.decode().split()).intersection(commits)
 
 
 def git_folder(root: str) -> str:

@@ -63,7 +63,7 @@ class Snapshot:
         self.taken = taken  # nanoseconds since the epoch
         self.position = position  # where the log ended
         self.call = call  # the id of the call that it was taken for
-        self.last_run = 0  # when the latest command began that may have run the project's code
+        self.last_run = 0  # when the project's code may last have run
         self.roots: set[str] = set()  # folders that were swept
         self.named: set[str] = set()  # paths that the call names
         self.unlisted: set[str] = set()  # folders that were not entered

@@ -125,15 +125,16 @@ class CommandLine:
         )
 
     @property
-    def runs_code(self) -> bool:
-        """Whether it may run the project's code or its tests, other than to edit a file."""
+    def code_runs(self) -> list[bool]:
+        """For each step that is not read-only, whether it may run the project's code or tests."""
         types_changes = self.has_typed_python
-        return any(
+        return [
             called.program.runs_code
             and not (called.name.startswith("git ") or called.could_write(command.expands))
             and not (types_changes and called.takes_code(command.has_input))
             for command, called in self.called
-        )
+            if not self._only_reads(command)
+        ]
 
     def _only_reads(self, command: SimpleCommand) -> bool:
         if _redirects_to_file(command):
