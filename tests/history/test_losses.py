@@ -316,6 +316,11 @@ EVERYDAY = {
         ),
         write("src/clean.py", prose("clean") + "ours\n"),
     ],
+    "a conflict that is resolved for the stash's side": [
+        Outside(f"printf '<<<<<<< a\n{prose('up', 9)}=======\nmine\n' >> src/clean.py"),
+        Outside("echo '>>>>>>> Stashed changes' >> src/clean.py"),
+        write("src/clean.py", prose("clean") + "mine\n"),
+    ],
     "a release that is amended and tagged again": [
         Outside(f"{COMMIT} && git tag -am v1 v1 && git tag light && sed -i 1d notes.md"),
         *("git commit --amend -am all && git tag -fam v1 v1", "git tag -d light", "git tag light"),

@@ -8,7 +8,7 @@ from readfirst.history.contents import as_text, blobs
 from readfirst.quick.system import git
 
 _CONFLICT = re.compile(r"^<{7} .*\n(?:(?![<>]{7} ).*\n)*+>{7} (.*)", re.MULTILINE)
-_UNCOMMITTED = ("Stashed changes", "local")  # git's labels for a side that no commit has
+_UNCOMMITTED = ("Stashed changes", "local")  # git's labels for a second side that no commit has
 _TIMEOUT = 5
 
 
@@ -17,7 +17,10 @@ def from_commits(path: str, text: str) -> set[str]:
 
     The index tells them from what a person has typed there since, until git goes on to other work.
     """
-    conflicts = [m[0] for m in _CONFLICT.finditer(text) if m[1].strip() not in _UNCOMMITTED]
+    conflicts = [
+        match[0].partition("\n=======")[0] if match[1].strip() in _UNCOMMITTED else match[0]
+        for match in _CONFLICT.finditer(text)
+    ]
     found = set(lines.keys("\n".join(conflicts)))
     sides = _sides(path) if found else []
     return found.intersection(lines.keys("\n".join(sides))) if sides else found
