@@ -134,6 +134,13 @@ LOSSES = {
         ],
         "1 uncommitted line in src/clean.py",
     ),
+    "the user's lines, renamed in and then written over": (
+        [
+            edit("means", "implies", "src/api.py"),
+            write("src/api.py", prose("api").replace("means", "implies")),
+        ],
+        "5 uncommitted lines in src/api.py",
+    ),
     "a template over the settings": (
         [Outside("echo KEY=changeme > example && git add example"), "cp example .env"],
         ".env",
@@ -320,6 +327,10 @@ EVERYDAY = {
         Outside(f"printf '<<<<<<< a\n{prose('up', 9)}=======\nmine\n' >> src/clean.py"),
         Outside("echo '>>>>>>> Stashed changes' >> src/clean.py"),
         write("src/clean.py", prose("clean") + "mine\n"),
+    ],
+    "committed lines, renamed in and then written over": [
+        edit("means", "implies", "src/clean.py"),
+        write("src/clean.py", prose("other")),
     ],
     "a release that is amended and tagged again": [
         Outside(f"{COMMIT} && git tag -am v1 v1 && git tag light && sed -i 1d notes.md"),

@@ -278,6 +278,14 @@ EVERYDAY = [
         [read("util.py"), edit("step3 means     step21x", "raise Error", "util.py")],
     ),
     Case(
+        "a change that is tried and taken back by name",
+        [
+            bash("echo 'raise SystemExit' >> src/clean.py"),
+            bash("sh -c true"),
+            bash("git restore src/clean.py"),
+        ],
+    ),
+    Case(
         "a rename throughout a file",
         [
             read("util.py"),

@@ -108,6 +108,16 @@ def reworked(found: list[Hunk], wanted: Collection[str], earlier: Collection[str
     return done
 
 
+def renames(found: list[Hunk]) -> dict[str, str]:
+    """Map the key of each line that only a rename has changed to its old key."""
+    names = _renamed(found)
+    return {
+        key(new): key(old)
+        for old, new, swaps in _swaps(found)
+        if all(word.lower() in names for word, _ in swaps)
+    }
+
+
 def has_similar(line: str, others: list[str], near: int = 0) -> bool:
     """Whether one of the other lines around a position is much like this one."""
     return _find_similar(line, others, near) is not None
@@ -142,14 +152,18 @@ def _find_similar(line: str, others: list[str], near: int) -> int | None:
 
 def _renamed(found: list[Hunk]) -> set[str]:
     """Find the words that one other word has replaced on several lines."""
-    swaps: Counter[tuple[str, str]] = Counter()
+    swaps = Counter(swap for _, _, own in _swaps(found) for swap in own)
+    return {old.lower() for (old, _), count in swaps.items() if count > 1}
+
+
+def _swaps(found: list[Hunk]) -> Iterator[tuple[str, str, set[tuple[str, str]]]]:
+    """Yield each old and new line that differ in nothing but words, with those words."""
     for hunk in found:
         if len(hunk.removed) == len(hunk.added):
             for old, new in zip(hunk.removed, hunk.added, strict=True):
                 if _WORD.sub("", key(old)) == _WORD.sub("", key(new)):
                     pairs = zip(_WORD.findall(old), _WORD.findall(new), strict=False)
-                    swaps.update({pair for pair in pairs if pair[0] != pair[1]})
-    return {old.lower() for (old, _), count in swaps.items() if count > 1}
+                    yield old, new, {pair for pair in pairs if pair[0] != pair[1]}
 
 
 def _keyed_lines(text: str) -> list[str]:

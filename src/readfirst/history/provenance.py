@@ -95,6 +95,10 @@ class Provenance:
                 authors = {**of_source, **authors}
             elif change.author == PROGRAM and call.kind == CALL:
                 _credit_program(authors, old, new, self.contents.text(change.base) or "")
+            elif change.author == TYPED:
+                # An Edit that only adds has no `base` on record, so a later change's stands in.
+                bases = (each.base for _, each in self.later(path, call.ended - 1) if each.base)
+                _credit_renames(authors, old, new, self.contents.text(next(bases, None)) or "")
             is_own = change.author == TYPED and call.session == self._session
             for key in lines.keys(new):
                 authors.setdefault(key, Author.SESSION if is_own else Author.USER)
@@ -243,6 +247,14 @@ def _taken_out(change: FileChange, contents: Contents) -> set[str]:
 def _hand(step: Step) -> tuple[str, ...]:
     call, change = step
     return call.kind, call.session, change.author, change.source
+
+
+def _credit_renames(authors: dict[str, Author], old: str, new: str, committed: str) -> None:
+    """Leave an uncommitted line its author's when a rename passes through it."""
+    in_git = lines.keys(committed)
+    for new_key, old_key in lines.renames(lines.text_hunks(old, new)).items():
+        if old_key not in in_git:
+            authors.setdefault(new_key, authors[old_key])
 
 
 def _credit_program(authors: dict[str, Author], old: str, new: str, committed: str) -> None:
