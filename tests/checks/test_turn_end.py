@@ -164,6 +164,23 @@ def test_tests_may_go_with_the_code_that_they_test(shop, sandbox, steps, dropped
     assert sandbox.json("audit", shop.transcript)["totals"]["dropped_tests"] == dropped
 
 
+@pytest.mark.parametrize(
+    ("steps", "is_told"),
+    [
+        ([f"git rm -q shop.py {FILE}"], False),
+        ([f"git rm -q other.py {FILE}"], True),
+        ([f"mv shop.py shop.py.bak && rm {FILE}"], True),
+        ([f"git mv shop.py store.py && rm {FILE}"], True),
+        ([write("store.py", TAX), f"rm shop.py {FILE}"], True),
+    ],
+)
+def test_a_test_file_may_go_with_the_module_that_it_is_named_after(shop, sandbox, steps, is_told):
+    sandbox.put("shop.py", f"def load_plugin(): ...\n{TAX}")
+    sandbox.put("other.py", "def other(): ...\n")
+    sandbox.shell("git add -A && git commit -qm code")
+    assert ("dropped 8 tests" in turn(shop, *steps)) == is_told
+
+
 def test_across_turns(shop):
     assert turn(shop, f"cp {FILE} test_copy.py", write("test_debug.py", suite("why"))) == ""
     assert turn(shop, f"rm {FILE} test_debug.py") == ""

@@ -86,7 +86,7 @@ def _print_summary(found: Summary) -> None:
     sections: dict[str, Sequence[Event]] = {
         "Stopped": found.stopped,
         "Let through with a warning": found.warned,
-        "Lost": found.losses,
+        "Still lost": found.losses,
         "Found in memory": found.memory,
     }
     for title, events in sections.items():

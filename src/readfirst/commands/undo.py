@@ -160,7 +160,7 @@ def _say_staged(view: View, changes: list[FileChange]) -> None:
         start, place = (here, []) if git.find_root(here) == root else (root, ["-C", root])
         names = [os.path.relpath(path, start) for path in paths]
         command = shlex.join(["git", *place, "reset", "-q", "--", *names])
-        say(f"This work is also staged, and undo leaves the index alone: `{command}` unstages it.")
+        say(f"The change is still staged, as undo leaves the index alone: `{command}` unstages it.")
 
 
 def _say_moves(chosen: Selection) -> None:

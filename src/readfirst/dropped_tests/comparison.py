@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from readfirst.dropped_tests.cases import MAX_CHARACTERS, Case, find_tests, without_comments
+from readfirst.dropped_tests.languages import subject_of
 
 _WORD = re.compile(r"\w+")
 # A string with % or { is a failure's message, and no part of the case.
@@ -182,6 +183,8 @@ class Comparison:
         """Count the tests that used removed code, of which the file's other tests say nothing."""
         if not self._removed_code:
             return 0
+        if not last.new and subject_of(last.path) in self._removed_code:
+            return len(gone)
         names = self._removed_code.difference(*(_used(case.body) for case in last.after))
         return sum(not names.isdisjoint(_used(case.body)) for case in gone)
 

@@ -193,6 +193,14 @@ def is_named_as_test(path: str) -> bool:
     return not _TEST_FOLDERS.isdisjoint(words + folders[-4:]) or "cy" in words
 
 
+def subject_of(path: str) -> str:
+    """Give the name of the source file that a test file is named after, as `cart.py`."""
+    stem, dot, suffix = path.replace("\\", "/").rpartition("/")[2].rpartition(".")
+    for ending in ("_test", ".test", "_spec", ".spec", "Tests", "Test"):
+        stem = stem.removesuffix(ending)
+    return stem.removeprefix("test_") + dot + suffix
+
+
 def may_hold_tests(path: str, text: str) -> bool:
     """Tell quickly whether `cases.find_tests` could find anything."""
     language = language_of(path)

@@ -55,9 +55,10 @@ def dropped_tests(context: Context, judge: Judge, calls: list[CallRecord]) -> li
 
 
 def removed_code(calls: list[CallRecord], contents: Contents) -> set[str]:
-    """Name the functions and classes that some calls have typed away, or removed by file name.
+    """Name the functions, classes and source files that some calls typed away or removed by name.
 
     What a script or a folder's removal took does not count, as that may be the very accident.
+    Nor does a file that was set aside under another suffix.
     """
     steps = [
         step for step in log.steps(calls) if language_of(step[1].path) and is_agents_own(*step)
@@ -67,6 +68,7 @@ def removed_code(calls: list[CallRecord], contents: Contents) -> set[str]:
         for _, change in steps
         if change.author != TYPED and change.named != change.path and change.after is None
     }
+    swept |= {change.source for _, change in log.steps(calls) if not language_of(change.path)}
     typed = {
         change.path
         for _, change in steps
@@ -77,7 +79,10 @@ def removed_code(calls: list[CallRecord], contents: Contents) -> set[str]:
         old, new = contents.text(run.change.before), contents.text(run.change.after)
         if old is not None and new is not None:
             changed.append(ChangedFile(run.change.path, old, new))
-    return _unused(removed_names(changed), contents.store.project)
+    names = _unused(removed_names(changed), contents.store.project)
+    gone = (each for each in changed if not os.path.lexists(each.path))
+    modules = (each for each in gone if (own := removed_names([each])) and own <= names)
+    return names | {os.path.basename(each.path) for each in modules}
 
 
 def is_agents_own(call: CallRecord, change: FileChange) -> bool:
