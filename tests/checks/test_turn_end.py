@@ -176,7 +176,7 @@ def test_tests_may_go_with_the_code_that_they_test(shop, sandbox, steps, dropped
 )
 def test_a_test_file_may_go_with_the_module_that_it_is_named_after(shop, sandbox, steps, is_told):
     sandbox.put("shop.py", f"def load_plugin(): ...\n{TAX}")
-    sandbox.put("other.py", "def other(): ...\n")
+    sandbox.put("other.py", "def other():\n    return tax\n")
     sandbox.shell("git add -A && git commit -qm code")
     assert ("dropped 8 tests" in turn(shop, *steps)) == is_told
 

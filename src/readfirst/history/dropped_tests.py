@@ -79,10 +79,12 @@ def removed_code(calls: list[CallRecord], contents: Contents) -> set[str]:
         old, new = contents.text(run.change.before), contents.text(run.change.after)
         if old is not None and new is not None:
             changed.append(ChangedFile(run.change.path, old, new))
-    names = _unused(removed_names(changed), contents.store.project)
-    gone = (each for each in changed if not os.path.lexists(each.path))
-    modules = (each for each in gone if (own := removed_names([each])) and own <= names)
-    return names | {os.path.basename(each.path) for each in modules}
+    removed = removed_names(changed)
+    unused = _unused(removed, contents.store.project)
+    gone = {each.path: removed_names([each]) for each in changed if not os.path.lexists(each.path)}
+    # None of its code has moved, though a method may share its name with other code.
+    modules = (path for path, own in gone.items() if own <= removed and own & unused)
+    return unused | set(map(os.path.basename, modules))
 
 
 def is_agents_own(call: CallRecord, change: FileChange) -> bool:
