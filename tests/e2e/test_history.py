@@ -182,6 +182,16 @@ def test_a_turn_is_listed_with_its_prompt_and_taken_back(sandbox):
     assert work(sandbox) == before
 
 
+def test_diff_shows_secrets_to_the_user_and_not_to_the_model(sandbox):
+    steps = [bash("rm .env && echo more >> src/api.py"), bash("readfirst diff > ../seen 2>&1")]
+    play(sandbox, prepare(sandbox, Case("", steps)))
+    seen = (sandbox.base / "seen").read_text()
+    assert ".env is left out" in seen
+    assert "+more" in seen
+    assert UNCOMMITTED[".env"] not in seen
+    assert UNCOMMITTED[".env"] in sandbox.readfirst("diff").out
+
+
 NODE = 'node -e \'require("fs").writeFileSync("src/clean.py", "total = 0")\''
 PERL_REWORK = "perl -e '$_ = `cat src/clean.py`; s/ / _/g; open F, q(>src/clean.py); print F'"
 PERL = "open F, '>', 'src/clean.py'; print F 'total = 0';\n"

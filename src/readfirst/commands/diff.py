@@ -11,6 +11,7 @@ from collections import defaultdict
 
 from readfirst.commands import selection
 from readfirst.commands.selection import Paths, Selection
+from readfirst.core.secrets import usually_holds_secrets
 from readfirst.history import log
 from readfirst.history.patch import patch
 from readfirst.history.view import LAST, View, latest_calls, views_here
@@ -52,6 +53,10 @@ def _print_file(view: View, changes: list[FileChange], is_named: bool) -> int:
         warn(f"{path} is left out, as it lies outside the project. Name it to see it.")
         return 0
     name = short_name(path, top).replace(os.sep, "/").lstrip("/")
+    if environment.is_in_client() and usually_holds_secrets(path):
+        # The skill runs `diff` without asking, so the user's rules for Read would not stop it.
+        warn(f"{name} is left out, as it usually holds secrets. See it outside Claude Code.")
+        return 0
     try:
         found = patch(changes, name, view.contents)
     except Unavailable as error:

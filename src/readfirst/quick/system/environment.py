@@ -54,6 +54,11 @@ def is_attended() -> bool:
     return not variable("CLAUDE_CODE_ENTRYPOINT").startswith("sdk")  # older clients
 
 
+def is_in_client() -> bool:
+    """Whether this is a command in a session, whose output the model reads."""
+    return bool(variable("CLAUDECODE"))
+
+
 def is_sandboxed() -> bool:
     """Whether this is a command of the agent's, in the client's sandbox."""
     return bool(variable("SANDBOX_RUNTIME"))
