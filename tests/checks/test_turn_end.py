@@ -55,6 +55,13 @@ def test_a_drop_is_told_once_and_the_command_brings_the_tests_back(shop, sandbox
     assert (sandbox / FILE).read_text() == SUITE
 
 
+def test_a_dropped_test_is_named_unless_a_rename_leaves_doubt(shop):
+    assert "(`test_fig`)." in turn(shop, read(FILE), edit(suite("fig"), "", FILE))
+    other = "def test_other():\n    assert other()\n"
+    line = turn(shop, edit(suite("apple"), other, FILE), edit(suite("pear"), "", FILE))
+    assert f"dropped 1 test from {FILE}." in line
+
+
 def test_a_skipped_test_is_lost_until_it_runs_again(shop, sandbox):
     skipped = f"@skip\n{SUITE}{suite('new')}"
     line = turn(shop, read(FILE), edit(SUITE, skipped, FILE))
@@ -75,7 +82,7 @@ def test_one_command_restores_many_files_and_no_others(shop, sandbox):
     for name in names:
         sandbox.put(name, suite(name[11:-3] + "_2"))
     line = turn(shop, *(f"rm {name}" for name in names), f"{CUT}; rm a.py")
-    assert f"dropped 7 tests from {FILE}, 1 test from " in line
+    assert f"dropped 7 tests from {FILE} (`test_pear` and 6 more), 1 test from " in line
     assert "3 tests from 3 more files" in line
     sandbox.shell(re.search("`([^`]*--call.*?)`", line)[1])
     assert [(sandbox / name).exists() for name in (*names, "a.py")] == [True] * 5 + [False]

@@ -50,7 +50,10 @@ def dropped_tests(context: Context, judge: Judge, calls: list[CallRecord]) -> li
     for file, run in changed:
         if file.path in drops and find_drops([file], project, context.disk):
             drop = drops.pop(file.path)
-            found.append(LostFile(run.ids, run.change, tests=drop.count, skipped=drop.skipped))
+            lost = LostFile(run.ids, run.change, tests=drop.count, skipped=drop.skipped)
+            if len(drop.missing) == drop.removed:  # or else some of them were only renamed
+                lost.removed = drop.missing
+            found.append(lost)
     return found
 
 

@@ -23,6 +23,7 @@ class LostFile:
     rows: list[int] = field(default_factory=list)  # where the first of them stood, from 0
     tests: int = 0  # that no longer run
     skipped: list[str] = field(default_factory=list)  # the names of those still in the file
+    removed: list[str] = field(default_factory=list)  # those of the others, if they are certain
     unseen: int = 0  # lines, committed or not, that a script replaced unseen
     commits: int = 0  # unpushed ones, where the path is a repository's own folder
 

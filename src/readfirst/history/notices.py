@@ -12,6 +12,7 @@ from readfirst.history.contents import Contents
 from readfirst.history.log import Loss, LostCommits, LostFile
 from readfirst.history.reversal import has_conflict
 from readfirst.history.shelved import STAGED_ID, STASH_ID
+from readfirst.quick.client.tools import Call
 from readfirst.quick.config import Config
 from readfirst.quick.core.files import short_name
 from readfirst.quick.history.repository import TAGS
@@ -32,13 +33,9 @@ def command() -> str:
     return shlex.quote(found) if found else f"{shlex.quote(sys.executable)} -m readfirst"
 
 
-def at_once(loss: Loss, typed: str, contents: Contents) -> str:
-    """Word what one call has just lost. `typed` is its command, or the name of its tool."""
-    shown = typed.strip().partition("\n")[0]
-    if len(shown) > _LONGEST_COMMAND:
-        shown = shown[:_LONGEST_COMMAND].rsplit(" ", 1)[0]
-    if shown != typed.strip():
-        shown += " ..."
+def at_once(loss: Loss, call: Call, contents: Contents) -> str:
+    """Word what one call has just lost."""
+    shown = _abridged(call) if call.command else call.tool
     sentences = [f"readfirst: `{shown}` {summary(loss, contents.store.project)}."]
     if _restorable(loss, contents):
         sentences.append(f"`{command()} undo --call={loss.id}` brings back {_it(loss, contents)}.")
@@ -50,14 +47,14 @@ def at_turn_end(loss: Loss, turn: str, is_current: bool, contents: Contents) -> 
     subject = "this turn" if is_current else "an earlier turn"
     ways = []
     restorable = _restorable(loss, contents)
-    by_call = f"`{command()} undo --call={loss.id}`"
-    by_loss = f"{by_call} brings back"
+    by_loss = f"`{command()} undo --call={loss.id}` brings back"
     if not all(map(_was_shelved, restorable)):
         by_turn = f"`{command()} undo --turn {turn}` takes the turn back"
         if has_conflict([lost.change for lost in restorable], contents):
             ways.append(f"{by_turn}.")
         elif any(map(_was_rewritten, restorable)):
-            ways.append(f"{by_turn}. {by_call} reverts just those edits, new text included.")
+            ways.append(f"{by_turn}.")
+            ways.append(f"{by_loss} {_it(loss, contents)}, and takes out what those edits added.")
         else:
             ways.append(f"{by_turn}, and {by_loss} only {_it(loss, contents)}.")
     elif restorable:  # no file had it, so the turn's undo would not bring it back
@@ -99,7 +96,7 @@ def summary(loss: Loss, project: str) -> str:
         name = short_name(lost.change.path, project)
         if lost.tests:
             other_tests += lost.tests if len(dropped) >= NAMED - 1 else 0
-            dropped.append(f"{count(lost.tests, 'test')} from {name}{_skips(lost)}")
+            dropped.append(f"{count(lost.tests, 'test')} from {name}{_test_names(lost)}")
         elif lost.calls[0].startswith(STASH_ID):
             stashed.append(name)
         elif lost.unseen:
@@ -156,6 +153,28 @@ def fault(error: Exception, session: str) -> list[str]:
     return [printable(f"readfirst could not keep a backup: {cause}. Run `{command()} doctor`.")]
 
 
+def _abridged(call: Call) -> str:
+    """Quote a command. Of a long one, that is its first step and those that remove or revert."""
+    text = call.command.strip()
+    if _start(text) == text:
+        return text
+    steps = [
+        _start(" ".join(step.words))
+        for number, (step, called) in enumerate(call.line.called)
+        if "$" not in called.name
+        if number == 0 or called.could_remove() or called.program.foreign
+    ]
+    shown = steps[:NAMED] or [_start(text)]
+    return " ... ".join(shown) + ("" if text.endswith(shown[-1]) else " ...")
+
+
+def _start(text: str) -> str:
+    shown = text.partition("\n")[0]
+    if len(shown) > _LONGEST_COMMAND:
+        shown = shown[:_LONGEST_COMMAND].rsplit(" ", 1)[0]
+    return shown
+
+
 def _what(lost: LostFile, name: str) -> str:
     before, after = lost.change.before, lost.change.after
     if lost.commits:
@@ -172,14 +191,15 @@ def _what(lost: LostFile, name: str) -> str:
     return f"the uncommitted changes to {name}" if lost.change.base else f"the contents of {name}"
 
 
-def _skips(lost: LostFile) -> str:
-    """Name a dropped test that was not deleted, since no diff would show it as gone."""
-    if not lost.skipped:
+def _test_names(lost: LostFile) -> str:
+    """Name a dropped test. A skipped one comes first, since no diff would show it as gone."""
+    if not (lost.skipped or (lost.removed and lost.change.after)):
         return ""
-    first, *others = lost.skipped
-    if others:
-        return f" (`{shortened(first)}` and {len(others):,} more no longer run)"
-    return f" (`{shortened(first)}` no longer runs)"
+    first, *others = lost.skipped or lost.removed
+    names = f"`{shortened(first)}`" + (f" and {len(others):,} more" if others else "")
+    if lost.skipped:
+        names += " no longer run" if others else " no longer runs"
+    return f" ({names})"
 
 
 def _by_path(files: list[LostFile]) -> list[LostFile]:
