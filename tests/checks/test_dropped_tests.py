@@ -1,6 +1,7 @@
 """A Write that leaves a file with fewer tests is denied once."""
 
 import sys
+from textwrap import indent
 
 import pytest
 
@@ -208,3 +209,18 @@ def test_an_edit_and_an_idle_turn_s_end_load_no_regular_expressions(session, san
     )
     done = sandbox.run(sys.executable, "-c", code, stdin=b"\n".join(payloads))
     assert (done.out, done.err) == ("[{}, {}]\n", "")
+
+
+def test_tests_may_be_merged_into_subtests(session, sandbox):
+    def tape(name, value, call="test"):
+        return f"{call}('{name}', function (t) {{\n  t.equal(price('{name}'), {value});\n}});\n"
+
+    def group(*subtests):
+        return "test('prices', function (t) {\n" + indent("".join(subtests), "  ") + "});\n"
+
+    name, fig, kiwi = "test/shop.js", tape("fig", 12, "t.test"), tape("kiwi", 34, "t.test")
+    session.do(read(sandbox.put(name, tape("fig", 12) + tape("kiwi", 34))))
+    assert session.all(write(name, group(fig, kiwi))) == ["passes"]
+    name = "test/other.js"
+    session.do(read(sandbox.put(name, tape("plum", 5) + tape("pear", 6) + tape("lime", 7))))
+    assert session.all(write(name, group(tape("plum", 5, "t.test")))) == ["deny"]

@@ -192,32 +192,3 @@ def test_a_write_that_skips_a_test_is_denied_once_and_one_with_a_condition_passe
     always = write(FILE, f"@pytest.mark.skip\n{SUITE}{suite('new')}")
     steps = [read(FILE), sometimes, denied(always, "1 of them from running"), always]
     play(sandbox, Story("", steps, {FILE: SUITE}))
-
-
-def tape(*subtests, head="test('cart', function (t) {"):
-    body = "".join(
-        f"    t.test('{name}', function (st) {{\n        st.ok(/a/.test('{name}'));\n    }});\n"
-        for name in subtests
-    )
-    return f"{head}\n{body}    t.ok(pattern.test('x'));\n}});\n"
-
-
-@pytest.mark.parametrize(
-    ("new", "lost"),
-    [
-        (tape("adds", "sums", "empties"), []),
-        (tape(head="test('adds', (t) => {") + tape(head="test('sums', (t) => {"), []),
-        (tape("adds"), ["sums"]),
-        (tape("adds", "sums").replace("'sums', f", "'sums', { skip: true }, f"), ["sums"]),
-        (tape("adds", "sums").replace("'sums', f", "'sums', { skip: !hasProxy }, f"), []),
-        (tape("adds", "sums", head="test.skip('cart', (t) => {"), ["adds", "sums"]),
-        (tape("adds", "sums", head="test('cart', (t) => {\n    t.skip();"), ["adds", "sums"]),
-    ],
-)
-def test_subtests_count_in_place_of_the_test_that_groups_them(new, lost):
-    assert [name for drop in drops((TS, tape("adds", "sums"), new)) for name in drop.names] == lost
-
-
-def test_tests_may_be_merged_into_subtests():
-    old = tape(head="test('one', (t) => {") + tape(head="test('two', (t) => {")
-    assert drops((TS, old, tape("adds", "sums"))) == []

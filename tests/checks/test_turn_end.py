@@ -62,6 +62,13 @@ def test_a_dropped_test_is_named_unless_a_rename_leaves_doubt(shop):
     assert f"dropped 1 test from {FILE}." in line
 
 
+def test_a_test_s_name_cannot_pass_for_a_command(shop, sandbox):
+    second = "test('runs `rm -r src` once', () => {});\n"
+    sandbox.put("a.test.js", "test('adds', () => {});\n" + second)
+    line = turn(shop, read("a.test.js"), edit(second, "", "a.test.js"))
+    assert "(`runs 'rm -r src' once`)" in line
+
+
 def test_a_skipped_test_is_lost_until_it_runs_again(shop, sandbox):
     skipped = f"@skip\n{SUITE}{suite('new')}"
     line = turn(shop, read(FILE), edit(SUITE, skipped, FILE))

@@ -183,7 +183,7 @@ def test_a_turn_is_listed_with_its_prompt_and_taken_back(sandbox):
 
 
 def test_diff_shows_secrets_to_the_user_and_not_to_the_model(sandbox):
-    steps = [bash("rm .env && echo more >> src/api.py"), bash("readfirst diff > ../seen 2>&1")]
+    steps = [bash("mv .env old && echo more >> src/api.py"), bash("readfirst diff > ../seen 2>&1")]
     play(sandbox, prepare(sandbox, Case("", steps)))
     seen = (sandbox.base / "seen").read_text()
     assert ".env is left out" in seen

@@ -282,6 +282,10 @@ LOSSES = {
         [OWN, "python3 -c 'import os; os.system(\"git checkout src/clean.py\")'"],
         "src/clean.py",
     ),
+    "the agent's lines, reverted beside inline code that names their file": (
+        [OWN, program("git checkout src/clean.py") + " && python3 -c 'open(\"src/clean.py\")'"],
+        "src/clean.py",
+    ),
     "a Write that leaves a stub": ([write("notes.md", "todo\n")], "notes.md"),
 }
 
@@ -295,12 +299,6 @@ EVERYDAY = {
         Outside("printf 'from a import Tree, Leaf\\nTree()\\nTree(2)\\n' > t.py"),
         program("sed -i 's/, Leaf//' t.py"),
     ],
-    "the agent's lines, cut by inline code": [
-        "echo '# keep' >> src/clean.py",
-        f"printf '{prose('own', 9)}' >> src/clean.py",
-        CUT.format("src/clean.py", "own0"),
-    ],
-    "the agent's lines, cut back to the committed text": [OWN, CUT.format("src/clean.py", "own0")],
     "an append": ["echo more >> notes.md"],
     "an edit of uncommitted lines": [edit("work1 ", "other ", "src/api.py")],
     "removing a clean file": ["git rm src/clean.py"],
@@ -777,21 +775,6 @@ def test_the_user_s_commit_in_the_session_s_clone_is_told(repo, agent):
 
 def test_the_undo_of_a_rewrite_is_said_to_take_its_new_text_too(repo, agent):
     assert "takes out what those edits added" in agent.turn(write("notes.md", "todo\n"))
-
-
-@pytest.mark.parametrize(
-    ("command", "quoted"),
-    [
-        ("git checkout . && ls", "git checkout . && ls"),
-        ("python3 - <<E\nprint(1)\nE\ngit checkout .\nls", "python3 - ... git checkout . ..."),
-        (f"echo {'long' * 20}; rm notes.md", "echo ... rm notes.md"),
-        ("rm notes.md\nls", "rm notes.md ..."),
-        ("rm src/clean.py\nrm notes.md", "rm src/clean.py ... rm notes.md"),
-        ("echo format\nrm notes.md", "echo format ... rm notes.md"),
-    ],
-)
-def test_a_long_command_is_quoted_with_the_steps_that_destroy(repo, agent, command, quoted):
-    assert f"`{quoted}` discarded" in agent.message(command)
 
 
 def test_an_undo_that_would_conflict_is_not_offered(repo, agent):

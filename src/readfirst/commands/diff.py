@@ -53,7 +53,8 @@ def _print_file(view: View, changes: list[FileChange], is_named: bool) -> int:
         warn(f"{path} is left out, as it lies outside the project. Name it to see it.")
         return 0
     name = short_name(path, top).replace(os.sep, "/").lstrip("/")
-    if environment.is_in_client() and usually_holds_secrets(path):
+    origins = [path, *(change.source for change in changes)]
+    if environment.is_in_client() and any(map(usually_holds_secrets, origins)):
         # The skill runs `diff` without asking, so the user's rules for Read would not stop it.
         warn(f"{name} is left out, as it usually holds secrets. See it outside Claude Code.")
         return 0

@@ -44,8 +44,6 @@ def find_tests(path: str, text: str) -> list[Case]:
     switches = _Switches(language, source.bare)
     cases: list[Case] = []
     functions = {}  # where each one's name starts, with its place among the cases
-    around: list[tuple[range, Case]] = []  # the tests whose blocks are open
-    parents = set()  # a test that has subtests only groups them, as `describe` does
     for match in re.finditer(language.test, source.bare):
         groups = {name: match.span(name) for name, value in match.groupdict().items() if value}
         if "fixture" in groups:
@@ -56,16 +54,9 @@ def find_tests(path: str, text: str) -> list[Case]:
         name = source.code[start:end].strip("`") or " ".join(body.split())[:60]
         if language.redefines and "name" in groups:
             functions[start] = len(cases)
-        runs = switches.let_run(start, block)
-        while around and start not in around[-1][0]:
-            around.pop()
-        if around and "subtest" in groups:
-            parents.add(around[-1][1])
-            runs = runs and around[-1][1].runs
-        cases.append(Case(name, body, runs))
-        around.append((block, cases[-1]))
+        cases.append(Case(name, body, switches.let_run(start, block)))
     _mark_redefined(cases, functions, source.bare)
-    return [case for case in cases if case not in parents]
+    return cases
 
 
 def has_switch(path: str, text: str) -> bool:

@@ -20,6 +20,7 @@ _VALUE = re.compile(r"""(["'])(?:(?:(?!\1)[^\n])*[%{].*?|(.*?))\1|\b(\d+(?:\.\d+
 _PARAMETRISED = re.compile(
     r"(?i:parametri[sz]e|parameteri[sz]e|dataprovider|test_case)|subTest|\.each\b|\.for\(|\.Run\("
     r"|rstest|InlineData|MemberData|TestCase(?:Source)?\(|DataRow|TestWith|arguments:|TEST_P"
+    r"""|\w\.test\(\s*["'`].{0,200}["'`]\s*,"""  # a subtest of tape or node:test
 )
 _LOOP = re.compile(r"\bfor(?:each|Each)?\b.{0,200}(?:\b(?:in|of|as|range)\b|:|=>)")
 _USE = re.compile(r"\b(\w++)(?=[({<])|(?<=\.)(\w++)|\b([A-Z]\w*+)")

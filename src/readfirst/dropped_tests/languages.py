@@ -24,8 +24,6 @@ _JS_BLOCK = (
     r"(?:\.(?:describe|concurrent|sequential|serial|parallel))*"
 )
 _JS_STRING = r"""["'`]_*+["'`]"""
-# As in tape, tap and node:test. A regular expression's `test` has no second argument.
-_JS_SUBTEST = rf"\w++\.test(?=\(\s*{_JS_STRING}\s*,)"
 _JS_BODY = r"\s*,\s*(?:\w+\(\s*)?(?:async\b|function\b|(?:\([^()]*\)|\w+)\s*=>)"
 # What follows the name of a test or a group. A condition, which could stand here too, has no body.
 _JS_TITLE = rf"(?:\.concurrent)?(?:\.each\b|\s*\(\s*(?:{_JS_STRING}|[\w.$]++{_JS_BODY}))"
@@ -84,7 +82,6 @@ _TABLE = {
         + "|".join(f"it.{word}|test.{word}" for word in f"{_MODIFIERS}|{_TABLES}".split("|")),
         # A project may name its own, as in `const itOnLinux = isLinux ? it : it.skip`.
         r"(?<![\w.$])(?:x?it|x?test|specify|Deno\.test"
-        rf"|(?P<subtest>{_JS_SUBTEST})"
         rf"|(?:fit|(?:it|test)[A-Z]\w*+|maybe\w*+)(?=(?:{_BRACKETS})?{_JS_TITLE_AND_BODY}))"
         rf"(?:\.(?:{_MODIFIERS})"
         rf"|\.(?:{_TABLES})(?:<[^()]*>)?\s*(?:{_BRACKETS}|`[^`]*`))*"
@@ -96,7 +93,7 @@ _TABLE = {
         needs_test_file=True,
         skip_mark=rf"{_JS_BLOCK}\.(?:skip|fixme){_JS_TITLE}"
         rf"|(?<![\w.$])x(?:it|test|describe|context){_JS_TITLE}"
-        rf"|(?:{_JS_BLOCK}|(?<![\w.$]){_JS_SUBTEST})(?:\.skipIf\(true\)|\(\s*{_JS_STRING},\s*"
+        rf"|{_JS_BLOCK}(?:\.skipIf\(true\)|\(\s*{_JS_STRING},\s*"
         rf"\{{(?:[^{{}}]*,)?\s*skip:\s*(?:true|{_JS_STRING})\s*[,}}])",
         skip_call=r"""(?:this|t|ctx|test)\.(?:skip|fixme)\((?:\)|["'`]_*.\)|true[,)])""",
         focus_mark=rf"{_JS_BLOCK}\.only(?:\.\w+)*\s*[(`<]"

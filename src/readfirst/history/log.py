@@ -23,7 +23,7 @@ class LostFile:
     rows: list[int] = field(default_factory=list)  # where the first of them stood, from 0
     tests: int = 0  # that no longer run
     skipped: list[str] = field(default_factory=list)  # the names of those still in the file
-    removed: list[str] = field(default_factory=list)  # those of the others, if they are certain
+    removed: list[str] = field(default_factory=list)  # the others' names, for the notice alone
     unseen: int = 0  # lines, committed or not, that a script replaced unseen
     commits: int = 0  # unpushed ones, where the path is a repository's own folder
 
@@ -33,7 +33,8 @@ class LostFile:
         return self.calls[-1], self.change.path
 
     def to_json(self) -> dict[str, Any]:
-        return {**vars(self), "change": self.change.to_json()}
+        fields = {name: value for name, value in vars(self).items() if name != "removed"}
+        return {**fields, "change": self.change.to_json()}
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:

@@ -12,7 +12,6 @@ from readfirst.history.contents import Contents
 from readfirst.history.log import Loss, LostCommits, LostFile
 from readfirst.history.reversal import has_conflict
 from readfirst.history.shelved import STAGED_ID, STASH_ID
-from readfirst.quick.client.tools import Call
 from readfirst.quick.config import Config
 from readfirst.quick.core.files import short_name
 from readfirst.quick.history.repository import TAGS
@@ -33,9 +32,13 @@ def command() -> str:
     return shlex.quote(found) if found else f"{shlex.quote(sys.executable)} -m readfirst"
 
 
-def at_once(loss: Loss, call: Call, contents: Contents) -> str:
-    """Word what one call has just lost."""
-    shown = _abridged(call) if call.command else call.tool
+def at_once(loss: Loss, typed: str, contents: Contents) -> str:
+    """Word what one call has just lost. `typed` is its command, or the name of its tool."""
+    shown = typed.strip().partition("\n")[0]
+    if len(shown) > _LONGEST_COMMAND:
+        shown = shown[:_LONGEST_COMMAND].rsplit(" ", 1)[0]
+    if shown != typed.strip():
+        shown += " ..."
     sentences = [f"readfirst: `{shown}` {summary(loss, contents.store.project)}."]
     if _restorable(loss, contents):
         sentences.append(f"`{command()} undo --call={loss.id}` brings back {_it(loss, contents)}.")
@@ -153,28 +156,6 @@ def fault(error: Exception, session: str) -> list[str]:
     return [printable(f"readfirst could not keep a backup: {cause}. Run `{command()} doctor`.")]
 
 
-def _abridged(call: Call) -> str:
-    """Quote a command. Of a long one, that is its first step and those that remove or revert."""
-    text = call.command.strip()
-    if _start(text) == text:
-        return text
-    steps = [
-        _start(" ".join(step.words))
-        for number, (step, called) in enumerate(call.line.called)
-        if "$" not in called.name
-        if number == 0 or called.could_remove() or called.program.foreign
-    ]
-    shown = steps[:NAMED] or [_start(text)]
-    return " ... ".join(shown) + ("" if text.endswith(shown[-1]) else " ...")
-
-
-def _start(text: str) -> str:
-    shown = text.partition("\n")[0]
-    if len(shown) > _LONGEST_COMMAND:
-        shown = shown[:_LONGEST_COMMAND].rsplit(" ", 1)[0]
-    return shown
-
-
 def _what(lost: LostFile, name: str) -> str:
     before, after = lost.change.before, lost.change.after
     if lost.commits:
@@ -196,7 +177,8 @@ def _test_names(lost: LostFile) -> str:
     if not (lost.skipped or (lost.removed and lost.change.after)):
         return ""
     first, *others = lost.skipped or lost.removed
-    names = f"`{shortened(first)}`" + (f" and {len(others):,} more" if others else "")
+    name = shortened(first).replace("`", "'")  # or a part of it could pass for a command to run
+    names = f"`{name}`" + (f" and {len(others):,} more" if others else "")
     if lost.skipped:
         names += " no longer run" if others else " no longer runs"
     return f" ({names})"

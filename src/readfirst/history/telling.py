@@ -29,7 +29,7 @@ def after_commands(
         loss = judge.loss(records)
         if loss.files or loss.commits:
             save(store, loss)
-            told.append(notices.at_once(loss, call, judge.contents))
+            told.append(notices.at_once(loss, call.command or call.tool, judge.contents))
     return told
 
 

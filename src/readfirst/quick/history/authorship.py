@@ -8,7 +8,7 @@ from readfirst.quick.client import tools
 from readfirst.quick.core.text import decode_like_client
 from readfirst.quick.history import repository
 from readfirst.quick.history.changes import HEAD, STASH, same
-from readfirst.quick.history.records import BROUGHT, PROGRAM, TYPED, covering
+from readfirst.quick.history.records import BROUGHT, TYPED, covering
 from readfirst.quick.history.store import CHUNK, Unavailable
 from readfirst.quick.history.sweep import clock_tick
 from readfirst.quick.system import git
@@ -87,8 +87,6 @@ def explain(store: Store, begun: RunningCall, call: Call | None, deadline: Deadl
             if call and change.path in typed_paths and not change.quoted:
                 change.quoted = _has_patterns(store, change, call.line.words)
 
-    if call and call.line.has_inline_code:
-        _mark_cuts(store, record.changes, call.line.inline_code, deadline)
     may_add = bool(programs & _ADDING_TO_GIT) or (HEAD in moved_refs and not runs_foreign)
     _mark_restored(store, record.changes, deadline, asks_git=not may_add)
     merging = {root for root, repo in begun.before.repos.items() if repo.is_merging}
@@ -163,25 +161,6 @@ def _has_patterns(store: Store, change: FileChange, words: list[str]) -> bool:
     # A linter in the same command may have taken the imports that those lines needed.
     gone = [line for line in _only_in(old, new).split("\n") if not line.startswith("import ")]
     return all(any(pattern in line for pattern in patterns) for line in gone if _words(line))
-
-
-def _mark_cuts(store: Store, changes: list[FileChange], code: str, deadline: Deadline) -> None:
-    """Mark as typed what inline code has cut from a file that it names.
-
-    A cut brings no words by which `_compare_with_command` could know it. Where the code runs git,
-    the same change may be a revert.
-    """
-    if "git" in _words(code):
-        return
-    for change in changes:
-        is_named = os.path.basename(change.path) in code
-        if change.author != PROGRAM or not is_named or deadline.passed:
-            continue
-        old, new = _text(store, change.before), _text(store, change.after)
-        if old and new and "\0" not in old:
-            removed, added = _words(_only_in(old, new)), _words(_only_in(new, old))
-            if added < removed:
-                change.author = TYPED
 
 
 def _mark_restored(

@@ -115,16 +115,6 @@ class CommandLine:
         return any(called.takes_code(command.has_input) for command, called in self.called)
 
     @property
-    def inline_code(self) -> str:
-        """The code that such interpreters get, with their arguments."""
-        return "\n".join(
-            text
-            for command, called in self.called
-            if called.takes_code(command.has_input)
-            for text in (*command.words, command.typed_input)
-        )
-
-    @property
     def has_typed_python(self) -> bool:
         """Whether Python is such an interpreter, and its code may change a file."""
         if not any(word in self.text for word in _PYTHON_CHANGES):
