@@ -10,7 +10,7 @@ from readfirst.dropped_tests.project import ChangedFile
 from readfirst.guard.checks.unseen_lines import NAME as UNSEEN_LINES
 from readfirst.history import log, notices
 from readfirst.history.contents import Contents
-from readfirst.history.dropped_tests import is_agents_own, removed_code
+from readfirst.history.dropped_tests import changed_file, is_agents_own, removed_code
 from readfirst.history.undone import undone_changes
 from readfirst.history.view import View
 from readfirst.quick.guard.ledger import Ledger
@@ -56,14 +56,13 @@ class Guarded:
         call = self._calls.get(call_id)
         if call is None:
             return None
-        changed = []
-        for change in call.changes:
-            is_standing = (call.id, change.path) not in self.undone
-            if is_standing and language_of(change.path) and is_agents_own(call, change):
-                old, new = self._contents.text(change.before), self._contents.text(change.after)
-                if old is not None and new is not None:
-                    changed.append(ChangedFile(change.path, old, new))
-        return changed
+        return [
+            file
+            for change in call.changes
+            if (call.id, change.path) not in self.undone
+            if language_of(change.path) and is_agents_own(call, change)
+            if (file := changed_file(change, self._contents))
+        ]
 
     def removed_code(self) -> set[str]:
         """Name the functions and classes that any one turn removed."""
@@ -74,19 +73,20 @@ class Guarded:
 
     def open_losses(self) -> list[OpenLoss]:
         """List what the session has lost and is still missing, as `log` and `status` do."""
-        view, found = View(self._store), []
-        for told in view.losses() if self._calls else ():
-            loss = view.still_lost(told) if told.session == self._session else None
-            if loss and (loss.files or loss.commits):
-                open_loss = OpenLoss(
-                    session=loss.session,
-                    time=f"{datetime.fromtimestamp(loss.time // 10**9, UTC):%Y-%m-%dT%H:%M:%SZ}",
-                    paths=loss.paths,
-                    summary=notices.summary(loss, self._store.project),
-                    undo=notices.way_back(loss, view.contents),
-                )
-                found.append(open_loss)
-        return found
+        if not self._calls:
+            return []
+        view = View(self._store)
+        own = (loss for loss in view.losses() if loss.session == self._session)
+        return [
+            OpenLoss(
+                session=loss.session,
+                time=f"{datetime.fromtimestamp(loss.time // 10**9, UTC):%Y-%m-%dT%H:%M:%SZ}",
+                paths=loss.paths,
+                summary=notices.summary(loss, self._store.project),
+                undo=notices.way_back(loss, view.contents),
+            )
+            for loss in view.open_losses(own)
+        ]
 
     def _add_ledger(self, ledger: Ledger) -> None:
         for note in ledger.notes("commands"):

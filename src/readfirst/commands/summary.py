@@ -104,10 +104,8 @@ def open_losses(views: list[View], since: int = 0) -> list[Loss]:
     """List what is still lost, the earliest first. `since` is in seconds since the epoch."""
     found: list[Loss] = []
     for view in views:
-        for told in takewhile(lambda loss: loss.time >= since * 1e9, view.losses()):
-            loss = view.still_lost(told)
-            if not (loss.files or loss.commits):
-                continue
+        recent = takewhile(lambda loss: loss.time >= since * 1e9, view.losses())
+        for loss in view.open_losses(recent):
             event = Loss(
                 time=datetime.fromtimestamp(loss.time // 10**9, UTC),
                 project=view.store.project,

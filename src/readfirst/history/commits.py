@@ -13,7 +13,7 @@ from readfirst.history.log import LostCommits
 from readfirst.history.provenance import Provenance
 from readfirst.quick.history.changes import HEAD
 from readfirst.quick.history.records import CallRecord, FileChange, RefMove
-from readfirst.quick.history.repository import TAGS, differences, split
+from readfirst.quick.history.repository import TAGS, differences, git_folder, split
 from readfirst.quick.system import faults, git
 from readfirst.quick.system.deadline import Deadline
 
@@ -103,8 +103,7 @@ def _left_behind(repo: str, tip: str, deadline: Deadline) -> tuple[list[str], st
 def _was_fetched(repo: str, tip: str) -> bool:
     """Whether the latest fetch found a commit on a remote, as that of a pull request."""
     try:
-        name = git.run(repo, "rev-parse", "--git-path", "FETCH_HEAD").rstrip(b"\r\n")
-        fetched = Path(repo, os.fsdecode(name)).read_bytes().splitlines()
+        fetched = Path(git_folder(repo), "FETCH_HEAD").read_bytes().splitlines()
     except OSError:
         return False
     return any(line.startswith(tip.encode()) and not line.endswith(b" of .") for line in fetched)

@@ -29,11 +29,9 @@ def dropped_tests(context: Context, judge: Judge, calls: list[CallRecord]) -> li
     ]
     changed: list[tuple[ChangedFile, Run]] = []
     for run in log.runs(judge.store, steps):
-        old, new = judge.contents.text(run.change.before), judge.contents.text(run.change.after)
-        if old is None or new is None:
-            continue
-        if not _is_own_experiment(run, judge) or Rewrite(run.change.path, old, new).shortfall < 0:
-            changed.append((ChangedFile(run.change.path, old, new), run))
+        file = changed_file(run.change, judge.contents)
+        if file and (not _is_own_experiment(run, judge) or _gains_tests(file)):
+            changed.append((file, run))
     files = [file for file, _ in changed]
     if not find_drops(files, project, context.disk):
         return []
@@ -77,17 +75,21 @@ def removed_code(calls: list[CallRecord], contents: Contents) -> set[str]:
         for _, change in steps
         if change.author == TYPED or change.before is None or change.after is None
     }
-    changed = []
-    for run in log.runs(contents.store, (step for step in steps if step[1].path in typed - swept)):
-        old, new = contents.text(run.change.before), contents.text(run.change.after)
-        if old is not None and new is not None:
-            changed.append(ChangedFile(run.change.path, old, new))
+    meant = typed - swept
+    runs = log.runs(contents.store, (step for step in steps if step[1].path in meant))
+    changed = [file for run in runs if (file := changed_file(run.change, contents))]
     removed = removed_names(changed)
     unused = _unused(removed, contents.store.project)
     gone = {each.path: removed_names([each]) for each in changed if not os.path.lexists(each.path)}
     # None of its code has moved, though a method may share its name with other code.
     modules = (path for path, own in gone.items() if own <= removed and own & unused)
     return unused | set(map(os.path.basename, modules))
+
+
+def changed_file(change: FileChange, contents: Contents) -> ChangedFile | None:
+    """Read both sides of a change. None unless both can be had as text."""
+    old, new = contents.text(change.before), contents.text(change.after)
+    return None if old is None or new is None else ChangedFile(change.path, old, new)
 
 
 def is_agents_own(call: CallRecord, change: FileChange) -> bool:
@@ -121,6 +123,10 @@ def _unused(names: set[str], project: str) -> set[str]:
         return names
     matches = (line.split("\0") for line in os.fsdecode(found).split("\n"))
     return names - {m[-1] for m in matches if language_of(m[0]) and not is_named_as_test(m[0])}
+
+
+def _gains_tests(file: ChangedFile) -> bool:
+    return Rewrite(file.path, file.old or "", file.new or "").shortfall < 0
 
 
 def _is_own_experiment(run: Run, judge: Judge) -> bool:

@@ -155,8 +155,10 @@ class View:
     def _comebacks(self) -> Comebacks:
         return Comebacks(self.calls(), self.contents)
 
-    def open_losses(self) -> Iterator[Loss]:
-        return (loss for loss in map(self.still_lost, self.losses()) if loss.files or loss.commits)
+    def open_losses(self, among: Iterable[Loss] | None = None) -> Iterator[Loss]:
+        """Give what is still lost of all the losses, or of some, as each takes work to check."""
+        told = self.losses() if among is None else among
+        return (loss for loss in map(self.still_lost, told) if loss.files or loss.commits)
 
     def can_restore(self, loss: Loss) -> bool:
         return any(self.contents.has(lost.change.before) for lost in loss.files)
