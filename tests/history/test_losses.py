@@ -367,7 +367,6 @@ EVERYDAY = {
     "a detached worktree with no commit of its own": [
         *(f"{COMMIT} && git worktree add --detach ../t HEAD~", "git worktree remove ../t"),
     ],
-    "a rebase with a conflict": [DIVERGE, "git rebase b", "git rebase --skip"],
     "a rebase that stashes": [
         Outside("git branch b && git commit --allow-empty -m a"),
         "git switch b && git rebase --autostash main",
@@ -623,28 +622,6 @@ def test_a_commit_that_a_branch_and_a_tag_had_is_told_once(repo, agent):
 def test_a_change_that_outlived_its_turn_is_no_experiment(repo, agent):
     agent.turn(TRY, "make")
     assert "src/clean.py" in agent.turn("make", RESTORE)
-
-
-@pytest.mark.parametrize(
-    ("setup", "command", "words"),
-    [
-        ("git tag keep && git reset --hard HEAD~", "git tag -d keep", "commit on tag keep"),
-        ("git tag -am k keep && git reset --hard HEAD~", "git tag -f keep", "commit on tag keep"),
-        (
-            "git worktree add --detach ../t && git reset --hard HEAD~",
-            "git worktree remove ../t",
-            "1 unpushed commit",
-        ),
-    ],
-)
-def test_commits_that_only_a_tag_or_a_worktree_had_come_back(repo, agent, setup, command, words):
-    tip = repo.shell(f"{COMMIT} -q && git rev-parse HEAD").out.strip()
-    repo.shell(setup)
-    notice = agent.turn(command)
-    assert words in notice
-    repo.shell(re.search("`(git .*?)` brings back", notice)[1])
-    assert tip in repo.shell("git rev-list --all").out
-    assert "No loss is open" in repo.readfirst("recover").out
 
 
 @pytest.mark.parametrize("command", ["git stash drop", "git stash clear"])

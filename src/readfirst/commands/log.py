@@ -21,8 +21,9 @@ from readfirst.history.view import (
     start_folder,
     views_here,
 )
-from readfirst.quick.history.changes import HEAD, same
+from readfirst.quick.history.changes import same
 from readfirst.quick.history.records import CallRecord
+from readfirst.quick.history.refs import HEAD
 from readfirst.system.terminal import print_json, say, shortened
 
 EXAMPLE = "readfirst log --since 2h"

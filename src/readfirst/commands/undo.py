@@ -19,8 +19,8 @@ from readfirst.history.log import Loss
 from readfirst.history.staged import still_staged
 from readfirst.history.undo import Result, Step, Undo
 from readfirst.history.view import View, start_folder, views_here
-from readfirst.quick.history.changes import HEAD
 from readfirst.quick.history.records import UNDO, FileChange, short_id
+from readfirst.quick.history.refs import HEAD
 from readfirst.quick.system import git
 from readfirst.system.errors import UserError
 from readfirst.system.terminal import count, listing, say, warn

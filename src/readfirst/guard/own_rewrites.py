@@ -9,8 +9,8 @@ from readfirst.quick.context import Context
 from readfirst.quick.core.rewrites import carry_over
 from readfirst.quick.core.text import blur, has_substance, split_lines
 from readfirst.quick.guard.ledger import Ledger
-from readfirst.quick.history.changes import HEAD
 from readfirst.quick.history.records import CallRecord, FileChange, Version
+from readfirst.quick.history.refs import HEAD
 from readfirst.quick.history.store import Store, project_of
 from readfirst.quick.shell.names import named
 

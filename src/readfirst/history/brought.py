@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 
 from readfirst.history import lines, log
 from readfirst.history.contents import Contents, as_text, blobs
-from readfirst.quick.history.changes import STASH, same
+from readfirst.quick.history.changes import same
 from readfirst.quick.history.records import BROUGHT, CALL, CallRecord, FileChange, RefMove, Version
+from readfirst.quick.history.refs import STASH
 from readfirst.quick.history.repository import blob_ids, differences, existing
 from readfirst.quick.history.store import digest_of
 from readfirst.quick.system import git

@@ -11,8 +11,8 @@ from readfirst.history import lines
 from readfirst.history.contents import as_text, blobs, text_on_disk
 from readfirst.history.log import LostCommits
 from readfirst.history.provenance import Provenance
-from readfirst.quick.history.changes import HEAD
 from readfirst.quick.history.records import CallRecord, FileChange, RefMove
+from readfirst.quick.history.refs import HEAD
 from readfirst.quick.history.repository import TAGS, differences, git_folder, split
 from readfirst.quick.system import faults, git
 from readfirst.quick.system.deadline import Deadline

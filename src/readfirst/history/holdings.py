@@ -10,8 +10,8 @@ from functools import cached_property
 from readfirst.history import archives, lines
 from readfirst.history.contents import Contents, as_text, blobs, on_disk, text_on_disk
 from readfirst.history.provenance import Provenance
-from readfirst.quick.history.changes import STASH
 from readfirst.quick.history.records import RefMove, Version
+from readfirst.quick.history.refs import STASH
 from readfirst.quick.history.repository import blob_ids
 from readfirst.quick.history.snapshot import Snapshot
 from readfirst.quick.history.store import digest_of

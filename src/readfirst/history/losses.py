@@ -16,7 +16,6 @@ from readfirst.history.suspect import WHOLE, Suspect
 from readfirst.history.undone import is_back, undone_changes
 from readfirst.quick.core.files import Files
 from readfirst.quick.history import folders
-from readfirst.quick.history.changes import HEAD
 from readfirst.quick.history.records import (
     CALL,
     SHELVED,
@@ -26,6 +25,7 @@ from readfirst.quick.history.records import (
     covering,
     short_id,
 )
+from readfirst.quick.history.refs import HEAD
 from readfirst.quick.history.store import Store
 from readfirst.quick.system.deadline import Deadline
 

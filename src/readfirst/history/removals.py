@@ -32,7 +32,7 @@ class _Doom:
 
     removed: list[str] = field(default_factory=list)  # unlinked, so a hard link can hold them
     overwritten: list[str] = field(default_factory=list)
-    at_risk: list[str] = field(default_factory=list)  # they go if an earlier step goes as typed
+    at_risk: list[str] = field(default_factory=list)  # only a run would tell whether they go
 
 
 def keep_named(context: Context, call: Call, sweep: Sweep, begun: RunningCall) -> dict[str, int]:
@@ -100,6 +100,11 @@ def _read_call(context: Context, call: Call, sweep: Sweep, begun: RunningCall) -
             doom.at_risk += _cleaned(clean.folder, ["-x", *clean.arguments], context)
     doom.removed += begun.cleaned
     begun.cleaned += doom.at_risk
+    if effects.removes_some_worktree:
+        worktrees = {path for repo in sweep.snapshot.repos.values() for path in repo.worktrees}
+        doom.at_risk += sorted(worktrees - {sweep.keeper.store.project})
+        sweep.walk()  # which finds those inside the project
+        begun.at_risk = sorted(worktrees - sweep.snapshot.roots)
     begun.typed = [change.path for change in effects.changes if change.kind == IN_PLACE]
     for event in effects.events:
         if isinstance(event, Copied):

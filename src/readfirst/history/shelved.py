@@ -4,9 +4,9 @@ from contextlib import suppress
 
 from readfirst.history import lines
 from readfirst.history.contents import Contents, text_on_disk
-from readfirst.quick.history.changes import STASH
 from readfirst.quick.history.keeper import Keeper
 from readfirst.quick.history.records import BROUGHT, SHELVED, CallRecord, FileChange, Version
+from readfirst.quick.history.refs import STASH
 from readfirst.quick.history.repository import blob_ids, differences
 from readfirst.quick.history.snapshot import RunningCall
 from readfirst.quick.history.store import Unavailable

@@ -34,4 +34,5 @@ class Effects:
     appended: set[str] = field(default_factory=set)
     doomed: list[Doomed] = field(default_factory=list)
     cleans: list[Clean] = field(default_factory=list)
+    removes_some_worktree: bool = False  # by a name that only git or a run would resolve
     gave_up: str = ""  # why the rest of the command was not analysed

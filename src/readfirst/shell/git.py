@@ -44,7 +44,11 @@ def git_clean(command: Command) -> Status:
 
 
 def git_worktree_remove(command: Command) -> Status:
-    return rm(_in_its_folder(command))
+    command = _in_its_folder(command)
+    marks = [command.path(f"{word}/.git") for word in command.operands]
+    if not (marks and all(mark and command.sketch.kind(mark) == FILE for mark in marks)):
+        command.sketch.effects.removes_some_worktree = True
+    return rm(command)
 
 
 def _in_its_folder(command: Command) -> Command:

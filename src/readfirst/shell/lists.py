@@ -102,7 +102,9 @@ def _ask_find(
 
 
 def xargs(command: Command) -> Status:
-    if kind := _change_by(command.arguments):
+    if "worktree remove" in " ".join(command.arguments):
+        command.sketch.effects.removes_some_worktree = True
+    elif kind := _change_by(command.arguments):
         stdin = command.stdin
         texts = [stdin.typed, *(command.sketch.files.read(path) or "" for path in stdin.copied)]
         words = " ".join(texts).split()

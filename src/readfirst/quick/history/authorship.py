@@ -7,8 +7,9 @@ import os
 from readfirst.quick.client import tools
 from readfirst.quick.core.text import decode_like_client
 from readfirst.quick.history import repository
-from readfirst.quick.history.changes import HEAD, STASH, same
+from readfirst.quick.history.changes import same
 from readfirst.quick.history.records import BROUGHT, TYPED, covering
+from readfirst.quick.history.refs import HEAD, STASH
 from readfirst.quick.history.store import CHUNK, Unavailable
 from readfirst.quick.history.sweep import clock_tick
 from readfirst.quick.system import git

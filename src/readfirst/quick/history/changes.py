@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from readfirst.quick.history import repository
-from readfirst.quick.history.records import FileChange, RefMove, Version, covering
+from readfirst.quick.history.records import FileChange, Version, covering
 from readfirst.quick.history.store import Unavailable
 from readfirst.quick.history.sweep import MAX_FILE_BYTES, clock_tick
 from readfirst.quick.system import faults, git
@@ -15,10 +15,7 @@ if TYPE_CHECKING:
     from readfirst.quick.history.records import CallRecord
     from readfirst.quick.history.snapshot import Snapshot
     from readfirst.quick.history.store import Store
-    from readfirst.quick.system.deadline import Deadline
 
-HEAD, STASH = "HEAD", "refs/stash"
-_MAX_NEW_BRANCHES = 10  # that git is asked about
 _TIMEOUT = 5
 
 
@@ -185,87 +182,3 @@ def without_others(
         if not theirs_all or not same(store, change.before, change.after):
             own.append(change)
     return own
-
-
-def ref_moves(before: Snapshot, after: Snapshot) -> list[RefMove]:
-    """List the HEADs and branches that moved or went, and the stashes that went.
-
-    A new branch has moved if it has got commits since it was made.
-    """
-    moves = []
-    known = set()  # the worktrees of a repository share its branches and stashes
-    for root, was in before.repos.items():
-        if not (now := after.repos.get(root)):
-            moves += _detached_head(root, before, after)
-            continue
-        pairs = [(name, old, now.branches.get(name, "")) for name, old in was.branches.items()]
-        pairs += [(STASH, stash, "") for stash in was.stashes if stash not in now.stashes]
-        pairs = [pair for pair in pairs if pair not in known]
-        known.update(pairs)
-        for name, old, new in (*pairs, (HEAD, was.head, now.head)):
-            if old != new:
-                is_on_branch = name == HEAD and old in was.branches.values()
-                ends_conflict = was.is_merging and bool(new)  # what it skips was looked at
-                is_judged = bool(old) and name != STASH and not (is_on_branch or ends_conflict)
-                moves.append(RefMove(root, name, old, new, is_judged))
-        for name in sorted(now.branches.keys() - was.branches.keys())[:_MAX_NEW_BRANCHES]:
-            tip = now.branches[name]
-            if tip not in (was.head, *was.branches.values()):
-                start = _starting_point(root, name, tip) if was.head else ""
-                moves += [RefMove(root, name, start, tip, False)] if start != tip else []
-    return moves
-
-
-def tag_moves(before: dict[str, dict[str, str]], deadline: Deadline) -> list[RefMove]:
-    """List the tags of some repositories that have moved or gone, and left commits behind."""
-    moves = {}  # worktrees share their tags
-    for root, was in before.items():
-        now = repository.tags(root, deadline.left)
-        left = {old: name for name, old in was.items() if now.get(name) != old}
-        for old in sorted(repository.stranded(root, left, deadline.left)):
-            moves[old] = RefMove(root, left[old], old, now.get(left[old], ""), True)
-    return list(moves.values())
-
-
-def _detached_head(root: str, before: Snapshot, after: Snapshot) -> list[RefMove]:
-    """Give a removed worktree's HEAD, if no ref reaches it, as a move in another checkout."""
-    was = before.repos[root]
-    if not (was.is_linked and was.head) or was.head in was.branches.values():
-        return []
-    kin = [each for each, repo in before.repos.items() if repo.branches == was.branches]
-    other = next((each for each in kin if each in after.repos), "")
-    is_stranded = other and repository.stranded(other, [was.head], _TIMEOUT)
-    return [RefMove(other, HEAD, was.head, "", True)] if is_stranded else []
-
-
-def _starting_point(root: str, branch: str, tip: str) -> str:
-    """Find in its reflog the commit at which a branch was made."""
-    try:
-        commits = git.run(root, "log", "-g", "--format=%H", f"refs/heads/{branch}", "--").split()
-    except git.GitError:
-        return tip
-    return commits[-1].decode() if commits else tip
-
-
-def removed_repositories(before: Snapshot, after: Snapshot) -> dict[str, int]:
-    """List the checkouts that are no more, each with the unpushed commits that went with it."""
-    removed = {}
-    moved = {repo.refs_stamp for root, repo in after.repos.items() if root not in before.repos}
-    for root, was in before.repos.items():
-        now = after.repos.get(root)
-        is_replaced = now is not None and not _has(root, was.head, now.head)
-        is_gone = is_replaced or not os.path.lexists(os.path.join(root, ".git"))
-        if is_gone and was.refs_stamp not in moved:
-            removed[root] = 0 if was.is_linked else was.unpushed
-    return removed
-
-
-def _has(root: str, commit: str, head: str) -> bool:
-    """Whether a repository still has a commit, and so is not a new one in the old one's place."""
-    if commit in ("", head):
-        return True
-    try:
-        git.run(root, "cat-file", "-e", commit)
-    except git.GitError:
-        return False
-    return True

@@ -6,10 +6,11 @@ import os
 import time
 
 from readfirst.quick.client import tools
-from readfirst.quick.history import changes, repository, running
-from readfirst.quick.history.changes import STASH, same
+from readfirst.quick.history import changes, running
+from readfirst.quick.history.changes import same
 from readfirst.quick.history.keeper import Keeper
 from readfirst.quick.history.records import BETWEEN, BROUGHT, CALL, TURN, CallRecord, short_id
+from readfirst.quick.history.refs import STASH
 from readfirst.quick.history.snapshot import RunningCall, Snapshot
 from readfirst.quick.history.store import MARKS, Store, location, project_of, repository_of
 from readfirst.quick.history.sweep import Sweep
@@ -177,9 +178,6 @@ class Recorder:
         begun = RunningCall(record, sweep.snapshot)
         begun.client = self.payload.client
         begun.reverts = not _REVERTING.isdisjoint(call.line.programs)
-        if "git tag" in call.line.programs:
-            timeout = self.context.deadline.left
-            begun.tags = {root: repository.tags(root, timeout) for root in begun.before.repos}
         if call.effects or call.removes_worktree or call.line.could_remove or call.line.could_write:
             from readfirst.history.removals import keep_named
 

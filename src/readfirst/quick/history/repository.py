@@ -56,6 +56,8 @@ def read(root: str, previous: Repository | None, timeout: float) -> Repository:
     _add_refs(repo, root, listed, previous, timeout)
     own_folder = os.path.normpath(git_folder(root))
     repo.is_linked = os.path.dirname(own_folder) != root
+    if repo.is_linked or os.path.isdir(os.path.join(own_folder, "worktrees")):
+        repo.worktrees = _worktrees(root, timeout)
     repo.index_stamp = stamp(os.path.join(own_folder, "index")) or []
     if previous and previous.index_stamp == repo.index_stamp:
         repo.hidden = previous.hidden
@@ -64,27 +66,17 @@ def read(root: str, previous: Repository | None, timeout: float) -> Repository:
     return repo
 
 
-def tags(root: str, timeout: float) -> dict[str, str]:
-    """Map each tag's full name to its commit. There may be thousands, so ask rarely."""
-    try:
-        listed = os.fsdecode(git.run(root, "show-ref", "--tags", "-d", timeout=timeout)).split()
-    except git.GitError:  # it has none
-        return {}
-    # An annotated tag comes twice, the second time with its commit.
-    return {
-        name.removesuffix("^{}"): id_ for id_, name in zip(listed[::2], listed[1::2], strict=True)
-    }
-
-
-def stranded(root: str, commits: Collection[str], timeout: float) -> set[str]:
-    """Pick the commits that no ref reaches."""
-    asked = "".join(f"{commit}\n" for commit in commits).encode()
+def stranded(root: str, tips: Collection[str], timeout: float) -> dict[str, str]:
+    """Pick the commits or annotated tags whose commit no ref reaches, each with that commit."""
     listing = ("rev-list", "--ignore-missing", "--stdin", "--not", "--all", "--")
     try:
-        listed = git.run(root, *listing, stdin=asked, timeout=timeout) if asked else b""
+        asked = "".join(f"{tip}^{{commit}}\n" for tip in tips).encode()
+        peeled = git.run(root, "cat-file", "--batch-check", stdin=asked, timeout=timeout)
+        left = set(git.run(root, *listing, stdin=asked, timeout=timeout).decode().split())
     except git.GitError:
-        return set()
-    return set(listed.decode().split()).intersection(commits)
+        return {}
+    commits = [line.split()[0] for line in peeled.decode().splitlines()]
+    return {tip: commit for tip, commit in zip(tips, commits, strict=True) if commit in left}
 
 
 def git_folder(root: str) -> str:
@@ -159,8 +151,8 @@ def split(output: bytes) -> list[str]:
 
 def _ask(root: str, timeout: float) -> tuple[git.Process, git.Process]:
     status = git.Process(root, *_STATUS, timeout=timeout)
-    refs = git.Process(root, *_REFS, "refs/heads", "refs/remotes", "refs/stash", timeout=timeout)
-    return status, refs
+    kinds = ("refs/heads", "refs/remotes", "refs/stash", "refs/tags")
+    return status, git.Process(root, *_REFS, *kinds, timeout=timeout)
 
 
 def _add_status(repo: Repository, root: str, output: bytes) -> None:
@@ -186,18 +178,32 @@ def _add_status(repo: Repository, root: str, output: bytes) -> None:
 def _add_refs(
     repo: Repository, root: str, listed: bytes, previous: Repository | None, timeout: float
 ) -> None:
-    for line in os.fsdecode(listed).split("\n"):
+    others, first_tag, rest = (b"\n" + listed).partition(b"\n" + TAGS.encode())  # they sort last
+    repo.tags = os.fsdecode(first_tag + rest)
+    for line in os.fsdecode(others).split("\n"):
         name, _, commit = line.partition(" ")
         if name.startswith("refs/heads/"):
             repo.branches[name.removeprefix("refs/heads/")] = commit
         elif name == "refs/stash":
             repo.stashes = git.run(root, "rev-list", "-g", name, timeout=timeout).decode().split()
-    repo.refs_stamp = blake2b(listed + repr([repo.head, repo.stashes]).encode()).hexdigest()[:16]
+    repo.refs_stamp = blake2b(others[1:] + repr([repo.head, repo.stashes]).encode()).hexdigest()[
+        :16
+    ]
     if previous and previous.refs_stamp == repo.refs_stamp:
         repo.unpushed = previous.unpushed
     else:
         commits = git.run(root, *_UNPUSHED, "--not", "--remotes", "--", timeout=timeout)
         repo.unpushed = int(commits) + len(repo.stashes)
+
+
+def _worktrees(root: str, timeout: float) -> dict[str, str]:
+    listed = os.fsdecode(git.run(root, "worktree", "list", "--porcelain", timeout=timeout))
+    found = {}
+    for entry in listed.split("\n\n")[1:-1]:  # the main one comes first
+        fields = dict(line.partition(" ")[::2] for line in entry.split("\n"))
+        if path := fields.get("worktree"):
+            found[os.path.normpath(path)] = fields.get("HEAD", "") if "detached" in fields else ""
+    return found
 
 
 def _hidden(root: str, timeout: float) -> list[str]:

@@ -6,7 +6,7 @@ import os
 import sys
 import time
 
-from readfirst.quick.history import changes
+from readfirst.quick.history import changes, refs
 from readfirst.quick.history.records import SHELVED, CallRecord, FileChange, covering
 from readfirst.quick.history.snapshot import RunningCall, Snapshot
 from readfirst.quick.history.sweep import Sweep
@@ -101,9 +101,14 @@ def settle(keeper: Keeper, deadline: Deadline, running: RunningCall) -> Snapshot
     after = look_again(keeper, deadline, before, call.id)
     _adopt_held(store, running, after)
     call.ended = time.time_ns()
-    call.moves = changes.ref_moves(before, after) + changes.tag_moves(running.tags, deadline)
-    call.removed_repos = changes.removed_repositories(before, after)
+    call.moves = refs.ref_moves(before, after) + refs.abandoned_tips(before, after, deadline)
+    call.removed_repos = refs.removed_repositories(before, after)
     call.changes = changes.file_changes(store, before, after, call.removed_repos)
+    if spared := {path for path in running.at_risk if path not in call.removed_repos}:
+        call.changes = [each for each in call.changes if not covering(each.path, spared)]
+        call.moves = [
+            move for move in call.moves if move.name != refs.HEAD or move.repo not in spared
+        ]
     if call.changes:
         _leave_out_others(store, running)
     for root, repo in before.repos.items():

@@ -13,7 +13,7 @@ class Repository:
     """What git says about one repository or worktree. Paths are absolute."""
 
     _FIELDS = (
-        *("head", "branches", "stashes", "unpushed", "refs_stamp"),
+        *("head", "branches", "stashes", "tags", "worktrees", "unpushed", "refs_stamp"),
         *("is_linked", "is_merging", "hidden", "index_stamp"),
     )
 
@@ -21,6 +21,10 @@ class Repository:
         self.head = ""  # empty before the first commit
         self.branches: dict[str, str] = {}
         self.stashes: list[str] = []  # the latest first
+        self.tags = (
+            ""  # as git lists them. There may be thousands, so they are split only if needed.
+        )
+        self.worktrees: dict[str, str] = {}  # the linked ones, each with its HEAD if on no branch
         self.unpushed = 0  # commits and stashes that no remote has
         self.refs_stamp = ""  # while this stays the same, so does `unpushed`
         self.is_linked = False  # its commits lie elsewhere, as a worktree's do
@@ -47,7 +51,7 @@ class Repository:
     @classmethod
     def from_json(cls, fields: Record) -> Repository:
         repo = cls()
-        for name in cls._FIELDS:
+        for name in fields.keys() & cls._FIELDS:
             setattr(repo, name, fields[name])
         repo.committed = {path: version_from_json(v) for path, v in fields["committed"].items()}
         repo.staged = {path: version_from_json(v) for path, v in fields["staged"].items()}
@@ -104,7 +108,7 @@ class Snapshot:
 class RunningCall:
     """A call that has been let through and is not in the log yet."""
 
-    _FIELDS = ("client", "held", "typed", "sources", "moved", "cleaned", "reverts", "tags")
+    _FIELDS = ("client", "held", "typed", "sources", "moved", "cleaned", "reverts", "at_risk")
 
     def __init__(self, call: CallRecord, before: Snapshot) -> None:
         self.call = call  # it gains its changes and its `ended` once it is over
@@ -115,7 +119,7 @@ class RunningCall:
         self.cleaned: list[str] = []  # what its `git clean` is to remove
         self.typed: list[str] = []  # files that the command types into, or edits in place
         self.sources: dict[str, str] = {}  # for each copy that the command makes, the original
-        self.tags: dict[str, dict[str, str]] = {}  # each repository's, if it may change a tag
+        self.at_risk: list[str] = []  # worktrees that are swept only because it may remove them
         self.moved: dict[str, str] = {}  # for each path that it moves, the new place
 
     def to_json(self) -> Record:

@@ -205,7 +205,7 @@ _PROGRAMS = {
     # Programs that remove
     **_each("rm unlink rmdir", Program("rm", removes=True)),
     "shred": Program("shred", removes=True, valued="-n -s"),
-    "xargs": Program("xargs", writes=_REWRITERS, removes=_REMOVERS),
+    "xargs": Program("xargs", writes=_REWRITERS, removes=f"{_REMOVERS} worktree"),
     # Programs that run code
     **_each("bash sh zsh dash ksh", Program("shell", runs_code=True, valued="-o")),
     **_each("python py", Program("python", runs_code=True, valued="-c -m -W -X", code_flags="-c")),

@@ -1,0 +1,100 @@
+"""What a call did to git's refs and repositories: the difference of two snapshots."""
+
+from __future__ import annotations
+
+import os
+
+from readfirst.quick.history import repository
+from readfirst.quick.history.records import RefMove
+from readfirst.quick.system import git
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from readfirst.quick.history.snapshot import Repository, Snapshot
+    from readfirst.quick.system.deadline import Deadline
+
+HEAD, STASH = "HEAD", "refs/stash"
+_MAX_NEW_BRANCHES = 10  # that git is asked about
+
+
+def ref_moves(before: Snapshot, after: Snapshot) -> list[RefMove]:
+    """List the HEADs and branches that moved or went, and the stashes that went.
+
+    A new branch has moved if it has got commits since it was made.
+    """
+    moves = []
+    known = set()  # the worktrees of a repository share its branches and stashes
+    for root, was in before.repos.items():
+        if not (now := after.repos.get(root)):
+            continue
+        pairs = [(name, old, now.branches.get(name, "")) for name, old in was.branches.items()]
+        pairs += [(STASH, stash, "") for stash in was.stashes if stash not in now.stashes]
+        pairs = [pair for pair in pairs if pair not in known]
+        known.update(pairs)
+        for name, old, new in (*pairs, (HEAD, was.head, now.head)):
+            if old != new:
+                is_on_branch = name == HEAD and old in was.branches.values()
+                is_judged = bool(old) and name != STASH and not is_on_branch
+                moves.append(RefMove(root, name, old, new, is_judged))
+        for name in sorted(now.branches.keys() - was.branches.keys())[:_MAX_NEW_BRANCHES]:
+            tip = now.branches[name]
+            if tip not in (was.head, *was.branches.values()):
+                start = _starting_point(root, name, tip) if was.head else ""
+                moves += [RefMove(root, name, start, tip, False)] if start != tip else []
+    return moves
+
+
+def abandoned_tips(before: Snapshot, after: Snapshot, deadline: Deadline) -> list[RefMove]:
+    """List the tags and the worktrees on no branch that have gone, and left commits behind."""
+    moves: dict[str, RefMove] = {}  # worktrees share both
+    for root in sorted(before.repos.keys() & after.repos.keys()):
+        was, now = before.repos[root], after.repos[root]
+        gone = {
+            tip: HEAD for path, tip in was.worktrees.items() if tip and path not in now.worktrees
+        }
+        gone |= _changed_tags(was, now)
+        if gone:
+            for tip, commit in repository.stranded(root, gone, deadline.left).items():
+                moves.setdefault(commit, RefMove(root, gone[tip], commit, "", True))
+    return list(moves.values())
+
+
+def _changed_tags(was: Repository, now: Repository) -> dict[str, str]:
+    """Name the tags that have moved or gone, by what each pointed to."""
+    if was.tags == now.tags:
+        return {}
+    lines = set(was.tags.split("\n")).difference(now.tags.split("\n"), [""])
+    return {tip: name for name, tip in (line.split(" ") for line in sorted(lines))}
+
+
+def _starting_point(root: str, branch: str, tip: str) -> str:
+    """Find in its reflog the commit at which a branch was made."""
+    try:
+        commits = git.run(root, "log", "-g", "--format=%H", f"refs/heads/{branch}", "--").split()
+    except git.GitError:
+        return tip
+    return commits[-1].decode() if commits else tip
+
+
+def removed_repositories(before: Snapshot, after: Snapshot) -> dict[str, int]:
+    """List the checkouts that are no more, each with the unpushed commits that went with it."""
+    removed = {}
+    moved = {repo.refs_stamp for root, repo in after.repos.items() if root not in before.repos}
+    for root, was in before.repos.items():
+        now = after.repos.get(root)
+        is_replaced = now is not None and not _has(root, was.head, now.head)
+        is_gone = is_replaced or not os.path.lexists(os.path.join(root, ".git"))
+        if is_gone and was.refs_stamp not in moved:
+            removed[root] = 0 if was.is_linked else was.unpushed
+    return removed
+
+
+def _has(root: str, commit: str, head: str) -> bool:
+    """Whether a repository still has a commit, and so is not a new one in the old one's place."""
+    if commit in ("", head):
+        return True
+    try:
+        git.run(root, "cat-file", "-e", commit)
+    except git.GitError:
+        return False
+    return True
