@@ -1,3 +1,3 @@
 """An agent may change only text it has seen."""
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"

@@ -360,3 +360,33 @@ def test_it_says_how_to_unstage_what_the_turn_staged(repo, agent):
     out = repo.readfirst("undo", "--since", "1h", cwd=repo / "src").out
     repo.shell(re.search("`(git .*)` unstages", out)[1], cwd=repo / "src")
     assert repo.shell("git status -s").out == before
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "echo KEY=b >> data/dev",
+        "echo KEY=b >> .env",
+        "cp data/dev copy",
+        "mv data/dev old",
+        "rm -r data",
+    ],
+)
+def test_in_the_client_diff_leaves_out_what_git_ignores(repo, agent, command):
+    repo.shell("echo KEY=a > data/dev && ln -sf data/dev .env")
+    agent.turn(f"{command} && echo more >> notes.md")
+    seen = repo.readfirst("diff", env={"CLAUDECODE": "1"})
+    assert "KEY" not in seen.out
+    assert "+more" in seen.out
+    assert "git ignores it" in seen.err
+    assert "KEY=a" in repo.readfirst("diff").out
+
+
+def test_in_the_client_diff_shows_an_ignored_file_only_by_its_own_name(repo, agent):
+    repo.shell("echo KEY=a > data/dev && ln -sf data/dev .env")
+    agent.turn("echo KEY=b >> data/dev")
+    shown = {
+        name: "KEY" in repo.readfirst("diff", name, env={"CLAUDECODE": "1"}).out
+        for name in (".", "data", ".env", "data/dev")
+    }
+    assert shown == {".": False, "data": False, ".env": False, "data/dev": True}

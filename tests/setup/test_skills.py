@@ -68,3 +68,11 @@ def test_git_sees_the_skills_only_while_the_team_s_settings_have_the_hook(sandbo
         sandbox.readfirst(*arguments)
         assert (sandbox / WRAP).exists()
         assert (WRAP in sandbox.run("git", "status", "--short", "-uall").out) == shared
+
+
+def test_no_skill_lets_the_model_print_a_file_without_asking(sandbox):
+    sandbox.readfirst("install", "--user")
+    skill = (sandbox.home / ".claude/skills/take-back/SKILL.md").read_text()
+    [allowed] = [line for line in skill.splitlines() if line.startswith("allowed-tools:")]
+    assert " diff" not in allowed
+    assert "recover *" not in allowed

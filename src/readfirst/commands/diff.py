@@ -16,9 +16,10 @@ from readfirst.history import log
 from readfirst.history.patch import patch
 from readfirst.history.view import LAST, View, latest_calls, views_here
 from readfirst.quick.core.files import inside, short_name
+from readfirst.quick.history import repository
 from readfirst.quick.history.records import FileChange
 from readfirst.quick.history.store import Unavailable
-from readfirst.quick.system import environment
+from readfirst.quick.system import environment, git
 from readfirst.system.errors import UserError
 from readfirst.system.terminal import printable, warn
 
@@ -38,25 +39,52 @@ def run(args: argparse.Namespace) -> int:
     changed = [path for one in chosen for path in one.paths]
     paths.check(changed, by=chosen[0].name if chosen else "no agent")
     until = time.time_ns() if args.since else 0  # a period runs until now
-    statuses = [
-        _print_file(one.view, changes, is_named=bool(args.paths))
+    files = [
+        (one.view, changes)
         for one in reversed(chosen)
         for path, changes in sorted(_changes(one, until).items())
         if path in paths and f"{os.sep}.git{os.sep}" not in path + os.sep
     ]
+    withheld = _withheld([each for _, each in files], paths) if environment.is_in_client() else {}
+    statuses = [_print_file(view, changes, bool(args.paths), withheld) for view, changes in files]
     return max(statuses, default=0)
 
 
-def _print_file(view: View, changes: list[FileChange], is_named: bool) -> int:
+def _withheld(files: list[list[FileChange]], paths: Paths) -> dict[str, str]:
+    """Find the files that the model is not to see, copies too, and say why for each."""
+    origins = {
+        changes[0].path: {changes[0].path, *(each.source for each in changes if each.source)}
+        for changes in files
+    }
+    ignored, reasons = _ignored(set().union(*origins.values())), {}
+    for path, names in origins.items():
+        typed = paths.places.get(path, "")  # may be a link's name
+        if any(map(usually_holds_secrets, [*names, typed])):
+            reasons[path] = "it usually holds secrets. See it outside Claude Code."
+        elif names & ignored and not typed:
+            reasons[path] = "git ignores it. If it holds no secret, name it to see it."
+    return reasons
+
+
+def _ignored(paths: set[str]) -> set[str]:
+    """Pick the files that git ignores. That is where secrets lie, under any name."""
+    by_root = defaultdict(list)
+    for path in paths:
+        if root := git.find_root(os.path.dirname(path)):
+            by_root[root].append(path)
+    return {path for root, own in by_root.items() for path in repository.ignored(root, own)}
+
+
+def _print_file(
+    view: View, changes: list[FileChange], is_named: bool, withheld: dict[str, str]
+) -> int:
     path, top = changes[0].path, view.scope or view.store.project
     if not (inside(path, top) or is_named):
         warn(f"{path} is left out, as it lies outside the project. Name it to see it.")
         return 0
     name = short_name(path, top).replace(os.sep, "/").lstrip("/")
-    origins = [path, *(change.source for change in changes)]
-    if environment.is_in_client() and any(map(usually_holds_secrets, origins)):
-        # The skill runs `diff` without asking, so the user's rules for Read would not stop it.
-        warn(f"{name} is left out, as it usually holds secrets. See it outside Claude Code.")
+    if path in withheld:
+        warn(f"{name} is left out, as {withheld[path]}")
         return 0
     try:
         found = patch(changes, name, view.contents)

@@ -122,6 +122,15 @@ def ignoring_patterns(root: str, folders: list[str], timeout: float) -> dict[str
     return {os.path.join(root, name): pattern for name, pattern in pairs}
 
 
+def ignored(root: str, paths: list[str]) -> list[str]:
+    """Pick the paths that git ignores, whether or not they exist."""
+    try:
+        patterns = ignoring_patterns(root, paths, 30)
+    except git.GitError:  # none matches
+        return []
+    return [path for path, pattern in patterns.items() if not pattern.startswith("!")]
+
+
 def blob_ids(data: bytes, like: Version | None = None) -> set[str]:
     """Compute the ids that git may give some bytes, as they are and with CRLF made LF.
 
