@@ -29,9 +29,11 @@ def dropped_tests(context: Context, judge: Judge, calls: list[CallRecord]) -> li
     ]
     changed: list[tuple[ChangedFile, Run]] = []
     for run in log.runs(judge.store, steps):
-        file = changed_file(run.change, judge.contents)
-        if file and (not _is_own_experiment(run, judge) or _gains_tests(file)):
-            changed.append((file, run))
+        if file := changed_file(run.change, judge.contents):
+            # Whose lines went is asked last, as that reads the file's whole history.
+            only_drops = find_drops([file], project, context.disk) and not _gains_tests(file)
+            if not (only_drops and _is_own_experiment(run, judge)):
+                changed.append((file, run))
     files = [file for file, _ in changed]
     if not find_drops(files, project, context.disk):
         return []
