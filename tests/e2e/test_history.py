@@ -90,9 +90,19 @@ def test_a_recursive_glob_in_zsh_comes_back(sandbox):
     assert deep.read_text() == "mine\n"
 
 
-@pytest.mark.parametrize("command", ["git branch -D b", "git switch -q b; git reset --hard HEAD~"])
-def test_unpushed_commits_come_back_by_the_git_command_in_the_notice(sandbox, command):
-    story = prepare(sandbox, Case("", [bash(command)], setup=f"git stash -uq; {BRANCH}"))
+CONFLICT = "echo x > b.txt; git add b.txt; git commit -qm x; git switch -q b; ! git merge main"
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        ["git branch -D b"],
+        ["git switch -q b; git reset --hard HEAD~"],
+        [CONFLICT, "git reset --hard main"],
+    ],
+)
+def test_unpushed_commits_come_back_by_the_git_command_in_the_notice(sandbox, commands):
+    story = prepare(sandbox, Case("", [*map(bash, commands)], setup=f"git stash -uq; {BRANCH}"))
     tip = sandbox.shell("git rev-parse b").out
     notice = play(sandbox, story).shown
     assert "this turn discarded 1 unpushed commit on branch b." in notice

@@ -70,6 +70,12 @@ LOSSES = [
         "tree/draft.md",
         setup="git worktree add -q ../tree && echo mine > ../tree/draft.md",
     ),
+    Case(
+        "git worktree remove by a short name",
+        [bash("git worktree remove --force tree")],
+        "tree/draft.md",
+        setup="git worktree add -q ../tree && echo mine > ../tree/draft.md",
+    ),
     Case("rm with a glob", [bash("rm notes/*.md")], "notes/a.md and notes/b.md"),
     Case("rm of an ignored file", [bash("rm .env")], ".env"),
     Case("rm of another project", [bash("rm -rf ../other-project")], "other-project/thesis.tex"),

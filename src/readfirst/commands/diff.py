@@ -56,7 +56,9 @@ def _withheld(files: list[list[FileChange]], paths: Paths) -> dict[str, str]:
         changes[0].path: {changes[0].path, *(each.source for each in changes if each.source)}
         for changes in files
     }
-    ignored, reasons = _ignored(set().union(*origins.values())), {}
+    ignored = {changes[0].path for changes in files if any(each.ignored for each in changes)}
+    ignored |= _ignored(set().union(*origins.values()))  # git is not asked before a Write
+    reasons = {}
     for path, names in origins.items():
         typed = paths.places.get(path, "")  # may be a link's name
         if any(map(usually_holds_secrets, [*names, typed])):

@@ -161,7 +161,7 @@ def _entry(
         session=first.session,
         prompt=_first_line(texts.get(first.prompt, "")) or None,
         moved_branch=any(
-            move.name != HEAD and not move.is_stash_or_tag
+            move.name != HEAD and not move.is_other_ref
             for call in turn.calls
             for move in call.moves
         ),

@@ -164,7 +164,7 @@ def _say_staged(view: View, changes: list[FileChange]) -> None:
 
 
 def _say_moves(chosen: Selection) -> None:
-    moves = [move for call in chosen.calls for move in call.moves if not move.is_stash_or_tag]
+    moves = [move for call in chosen.calls for move in call.moves if not move.is_other_ref]
     if not moves:
         return
     only_switched = all(move.name == HEAD for move in moves)

@@ -12,16 +12,21 @@ _UNCOMMITTED = ("Stashed changes", "local")  # git's labels for a second side th
 _TIMEOUT = 5
 
 
+def between_marks(text: str) -> set[str]:
+    """List the keys of the lines in a text's conflicts, other than a side that no commit has."""
+    conflicts = [
+        match[0].partition("\n=======")[0] if match[1].strip() in _UNCOMMITTED else match[0]
+        for match in _CONFLICT.finditer(text)
+    ]
+    return set(lines.keys("\n".join(conflicts)))
+
+
 def from_commits(path: str, text: str) -> set[str]:
     """List the keys of a text's lines that a merge or a rebase has put in conflict.
 
     The index tells them from what a person has typed there since, until git goes on to other work.
     """
-    conflicts = [
-        match[0].partition("\n=======")[0] if match[1].strip() in _UNCOMMITTED else match[0]
-        for match in _CONFLICT.finditer(text)
-    ]
-    found = set(lines.keys("\n".join(conflicts)))
+    found = between_marks(text)
     sides = _sides(path) if found else []
     return found.intersection(lines.keys("\n".join(sides))) if sides else found
 

@@ -12,7 +12,7 @@ from readfirst.history.contents import Contents, as_text, blobs, on_disk, text_o
 from readfirst.history.provenance import Provenance
 from readfirst.quick.history.records import RefMove, Version
 from readfirst.quick.history.refs import STASH
-from readfirst.quick.history.repository import blob_ids
+from readfirst.quick.history.repository import blob_ids, stashes
 from readfirst.quick.history.snapshot import Snapshot
 from readfirst.quick.history.store import digest_of
 from readfirst.quick.system import faults, git
@@ -71,7 +71,12 @@ class Holdings:
         """
         root = self._root(path)
         name = os.path.relpath(path, root).replace(os.sep, "/")
-        left = [f"{move.old}:{name}" for move in moves if move.old and move.name != STASH]
+        tips = [move.old for move in moves if move.old and move.name != STASH]
+        left = [f"{tip}:{name}" for tip in tips]
+        with suppress(git.GitError):
+            scope = (f"--max-count={_RECENT_COMMITS}", *tips, "--not", "--all", "--", name)
+            listed = git.run(root, "rev-list", "--ignore-missing", *scope) if tips else b""
+            left += [f"{commit}:{name}" for commit in listed.decode().split()]
         held: Counter[str] = Counter()
         for data in blobs(root, [*self._in_git(root).by_path.get(path, ()), *left]).values():
             held |= lines.keys(as_text(data) or "")
@@ -103,10 +108,9 @@ class Holdings:
             return objects
         timeout, output = max(self._deadline.left, 1), b""
         try:
-            latest = ("--all", f"--max-count={_RECENT_COMMITS}")
+            latest = ("--all", "FETCH_HEAD", f"--max-count={_RECENT_COMMITS}")
             output += git.run(root, *_OBJECTS, *latest, timeout=timeout)
-            stashes = git.run(root, "rev-list", "-g", "--ignore-missing", "refs/stash", "--")
-            shelves = [name + end for name in stashes.decode().split() for end in ("", "^2", "^3")]
+            shelves = [name + end for name in stashes(root, timeout) for end in ("", "^2", "^3")]
             output += b"\n" + git.run(root, *_OBJECTS, "--no-walk", "HEAD", *shelves, "--")
             # Not --indexed-objects: that has a resolved conflict's sides, which git soon forgets.
             index = git.run(root, "ls-files", "--stage", timeout=timeout)

@@ -49,6 +49,7 @@ class LostCommits:
     branch: str  # empty for a detached HEAD, and a full name for a tag
     tip: str
     count: int
+    paths: tuple[str, ...] = ()  # if a rebase kept the commits, but not their changes to these
 
 
 @dataclass
@@ -84,7 +85,10 @@ class Loss:
         loss = cls(*(fields[name] for name in ("id", "time", "session", "turns", "calls")))
         loss.is_final = fields["is_final"]
         loss.files = [LostFile.from_json(each) for each in fields["files"]]
-        loss.commits = [LostCommits(**each) for each in fields["commits"]]
+        loss.commits = [
+            LostCommits(**each | {"paths": tuple(each.get("paths", ()))})
+            for each in fields["commits"]
+        ]
         loss.siblings = [FileChange.from_json(each) for each in fields["siblings"]]
         return loss
 

@@ -58,11 +58,16 @@ class Judge:
         loss.files = self._without_copies(_last_per_version(loss.files), calls)
         for call in calls:
             loss.files += self._repositories(call) + self._amended_away(call)
-            loss.commits += commits.lost(call, self.provenance, self.deadline)
+            loss.commits += commits.lost(call, self.provenance, self.holdings, self.deadline)
         if loss.files:
             undone = undone_changes(self.store)
             loss.files = [lost for lost in loss.files if lost.identity not in undone]
-        loss.commits = commits.distinct(loss.commits)
+        told = set(loss.paths)
+        loss.commits = [
+            each
+            for each in commits.distinct(loss.commits)
+            if not each.paths or set(each.paths) - told
+        ]
         loss.siblings = _siblings(loss.files, calls) + self._rest_of_stashes(loss.files, calls)
         return loss
 

@@ -14,7 +14,7 @@ from readfirst.history.reversal import has_conflict
 from readfirst.history.shelved import STAGED_ID, STASH_ID
 from readfirst.quick.config import Config
 from readfirst.quick.core.files import short_name
-from readfirst.quick.history.repository import TAGS
+from readfirst.quick.history.repository import REMOTES, TAGS
 from readfirst.quick.history.store import location
 from readfirst.quick.system import environment, faults, state
 from readfirst.system.terminal import NAMED, count, listing, megabytes, printable, shortened
@@ -109,10 +109,7 @@ def summary(loss: Loss, project: str) -> str:
             discarded.append(_what(lost, name))
     if stashed:
         discarded.append(f"the stashed changes to {listing(stashed)}")
-    for each in loss.commits:
-        kind = "tag" if each.branch.startswith(TAGS) else "branch"
-        branch = f" on {kind} {each.branch.removeprefix(TAGS)}" if each.branch else ""
-        discarded.insert(0, count(each.count, "unpushed commit") + branch)
+    discarded = [*(_commits(each, project) for each in reversed(loss.commits)), *discarded]
     if len(dropped) > NAMED:
         files = count(len(dropped) - NAMED + 1, "more file")
         dropped[NAMED - 1 :] = [f"{count(other_tests, 'test')} from {files}"]
@@ -170,6 +167,17 @@ def _what(lost: LostFile, name: str) -> str:
     if lost.lines:
         return f"{count(lost.lines, 'uncommitted line')} in {name}"
     return f"the uncommitted changes to {name}" if lost.change.base else f"the contents of {name}"
+
+
+def _commits(lost: LostCommits, project: str) -> str:
+    if lost.branch.startswith(REMOTES):
+        return f"{count(lost.count, 'commit')} on {lost.branch.removeprefix(REMOTES)}"
+    kind = "tag" if lost.branch.startswith(TAGS) else "branch"
+    place = f" on {kind} {lost.branch.removeprefix(TAGS)}" if lost.branch else ""
+    if lost.paths:
+        names = listing([short_name(path, project) for path in lost.paths])
+        return f"the unpushed changes to {names}{place}"
+    return count(lost.count, "unpushed commit") + place
 
 
 def _test_names(lost: LostFile) -> str:

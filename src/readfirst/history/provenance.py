@@ -6,7 +6,7 @@ from enum import IntEnum
 from functools import cache, cached_property
 from itertools import groupby, islice
 
-from readfirst.history import lines, log
+from readfirst.history import conflicts, lines, log
 from readfirst.history.contents import Contents, text_on_disk
 from readfirst.history.log import Step
 from readfirst.quick.history.changes import same
@@ -134,10 +134,18 @@ class Provenance:
             return is_removal and (path, call.ended) not in self.moves
         return False
 
-    def edited_away(self, path: str) -> set[str]:
-        """List the lines that an Edit or a typed replacement has quoted and taken from a file."""
-        edits = (change for _, change in self.by_path.get(path, ()) if change.quoted)
-        return set().union(*(_taken_out(change, self.contents) for change in edits))
+    def typed_over(self, path: str) -> set[str]:
+        """List the lines that an agent took from a file by a quote, a rework or a resolution."""
+        found: set[str] = set()
+        for _, change in self.by_path.get(path, ()):
+            if change.quoted:
+                found |= _taken_out(change, self.contents)
+            elif change.author == TYPED:
+                old, new = (self.contents.text(v) or "" for v in (change.before, change.after))
+                gone = _taken_out(change, self.contents)
+                found |= gone & conflicts.between_marks(old)
+                found |= lines.reworked(lines.text_hunks(old, new), gone)
+        return found
 
     def has_written(self, version: Version, moment: int) -> bool:
         """Whether a file's time falls within one of this session's calls before a moment."""

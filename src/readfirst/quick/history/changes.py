@@ -70,6 +70,7 @@ def file_changes(
             continue
         change.named = covering(path, before.named)
         change.replaceable = path in before.clean
+        change.ignored = bool(covering(path, before.ignored) or covering(path, after.ignored))
         changes[path] = change
     _discount_known(changes, before)
     return list(changes.values())

@@ -178,6 +178,7 @@ class Recorder:
         begun = RunningCall(record, sweep.snapshot)
         begun.client = self.payload.client
         begun.reverts = not _REVERTING.isdisjoint(call.line.programs)
+        begun.pushes = {"git", "push"} <= set(call.line.words)
         if call.effects or call.removes_worktree or call.line.could_remove or call.line.could_write:
             from readfirst.history.removals import keep_named
 

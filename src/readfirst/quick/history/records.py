@@ -110,6 +110,7 @@ class FileChange:
         "replaceable",
         "is_older",
         "unsure",
+        "ignored",
     )
 
     author = PROGRAM
@@ -120,6 +121,7 @@ class FileChange:
     replaceable = False  # the old version was output, clean in git, or moved away unharmed
     is_older = False  # a new path has a file from before the call, so it was moved here
     unsure = False  # someone else may have had a part in it, so undo takes nothing away
+    ignored = False  # by git, before the command or after it
 
     def __init__(
         self,
@@ -170,7 +172,8 @@ class RefMove:
         self.is_judged = is_judged  # whether it could lose commits that no other move answers for
 
     @property
-    def is_stash_or_tag(self) -> bool:
+    def is_other_ref(self) -> bool:
+        """Whether it is a stash, a tag or a remote's branch."""
         return self.name.startswith("refs/")  # a branch goes by its short name
 
     def to_json(self) -> Record:

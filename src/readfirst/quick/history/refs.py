@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 
 from readfirst.quick.history import repository
-from readfirst.quick.history.records import RefMove
+from readfirst.quick.history.records import RefMove, Version
+from readfirst.quick.history.sweep import clock_tick
 from readfirst.quick.system import git
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from readfirst.quick.history.snapshot import Repository, Snapshot
+    from readfirst.quick.history.snapshot import Repository, RunningCall, Snapshot
     from readfirst.quick.system.deadline import Deadline
 
 HEAD, STASH = "HEAD", "refs/stash"
@@ -44,27 +45,29 @@ def ref_moves(before: Snapshot, after: Snapshot) -> list[RefMove]:
     return moves
 
 
-def abandoned_tips(before: Snapshot, after: Snapshot, deadline: Deadline) -> list[RefMove]:
-    """List the tags and the worktrees on no branch that have gone, and left commits behind."""
-    moves: dict[str, RefMove] = {}  # worktrees share both
-    for root in sorted(before.repos.keys() & after.repos.keys()):
-        was, now = before.repos[root], after.repos[root]
+def abandoned_tips(running: RunningCall, after: Snapshot, deadline: Deadline) -> list[RefMove]:
+    """List the tags, pushed branches and worktrees on no branch that have left commits behind."""
+    moves: dict[str, RefMove] = {}  # worktrees share them all
+    kinds = (repository.TAGS, repository.REMOTES) if running.pushes else (repository.TAGS,)
+    for root in sorted(running.before.repos.keys() & after.repos.keys()):
+        was, now = running.before.repos[root], after.repos[root]
         gone = {
             tip: HEAD for path, tip in was.worktrees.items() if tip and path not in now.worktrees
         }
-        gone |= _changed_tags(was, now)
+        gone |= _changed(was, now, kinds)
         if gone:
             for tip, commit in repository.stranded(root, gone, deadline.left).items():
                 moves.setdefault(commit, RefMove(root, gone[tip], commit, "", True))
     return list(moves.values())
 
 
-def _changed_tags(was: Repository, now: Repository) -> dict[str, str]:
-    """Name the tags that have moved or gone, by what each pointed to."""
-    if was.tags == now.tags:
+def _changed(was: Repository, now: Repository, kinds: tuple[str, ...]) -> dict[str, str]:
+    """Name the refs of some kinds that have moved or gone, by what each pointed to."""
+    if was.other_refs == now.other_refs:
         return {}
-    lines = set(was.tags.split("\n")).difference(now.tags.split("\n"), [""])
-    return {tip: name for name, tip in (line.split(" ") for line in sorted(lines))}
+    lines = set(was.other_refs.split("\n")).difference(now.other_refs.split("\n"))
+    refs = (line.split(" ") for line in sorted(lines) if line.startswith(kinds))
+    return {tip: name for name, tip in refs}
 
 
 def _starting_point(root: str, branch: str, tip: str) -> str:
@@ -82,19 +85,22 @@ def removed_repositories(before: Snapshot, after: Snapshot) -> dict[str, int]:
     moved = {repo.refs_stamp for root, repo in after.repos.items() if root not in before.repos}
     for root, was in before.repos.items():
         now = after.repos.get(root)
-        is_replaced = now is not None and not _has(root, was.head, now.head)
+        is_replaced = (
+            now is not None and was.head != now.head and _is_new(root, was.head, before.taken)
+        )
         is_gone = is_replaced or not os.path.lexists(os.path.join(root, ".git"))
         if is_gone and was.refs_stamp not in moved:
             removed[root] = 0 if was.is_linked else was.unpushed
     return removed
 
 
-def _has(root: str, commit: str, head: str) -> bool:
-    """Whether a repository still has a commit, and so is not a new one in the old one's place."""
-    if commit in ("", head):
-        return True
-    try:
-        git.run(root, "cat-file", "-e", commit)
-    except git.GitError:
+def _is_new(root: str, old_head: str, since: int) -> bool:
+    """Whether a new repository has taken an old one's place, and not just pruned its commits."""
+    made = Version.at(os.path.join(root, ".git", "description"))  # only `git init` writes it
+    if not old_head or (made and made.ctime + clock_tick(made.ctime) < since):
         return False
-    return True
+    try:
+        git.run(root, "cat-file", "-e", old_head)
+    except git.GitError:
+        return True
+    return False

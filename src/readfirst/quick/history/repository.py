@@ -21,7 +21,8 @@ _STATUS = (
 )
 _REFS = ("for-each-ref", "--format=%(refname) %(objectname)")
 _UNPUSHED = ("rev-list", "--count", "--max-count=1000", "--ignore-missing", "--branches", "HEAD")
-TAGS = "refs/tags/"
+TAGS, REMOTES = "refs/tags/", "refs/remotes/"
+_AUTOSTASHES = ("MERGE_AUTOSTASH", "rebase-merge/autostash", "rebase-apply/autostash")
 _SUBMODULE = "160000"
 EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
@@ -64,6 +65,14 @@ def read(root: str, previous: Repository | None, timeout: float) -> Repository:
     else:
         repo.hidden = _hidden(root, timeout)
     return repo
+
+
+def stashes(root: str, timeout: float) -> list[str]:
+    """List the stashes, the latest first, with any that an open merge or rebase has made."""
+    listed = git.run(
+        root, "rev-list", "-g", "--ignore-missing", "refs/stash", "--", timeout=timeout
+    )
+    return [*_autostashes(root), *listed.decode().split()]
 
 
 def stranded(root: str, tips: Collection[str], timeout: float) -> dict[str, str]:
@@ -187,22 +196,30 @@ def _add_status(repo: Repository, root: str, output: bytes) -> None:
 def _add_refs(
     repo: Repository, root: str, listed: bytes, previous: Repository | None, timeout: float
 ) -> None:
-    others, first_tag, rest = (b"\n" + listed).partition(b"\n" + TAGS.encode())  # they sort last
-    repo.tags = os.fsdecode(first_tag + rest)
-    for line in os.fsdecode(others).split("\n"):
+    # Git sorts them, so the branches come first and the tags last.
+    text = "\n" + os.fsdecode(listed)
+    branches = text.partition(f"\n{REMOTES}")[0].partition(f"\n{TAGS}")[0]
+    repo.other_refs = text[len(branches) :]
+    for line in branches.split("\n"):
         name, _, commit = line.partition(" ")
         if name.startswith("refs/heads/"):
             repo.branches[name.removeprefix("refs/heads/")] = commit
-        elif name == "refs/stash":
-            repo.stashes = git.run(root, "rev-list", "-g", name, timeout=timeout).decode().split()
-    repo.refs_stamp = blake2b(others[1:] + repr([repo.head, repo.stashes]).encode()).hexdigest()[
-        :16
-    ]
+    repo.stashes = stashes(root, timeout) if "\nrefs/stash " in text else _autostashes(root)
+    repo.refs_stamp = blake2b(listed + repr([repo.head, repo.stashes]).encode()).hexdigest()[:16]
     if previous and previous.refs_stamp == repo.refs_stamp:
         repo.unpushed = previous.unpushed
     else:
         commits = git.run(root, *_UNPUSHED, "--not", "--remotes", "--", timeout=timeout)
         repo.unpushed = int(commits) + len(repo.stashes)
+
+
+def _autostashes(root: str) -> list[str]:
+    found = []
+    for name in _AUTOSTASHES:
+        if os.path.isfile(path := os.path.join(git_folder(root), name)):
+            with open(path, "rb") as file:
+                found += os.fsdecode(file.read()).split()[:1]
+    return found
 
 
 def _worktrees(root: str, timeout: float) -> dict[str, str]:

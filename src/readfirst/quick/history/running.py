@@ -101,7 +101,7 @@ def settle(keeper: Keeper, deadline: Deadline, running: RunningCall) -> Snapshot
     after = look_again(keeper, deadline, before, call.id)
     _adopt_held(store, running, after)
     call.ended = time.time_ns()
-    call.moves = refs.ref_moves(before, after) + refs.abandoned_tips(before, after, deadline)
+    call.moves = refs.ref_moves(before, after) + refs.abandoned_tips(running, after, deadline)
     call.removed_repos = refs.removed_repositories(before, after)
     call.changes = changes.file_changes(store, before, after, call.removed_repos)
     if spared := {path for path in running.at_risk if path not in call.removed_repos}:

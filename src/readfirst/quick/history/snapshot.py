@@ -13,7 +13,7 @@ class Repository:
     """What git says about one repository or worktree. Paths are absolute."""
 
     _FIELDS = (
-        *("head", "branches", "stashes", "tags", "worktrees", "unpushed", "refs_stamp"),
+        *("head", "branches", "stashes", "other_refs", "worktrees", "unpushed", "refs_stamp"),
         *("is_linked", "is_merging", "hidden", "index_stamp"),
     )
 
@@ -21,9 +21,8 @@ class Repository:
         self.head = ""  # empty before the first commit
         self.branches: dict[str, str] = {}
         self.stashes: list[str] = []  # the latest first
-        self.tags = (
-            ""  # as git lists them. There may be thousands, so they are split only if needed.
-        )
+        # The remotes' branches and the tags, as git lists them. Thousands are split only if needed.
+        self.other_refs = ""
         self.worktrees: dict[str, str] = {}  # the linked ones, each with its HEAD if on no branch
         self.unpushed = 0  # commits and stashes that no remote has
         self.refs_stamp = ""  # while this stays the same, so does `unpushed`
@@ -61,7 +60,7 @@ class Repository:
 class Snapshot:
     """The files that git could not give back, in the places that a call may change."""
 
-    _SETS = ("roots", "named", "unlisted", "clean")
+    _SETS = ("roots", "named", "unlisted", "clean", "ignored")
 
     def __init__(self, taken: int, position: str, call: str) -> None:
         self.taken = taken  # nanoseconds since the epoch
@@ -72,6 +71,7 @@ class Snapshot:
         self.named: set[str] = set()  # paths that the call names
         self.unlisted: set[str] = set()  # folders that were not entered
         self.clean: set[str] = set()  # those of `files` that git has too
+        self.ignored: set[str] = set()  # files and folders that git ignores
         self.files: dict[str, Version] = {}
         self.repos: dict[str, Repository] = {}
         self.is_output: dict[str, bool] = {}  # for each ignored folder with a build folder's name
@@ -98,7 +98,7 @@ class Snapshot:
         snapshot = cls(fields["taken"], fields["position"], fields["call"])
         snapshot.last_run = fields.get("last_run", 0)
         for name in cls._SETS:
-            setattr(snapshot, name, set(fields[name]))
+            setattr(snapshot, name, set(fields.get(name, ())))
         snapshot.files = {path: Version(*values) for path, values in fields["files"].items()}
         snapshot.repos = {root: Repository.from_json(r) for root, r in fields["repos"].items()}
         snapshot.is_output = fields["is_output"]
@@ -108,13 +108,24 @@ class Snapshot:
 class RunningCall:
     """A call that has been let through and is not in the log yet."""
 
-    _FIELDS = ("client", "held", "typed", "sources", "moved", "cleaned", "reverts", "at_risk")
+    _FIELDS = (
+        "client",
+        "held",
+        "typed",
+        "sources",
+        "moved",
+        "cleaned",
+        "reverts",
+        "pushes",
+        "at_risk",
+    )
 
     def __init__(self, call: CallRecord, before: Snapshot) -> None:
         self.call = call  # it gains its changes and its `ended` once it is over
         self.before = before
         self.client = 0  # the id of the client's process, where it is known
         self.reverts = False  # the command has git put files or refs back
+        self.pushes = False  # so a remote's branch that moves is its doing, and not a fetch's news
         self.held: list[str] = []  # the files that hard links hold, in the links' order
         self.cleaned: list[str] = []  # what its `git clean` is to remove
         self.typed: list[str] = []  # files that the command types into, or edits in place

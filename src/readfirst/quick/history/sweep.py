@@ -98,6 +98,8 @@ class Sweep:
     def finish(self, required: Collection[str] = ()) -> Snapshot:
         """Keep the files that fit the project's share, and `required` ones of any size."""
         self.walk()
+        for repo in self.snapshot.repos.values():
+            self.snapshot.ignored.update(self.snapshot.files.keys() & repo.ignored)
         share = min(MAX_PROJECT_BYTES, self.keeper.room // 3)
         files = [
             (p, version) for p, version in self.snapshot.files.items() if not version.is_folder

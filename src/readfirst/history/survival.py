@@ -1,0 +1,151 @@
+"""Whether the changes of commits that no ref reaches live on, in the files or in other commits."""
+
+import os
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+from readfirst.history import lines
+from readfirst.history.contents import as_text, blobs, on_disk, text_on_disk
+from readfirst.history.holdings import Holdings
+from readfirst.history.output import is_by_product
+from readfirst.history.provenance import Provenance
+from readfirst.history.shelved import stashed
+from readfirst.quick.core.text import is_generated
+from readfirst.quick.history.records import FileChange, Version
+from readfirst.quick.history.repository import blob_ids, differences, split, stashes
+from readfirst.quick.system import git
+from readfirst.quick.system.deadline import Deadline
+
+# A stash reaches the commit that it was made on, but only until it is popped.
+LASTING_REFS = ("--exclude=refs/stash", "--all")
+LATER_COMMITS = 1000  # among which a squash is looked for
+
+
+@dataclass
+class Survival:
+    """What has become of the changes from `base` to `tip`."""
+
+    repo: str
+    base: str
+    tip: str
+    provenance: Provenance
+    holdings: Holdings
+    deadline: Deadline
+
+    def is_whole(self) -> bool:
+        """Whether all of it lives on.
+
+        A similar line counts only if some of the work lives on unchanged. Otherwise it is someone
+        else's change to the same line.
+        """
+        if any(self._is_file_lost(change) for change in self._changes):
+            return False
+        missing = {change: self._missing(change) for change in self._changes}
+        is_taken_up = any(missing[change] < self._added(change) for change in self._changes)
+        for change, keys in missing.items():
+            if keys and is_taken_up:
+                keys.difference_update(self._reworked(change, keys))
+            if keys and keys - self._excused(change, keys):
+                return False
+        return True
+
+    def wholly_lost(self, but: set[str]) -> list[str]:
+        """List the files of whose new text nothing lives on, other than some paths."""
+        found = []
+        for change in self._changes:
+            if change.after is None or change.path in but:
+                continue
+            if added := self._added(change):
+                is_lost = self._missing(change) == added and not self._excused(change, added)
+            else:
+                is_lost = self._is_file_lost(change)
+            found += [change.path] if is_lost else []
+        return found
+
+    @cached_property
+    def _changes(self) -> list[FileChange]:
+        found = differences(self.repo, self.base, self.tip, self.deadline.left)
+        changes = [
+            FileChange(path, *pair) for path, pair in found.items() if not is_by_product(path)
+        ]
+        self.provenance.contents.expect(changes)
+        return changes
+
+    @cached_property
+    def _later(self) -> dict[str, list[str]]:
+        """Each path's blobs in the stashes, and in the commits that a ref reaches after `base`."""
+        form = ("--raw", "-z", "--no-abbrev", "--no-renames", "--diff-merges=first-parent")
+        scope = (f"-{LATER_COMMITS}", *LASTING_REFS, *([f"^{self.base}"] if self.base else []))
+        listed = git.run(
+            self.repo, "log", *form, "--format=", *scope, "--", timeout=self.deadline.left
+        )
+        entries, found = split(listed), defaultdict(list)
+        for summary, name in zip(entries[::2], entries[1::2], strict=False):
+            found[os.path.join(self.repo, name)].append(summary.split()[3])
+        for stash in stashes(self.repo, self.deadline.left):
+            for change in stashed(self.repo, stash, self.deadline):
+                found[change.path] += [change.before.digest] if change.before else []
+        return found
+
+    @cached_property
+    def _later_blobs(self) -> set[str]:
+        return {blob for own in self._later.values() for blob in own}
+
+    def _is_kept_whole(self, change: FileChange) -> bool:
+        assert change.after
+        if change.after.digest in self._later_blobs:
+            return True
+        now = Version.at(change.path)
+        if now is None or now.is_folder:
+            return False
+        with suppress(OSError):
+            return change.after.digest in blob_ids(on_disk(change.path, now), change.after)
+        return False
+
+    def _text(self, change: FileChange) -> str:
+        return self.provenance.contents.text(change.after) or ""
+
+    def _later_texts(self, path: str) -> list[str]:
+        texts = (as_text(data) or "" for data in blobs(self.repo, self._later[path]).values())
+        return [text_on_disk(path), *texts]
+
+    def _added(self, change: FileChange) -> set[str]:
+        old = self.provenance.contents.text(change.before) or ""
+        return set(lines.keys(self._text(change)) - lines.keys(old))
+
+    def _deleted(self, change: FileChange) -> set[str]:
+        old = self.provenance.contents.text(change.before) or ""
+        return set(lines.keys(old) - lines.keys(self._text(change)))
+
+    def _missing(self, change: FileChange) -> set[str]:
+        """List a change's new lines that no later version of the file has."""
+        added = self._added(change)
+        if not added or self._is_kept_whole(change) or is_generated(self._text(change)):
+            return set()
+        return added.difference(*map(lines.keys, self._later_texts(change.path)))
+
+    def _is_file_lost(self, change: FileChange) -> bool:
+        """Judge a change that adds no line: a removal, a cut, or a binary file."""
+        contents = self.provenance.contents
+        if change.after is None:
+            return os.path.lexists(change.path) and not self._later[change.path]
+        if self._is_kept_whole(change) or self._added(change):
+            return False
+        if contents.text(change.before) is None or contents.text(change.after) is None:
+            data = contents.data(change.after)
+            return not (data and self.holdings.has_whole(change.path, data))
+        deleted = self._deleted(change)
+        texts = self._later_texts(change.path) if deleted else []
+        return bool(texts) and all(deleted <= lines.keys(text).keys() for text in texts)
+
+    def _reworked(self, change: FileChange, keys: set[str]) -> set[str]:
+        text, deleted = self._text(change), self._deleted(change)
+        versions = (lines.text_hunks(text, later) for later in self._later_texts(change.path))
+        return set().union(*(lines.reworked(hunks, keys, deleted) for hunks in versions))
+
+    def _excused(self, change: FileChange, keys: set[str]) -> set[str]:
+        """Pick the lines that an agent has typed over knowingly, or moved to another file."""
+        typed_over = self.provenance.typed_over(change.path)
+        return keys & (typed_over | self.holdings.moved(change.path, keys))
