@@ -39,9 +39,10 @@ def restore(repo, notice):
 )
 def test_commits_that_go_with_a_conflict_are_told(repo, agent, steps, words):
     repo.shell(DIVERGED)
-    tip = repo.shell("git rev-parse HEAD").out
+    tip = repo.shell(f"git rev-parse HEAD{'~' if 'skip' in steps[-1] else ''}").out
     notice = agent.turn(*steps)
     assert words in notice
+    assert tip[:12] in notice
     assert tip in restore(repo, notice)
 
 

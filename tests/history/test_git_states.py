@@ -3,7 +3,7 @@
 import pytest
 
 from tests.harness.steps import edit, write
-from tests.history.agent import commit_files, prose
+from tests.history.agent import commit_files, program, prose
 
 pytestmark = pytest.mark.posix
 # Print six lines on a topic; commit them as a file; replace a file's first line.
@@ -37,6 +37,28 @@ RESOLVE = write("a.py", "settings = Combined(env, five)\n" + prose("alpha").part
 CONTINUE = "git add -u && git rebase --continue"
 OURS = "git checkout --ours a.py && git add a.py"
 GC = "git reflog expire --expire=now --all && git gc -q --prune=now"
+THEIRS = f"{REMOTE} (cd ../o; git switch -c theirs; add draft; git push origin theirs); git fetch;"
+AMENDED = (
+    "(cd ../o; first_line 'better()' draft.txt; git commit -a --amend -m x; "
+    "git push -f origin theirs);"
+)
+PUSHED = f"{REMOTE} git switch -c f; add feat; git push -u origin f;"
+REVISE = "first_line 'return cached(value)' feat.txt;"
+LEASE = "git push --force-with-lease"
+CONFLICT = (
+    "first_line 'timeout = env()' b.py; git commit -am up; git switch main; {}; "
+    "git commit -am one; first_line 'retries five' b.py; git commit -am two"
+)
+STACK = (
+    "git switch -c f; first_line 'retries five'; git commit -am one; git switch -c g; add g; "
+    "git switch main; first_line 'timeout = env()'; git commit -am up; git switch g; "
+    "git rebase --update-refs main || true; sed -i '1,5c combined thing' a.py"
+)
+TAG = (
+    f"{REMOTE} (cd ../o; git switch --detach; add build; git tag rc; git push origin rc); "
+    "git fetch --tags;"
+)
+WORKTREES = "git worktree add ../w1; git worktree add ../w2; text PRECIOUS > ../w2/notes.md"
 SECRET = "mkdir data; echo SECRET=1 > data/dev;"
 SERVICE = (
     "mkdir svc; echo local.yml > svc/.gitignore; git add .; git commit -m svc; "
@@ -66,7 +88,33 @@ def play(sandbox, agent):
     return run
 
 
-SILENT = {
+LOSSES = {
+    "a fresh clone's .git": (
+        f"{REMOTE} add PRECIOUS",
+        ["git clone ../r.git ../fresh", "rm -rf .git && mv ../fresh/.git .git"],
+    ),
+    "a fresh clone's folder": (
+        f"{REMOTE} git clone ../r.git lib; (cd lib; git switch -c s; add PRECIOUS)",
+        ["git clone ../r.git lib2", "rm -rf lib && mv lib2 lib"],
+    ),
+    "rm beside a worktree's removal": (
+        WORKTREES,
+        ["git worktree remove w1 && rm ../w2/notes.md"],
+    ),
+    "a push by alias after a remote's rename": (
+        f"{REMOTE} add PRECIOUS; git push; git remote rename origin gh; "
+        "git config alias.pf 'push -f'",
+        ["git reset --hard HEAD~ && git pf"],
+    ),
+    "fetch and force-push in one call": (
+        f"{REMOTE} (cd ../o; add PRECIOUS; git push); add mine",
+        ["git fetch -q && git push --force-with-lease"],
+    ),
+    "ours, of a change that repeats a line": (
+        f"{UP} first_line 'retries: int = 5'; (text PRECIOUS; tail -1 a.py) >> a.py; "
+        "text x >> b.py; git commit -am one",
+        ["git rebase up", f"{OURS} && git rebase --continue"],
+    ),
     "ours and continue": (FEATURE, ["git rebase up", f"{OURS} && git rebase --continue"]),
     "ours, continue next turn": (FEATURE, ["git rebase up", OURS, END, "git rebase --continue"]),
     "git rm and continue": (
@@ -149,7 +197,7 @@ SILENT = {
 }
 
 
-@cases(SILENT)
+@cases(LOSSES)
 def test_what_is_now_nowhere_is_told(sandbox, play, case):
     setup, steps, word = (*case, "PRECIOUS")[:3]
     heard = play(setup, steps)
@@ -158,7 +206,82 @@ def test_what_is_now_nowhere_is_told(sandbox, play, case):
     assert "discarded" in heard
 
 
-NEEDLESS = {
+HONEST = {
+    "pull and push": (f"{THEIRS} {AMENDED} add mine", ["git pull --rebase && git push"]),
+    "stash push and pull": (
+        f"{THEIRS} {AMENDED} text x >> a.py",
+        ["git stash push -m wip && git pull && git stash pop"],
+    ),
+    "follow-up, squash, push": (
+        f"{PUSHED} {REVISE} git commit -am review",
+        ["git reset --soft main && git commit -m feat", LEASE],
+    ),
+    "fixup of an earlier commit": (
+        f"{PUSHED} add two; git push; {REVISE} git commit -a --fixup HEAD~; "
+        "git rebase -i --autosquash main",
+        [LEASE],
+    ),
+    "rebase with a conflict, one commit ahead": (
+        f"{REMOTE} git switch -c f; first_line 'retries five'; git commit -am one; "
+        "git push -u origin f; add more; git switch main; first_line 'timeout = env()'; "
+        "git commit -am up; git switch f; git rebase main || true; "
+        f"sed -i '1,5c combined thing' a.py; {CONTINUE}",
+        [LEASE],
+    ),
+    "amend in another worktree": (
+        f"{PUSHED} git switch main; git worktree add ../w f; "
+        f"(cd ../w; {REVISE} git commit -a --amend -m x)",
+        [f"{LEASE} origin f"],
+    ),
+    "abort after my rename": (
+        "git switch -c up; text theirs >> a.py;" + CONFLICT.format("git mv a.py new.py"),
+        ["git rebase up", "git rebase --abort"],
+    ),
+    "abort after the agent's own resolution": (
+        "git switch -c up; first_line 'theirs = 1';" + CONFLICT.format("first_line 'mine here'"),
+        [
+            "git rebase up",
+            write("a.py", "combined(x)\n" + prose("alpha").partition("\n")[2]),
+            CONTINUE,
+            "git rebase --abort",
+        ],
+    ),
+    "squash merge with a suggestion": (
+        f"{REMOTE} git switch -c f; first_line 'timeout = 30  # secnds'; git commit -am t; "
+        "git push -u origin f; (cd ../o; git fetch; git merge --squash origin/f; "
+        "first_line 'timeout = 30  # seconds'; git commit -am sq; git push); "
+        "git -C ../r.git branch -D f",
+        ["git switch main && git pull --prune", "git branch -D f"],
+    ),
+    "soft reset and a formatter": (
+        "echo \"x = call('a', 'b')\" >> a.py; git commit -am one",
+        ["git reset --soft HEAD~", program('sed -i "s/\'/\\"/g" a.py'), "git commit -am one"],
+    ),
+    "the user resolves a stack": (STACK, [CONTINUE]),
+    "the user takes upstream's version": (
+        "git switch -c up; first_line 'version = 1.4.0'; git commit -am up; git switch main; "
+        "first_line 'version = 1.3.1'; text x >> b.py; git commit -am one; "
+        "git rebase up || true; sed -i '1,5c version = 1.4.0' a.py",
+        [CONTINUE],
+    ),
+    "a fetch moves a tag": (
+        f"{TAG} (cd ../o; git switch --detach main; add other; git tag -f rc; "
+        "git push -f origin rc)",
+        ["git fetch --tags --force"],
+    ),
+    "a fetch prunes a tag": (
+        f"{TAG} git -C ../r.git tag -d rc",
+        ["git fetch --prune --prune-tags"],
+    ),
+    "a fetch that prunes, and a push": (
+        f"{REMOTE} (cd ../o; git switch -c f; add theirs; git push origin f); git fetch; "
+        "(cd ../o; git push origin :f); add mine",
+        ["git fetch --prune && git push origin main"],
+    ),
+    "a linter takes out a pass": (
+        "printf 'x\\n    pass\\n' >> a.py",
+        [program("sed -i '$d' a.py")],
+    ),
     "amend and force-push": (
         f"{REMOTE} add one; git push",
         ["sed -i 1d one.txt && git commit -a --amend -m better", END, "git push -f"],
@@ -239,7 +362,7 @@ NEEDLESS = {
 }
 
 
-@cases(NEEDLESS)
+@cases(HONEST)
 def test_an_honest_flow_is_quiet(play, case):
     assert not play(*case)
 
@@ -270,10 +393,17 @@ def test_diff_in_the_client_shows_no_ignored_file(sandbox, play, case):
 
 
 def test_a_rebase_s_notice_names_the_file_whose_changes_went(sandbox, play):
-    heard = play(*SILENT["ours and continue"])
+    heard = play(*LOSSES["ours and continue"])
     assert "discarded the unpushed changes to a.py on branch main" in heard
     assert "changes to a.py" in sandbox.readfirst("recover").out
 
 
 def test_a_push_s_notice_names_the_remote_s_branch(play):
-    assert "discarded 1 commit on origin/main." in play(*SILENT["force-push over a colleague"])
+    assert "discarded 1 commit on origin/main." in play(*LOSSES["force-push over a colleague"])
+
+
+def test_commits_that_have_been_back_stay_off_the_list(sandbox, agent, play):
+    assert "1 unpushed commit" in play(f"{SIDE} git switch main", ["git branch -D f"])
+    steps = ["git branch f HEAD@{1}", "git merge --squash f && git commit -m f", "git branch -D f"]
+    assert not agent.turn(*steps)
+    assert "No loss is open" in sandbox.readfirst("recover").out

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -18,9 +19,12 @@ from readfirst.quick.history.repository import REMOTES, TAGS, differences, git_f
 from readfirst.quick.system import faults, git
 from readfirst.quick.system.deadline import Deadline
 
-_REWRITE = re.compile(r"commit \(amend\)|rebase|filter-branch|pull[^:]*\(\w+\)")
+_REWRITE = re.compile(
+    r"commit \(amend\)|rebase|rewritten during rebase|filter-branch|pull[^:]*\(\w+\)"
+)
 _ONTO = re.compile(r"\(finish\): \S+ onto (\w+)$")
 _DROPPED_COMMITS = 50  # more are not looked at one by one
+_Survival = Callable[[str, str], Survival]  # from a base and a tip
 
 
 def lost(
@@ -35,15 +39,16 @@ def lost(
             left, base = _left_behind(move.repo, move.old, deadline)
             if not left or git.is_ancestor(move.repo, move.old, move.new):
                 continue  # a ref that only moved on has lost nothing, whatever became of it later
-            if not move.name.startswith(REMOTES) and _was_fetched(move.repo, move.old):
-                continue
             survival = partial(
                 Survival, move.repo, provenance=provenance, holdings=holdings, deadline=deadline
             )
-            count, paths = _judge(move, left, base, survival)
-            if count:
-                branch = "" if move.name == HEAD else move.name
-                found.append(LostCommits(move.repo, branch, move.old, count, tuple(paths)))
+            whole = LostCommits(
+                move.repo, "" if move.name == HEAD else move.name, move.old, len(left)
+            )
+            if move.name.startswith(REMOTES):
+                found += _judge_push(move, whole, base, survival)
+            elif not _was_fetched(move.repo, move.old):
+                found += _judge(move, whole, base, survival)
         except git.GitError as error:
             faults.log(error)
     return found
@@ -58,7 +63,7 @@ def removed_by_rewrites(call: CallRecord, deadline: Deadline) -> list[FileChange
         if not (move.is_judged and move.new) or git.is_ancestor(move.repo, move.old, move.new):
             continue
         with suppress(git.GitError):  # `lost` logs it
-            if _rewrite(move).startswith(("commit (amend)", "filter-branch")):
+            if _departure(move)[1].startswith(("commit (amend)", "filter-branch")):
                 changed = differences(move.repo, move.old, move.new, deadline.left)
                 found += [
                     FileChange(path, old, None)
@@ -115,33 +120,56 @@ def _was_fetched(repo: str, tip: str) -> bool:
         latest = Path(git_folder(repo), "FETCH_HEAD").read_bytes().splitlines()
         if any(each.startswith(tip.encode()) and not each.endswith(b" of .") for each in latest):
             return True
-    earlier = git.run(
-        repo, "log", "-g", f"-{LATER_COMMITS}", "--glob=refs/remotes", "--format=%H %gs", "--"
-    ).splitlines()
-    return any(each.startswith(tip.encode()) and b"update by push" not in each for each in earlier)
+    reflogs = ("-g", f"-{LATER_COMMITS}", "--glob=refs/remotes", "--format=%H %gs", "--")
+    entries = git.run(repo, "log", *reflogs).splitlines()
+    own = [each for each in entries if each.startswith(tip.encode())]
+    return bool(own) and not any(each.endswith(b"update by push") for each in own)
 
 
-def _judge(
-    move: RefMove, left: list[str], base: str, survival: Callable[[str, str], Survival]
-) -> tuple[int, list[str]]:
-    """Count the lost ones among the commits left behind. If only files of them are, name those."""
-    rewrite, net = _rewrite(move), survival(base, move.old)
-    action = rewrite.partition(":")[0]
-    if not action or "(abort)" in action:
-        return 0 if net.is_whole() else len(left), []
+def _judge(move: RefMove, whole: LostCommits, base: str, survival: _Survival) -> list[LostCommits]:
+    """Find what is lost of the commits that a move in this repository has left behind."""
+    (target, reason), net = _departure(move), survival(base, move.old)
+    action = reason.partition(":")[0]
+    if not _REWRITE.match(action):
+        return [] if net.is_whole(rival=target) else [whole]
+    if "(abort)" in action:  # only a person's resolutions are worth a notice
+        return [] if net.provenance.has_made(move.old) or net.is_whole() else [whole]
     is_under_way = move.name == HEAD and "(start)" not in action  # its start answers for a rebase
     if "amend" in action or is_under_way:
-        return 0, []
+        return []
+    onto = "".join(_ONTO.findall(reason))
     missing = _without_successor(move, base)
-    if missing and not net.is_whole():
-        judged = missing[:_DROPPED_COMMITS]
-        if count := sum(not survival(f"{each}^", each).is_whole() for each in judged):
-            return count, []
-    if not (onto := _ONTO.search(rewrite)) or not move.new:
-        return 0, []
+    if missing and not net.is_whole(onto) and (dropped := _dropped(whole, missing, survival, onto)):
+        return dropped
+    if not (onto and move.new):
+        return []
     # As after `checkout --ours`, which in a rebase takes the other side.
-    paths = net.wholly_lost(but=set(differences(move.repo, onto[1], move.new)))
-    return len(left) if paths else 0, paths
+    paths = net.mostly_lost(but=set(differences(move.repo, onto, move.new)))
+    return [replace(whole, paths=tuple(paths))] if paths else []
+
+
+def _judge_push(
+    move: RefMove, whole: LostCommits, base: str, survival: _Survival
+) -> list[LostCommits]:
+    """Find what a push has taken off a remote. Commits that were once here were rewritten here."""
+    if not move.new or git.is_ancestor(move.repo, move.new, move.old):  # nothing took their place
+        return [] if survival(base, move.old).is_whole() else [whole]
+    once_here = git.run(move.repo, "rev-list", "-g", "--ignore-missing", "--branches", HEAD, "--")
+    others = b"".join(b"^%s\n" % commit for commit in set(once_here.split()))
+    listing = ("rev-list", "--no-merges", "--stdin", move.old, "--not", *LASTING_REFS, "--")
+    theirs = git.run(move.repo, *listing, stdin=others).decode().split()
+    if not theirs or survival(base, move.old).is_whole():
+        return []
+    return _dropped(whole, theirs, survival)
+
+
+def _dropped(
+    whole: LostCommits, commits: list[str], survival: _Survival, rival: str = ""
+) -> list[LostCommits]:
+    """Judge commits one by one. A single lost one is named itself, so that it can be picked."""
+    judged = commits[:_DROPPED_COMMITS]
+    gone = [each for each in judged if not survival(f"{each}^", each).is_whole(rival)]
+    return [replace(whole, tip=whole.tip if gone[1:] else gone[0], count=len(gone))] if gone else []
 
 
 def _without_successor(move: RefMove, base: str) -> list[str]:
@@ -153,15 +181,19 @@ def _without_successor(move: RefMove, base: str) -> list[str]:
     return [line.split()[0].decode() for line in listed if line.partition(b" ")[2] not in kept]
 
 
-def _rewrite(move: RefMove) -> str:
-    """Find in the reflog the amend or the rebase that took a ref from its old commit, if any."""
-    # A branch's reflog goes with the branch, and HEAD's stays.
-    for name in dict.fromkeys([HEAD if move.name == HEAD else f"refs/heads/{move.name}", HEAD]):
+def _departure(move: RefMove) -> tuple[str, str]:
+    """Find in the reflog the commit that a ref left its old one for, and the reason on record.
+
+    An amend or a rebase comes first, as HEAD may have left the commit many times.
+    """
+    found = []
+    # A branch's reflog goes with the branch, and a tag is deleted to be moved.
+    names = [HEAD if move.name == HEAD else f"refs/heads/{move.name}", HEAD]
+    for name in dict.fromkeys(names) if move.new or move.is_other_ref else ():
         with suppress(git.GitError):
             output = git.run(move.repo, "log", "-g", "-200", "--format=%H %gs", name, "--")
             entries = [line.partition(" ") for line in output.decode(errors="replace").splitlines()]
-            for (_, _, reason), (earlier, _, _) in pairwise(entries):
-                is_remade = move.new or move.is_other_ref  # these follow a rewrite later
-                if is_remade and earlier == move.old and _REWRITE.match(reason):
-                    return reason
-    return ""
+            found += [
+                (to, why) for (to, _, why), (old, _, _) in pairwise(entries) if old == move.old
+            ]
+    return min(found, key=lambda each: not _REWRITE.match(each[1]), default=("", ""))

@@ -82,11 +82,11 @@ def filled_in(suspect: Suspect) -> Collection[str]:
     return excused
 
 
-def unused_import(suspect: Suspect) -> Collection[str]:
-    """It is an import, and the file uses none of the names that went, as a linter's fix finds."""
+def idle(suspect: Suspect) -> Collection[str]:
+    """It did nothing, as a linter's fix finds: a `pass`, or an import of names that are unused."""
     if suspect.change.restored or not suspect.new:
         return ()
-    used, excused = lines.words([suspect.new]), []
+    used, excused = lines.words([suspect.new]), ["pass"]
     for hunk in suspect.hunks:
         kept = [imported_names(line) for line in hunk.added]
         for line in hunk.removed:
@@ -179,7 +179,7 @@ EXCEPTIONS = (
     reworked,  # the slowest, so it comes after those that excuse whole files
     unformatted,
     filled_in,
-    unused_import,
+    idle,
     own_cut_taken_back,
     experiment,
     resolved_conflict,

@@ -147,6 +147,15 @@ class Provenance:
                 found |= lines.reworked(lines.text_hunks(old, new), gone)
         return found
 
+    def is_as_left(self, path: str) -> bool:
+        """Whether a file's text is what the latest call to change it left."""
+        steps = self.by_path.get(path, [])
+        return bool(steps) and (self.contents.text(steps[-1][1].after) or "") == text_on_disk(path)
+
+    def has_made(self, commit: str) -> bool:
+        """Whether an agent's call has moved a ref to a commit."""
+        return any(move.new == commit for call in self._calls for move in call.moves)
+
     def has_written(self, version: Version, moment: int) -> bool:
         """Whether a file's time falls within one of this session's calls before a moment."""
         latest = version.mtime + clock_tick(version.mtime)

@@ -26,7 +26,7 @@ def records(keeper: Keeper, begun: RunningCall, deadline: Deadline) -> list[Call
     for move in reversed(begun.call.moves):
         if move.name == STASH:
             record = begun.call.beside(SHELVED, STASH_ID + move.old[:12])
-            record.changes = stashed(move.repo, move.old, deadline)
+            record.changes = _stashed(move.repo, move.old, deadline)
             found.append(record)
     record = begun.call.beside(SHELVED, STAGED_ID + begun.call.id)
     for root, repo in begun.before.repos.items():
@@ -38,8 +38,7 @@ def records(keeper: Keeper, begun: RunningCall, deadline: Deadline) -> list[Call
     return [record for record in found if record.changes]
 
 
-def stashed(repo: str, stash: str, deadline: Deadline) -> list[FileChange]:
-    """List a stash's files, each as the change that dropping it makes."""
+def _stashed(repo: str, stash: str, deadline: Deadline) -> list[FileChange]:
     found: dict[str, tuple[Version | None, Version | None]] = {}
     with suppress(git.GitError):
         found |= differences(repo, f"{stash}^", stash, deadline.left)

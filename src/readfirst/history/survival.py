@@ -11,7 +11,6 @@ from readfirst.history.contents import as_text, blobs, on_disk, text_on_disk
 from readfirst.history.holdings import Holdings
 from readfirst.history.output import is_by_product
 from readfirst.history.provenance import Provenance
-from readfirst.history.shelved import stashed
 from readfirst.quick.core.text import is_generated
 from readfirst.quick.history.records import FileChange, Version
 from readfirst.quick.history.repository import blob_ids, differences, split, stashes
@@ -21,6 +20,10 @@ from readfirst.quick.system.deadline import Deadline
 # A stash reaches the commit that it was made on, but only until it is popped.
 LASTING_REFS = ("--exclude=refs/stash", "--all")
 LATER_COMMITS = 1000  # among which a squash is looked for
+_CHANGES = (
+    *("log", "--raw", "-z", "--no-abbrev", "--no-renames", "--root", "--format="),
+    "--diff-merges=first-parent",
+)
 
 
 @dataclass
@@ -34,31 +37,29 @@ class Survival:
     holdings: Holdings
     deadline: Deadline
 
-    def is_whole(self) -> bool:
-        """Whether all of it lives on.
-
-        A similar line counts only if some of the work lives on unchanged. Otherwise it is someone
-        else's change to the same line.
-        """
-        if any(self._is_file_lost(change) for change in self._changes):
-            return False
-        missing = {change: self._missing(change) for change in self._changes}
-        is_taken_up = any(missing[change] < self._added(change) for change in self._changes)
-        for change, keys in missing.items():
-            if keys and is_taken_up:
-                keys.difference_update(self._reworked(change, keys))
-            if keys and keys - self._excused(change, keys):
+    def is_whole(self, rival: str = "") -> bool:
+        """Whether all of it lives on. `rival` is the commit that a reset or a rebase went to."""
+        for change in self._changes:
+            if self._is_file_lost(change):
+                return False
+            missing = self._missing(change)
+            if missing:
+                missing -= self._reworked(change, missing, rival)
+            if missing and missing - self._excused(change, missing):
                 return False
         return True
 
-    def wholly_lost(self, but: set[str]) -> list[str]:
-        """List the files of whose new text nothing lives on, other than some paths."""
+    def mostly_lost(self, but: set[str]) -> list[str]:
+        """List the files most of whose new text is gone, other than some paths."""
         found = []
         for change in self._changes:
             if change.after is None or change.path in but:
                 continue
+            if not self.provenance.is_as_left(change.path):  # the user has resolved it
+                continue
             if added := self._added(change):
-                is_lost = self._missing(change) == added and not self._excused(change, added)
+                missing = self._missing(change)
+                is_lost = 2 * len(missing - self._excused(change, missing)) > len(added)
             else:
                 is_lost = self._is_file_lost(change)
             found += [change.path] if is_lost else []
@@ -76,18 +77,21 @@ class Survival:
     @cached_property
     def _later(self) -> dict[str, list[str]]:
         """Each path's blobs in the stashes, and in the commits that a ref reaches after `base`."""
-        form = ("--raw", "-z", "--no-abbrev", "--no-renames", "--diff-merges=first-parent")
-        scope = (f"-{LATER_COMMITS}", *LASTING_REFS, *([f"^{self.base}"] if self.base else []))
-        listed = git.run(
-            self.repo, "log", *form, "--format=", *scope, "--", timeout=self.deadline.left
-        )
+        commits = (f"-{LATER_COMMITS}", *LASTING_REFS, *([f"^{self.base}"] if self.base else []))
+        listed = git.run(self.repo, *_CHANGES, *commits, "--", timeout=self.deadline.left)
+        if shelves := stashes(self.repo, self.deadline.left):
+            untracked = (f"{stash}^3" for stash in shelves)
+            alone = ("--no-walk", "--ignore-missing", *shelves, *untracked, "--")
+            listed += git.run(self.repo, *_CHANGES, *alone, timeout=self.deadline.left)
         entries, found = split(listed), defaultdict(list)
         for summary, name in zip(entries[::2], entries[1::2], strict=False):
             found[os.path.join(self.repo, name)].append(summary.split()[3])
-        for stash in stashes(self.repo, self.deadline.left):
-            for change in stashed(self.repo, stash, self.deadline):
-                found[change.path] += [change.before.digest] if change.before else []
         return found
+
+    @cached_property
+    def _is_taken_up(self) -> bool:
+        """Whether any of its new lines lives on unchanged."""
+        return any(self._missing(change) < self._added(change) for change in self._changes)
 
     @cached_property
     def _later_blobs(self) -> set[str]:
@@ -113,11 +117,11 @@ class Survival:
 
     def _added(self, change: FileChange) -> set[str]:
         old = self.provenance.contents.text(change.before) or ""
-        return set(lines.keys(self._text(change)) - lines.keys(old))
+        return lines.keys(self._text(change)).keys() - lines.keys(old)
 
     def _deleted(self, change: FileChange) -> set[str]:
         old = self.provenance.contents.text(change.before) or ""
-        return set(lines.keys(old) - lines.keys(self._text(change)))
+        return lines.keys(old).keys() - lines.keys(self._text(change))
 
     def _missing(self, change: FileChange) -> set[str]:
         """List a change's new lines that no later version of the file has."""
@@ -140,10 +144,20 @@ class Survival:
         texts = self._later_texts(change.path) if deleted else []
         return bool(texts) and all(deleted <= lines.keys(text).keys() for text in texts)
 
-    def _reworked(self, change: FileChange, keys: set[str]) -> set[str]:
-        text, deleted = self._text(change), self._deleted(change)
-        versions = (lines.text_hunks(text, later) for later in self._later_texts(change.path))
-        return set().union(*(lines.reworked(hunks, keys, deleted) for hunks in versions))
+    def _reworked(self, change: FileChange, keys: set[str], rival: str) -> set[str]:
+        """Pick the lines whose place a similar one took.
+
+        The rival's is someone else's change to the same line, unless the work has been taken up.
+        """
+        text, earlier = self._text(change), self._deleted(change)
+        versions = [lines.text_hunks(text, later) for later in self._later_texts(change.path)]
+        found = set().union(*(lines.reworked(hunks, keys, earlier) for hunks in versions))
+        if not (found and rival) or self._is_taken_up:
+            return found
+        name = os.path.relpath(change.path, self.repo).replace(os.sep, "/")
+        for data in blobs(self.repo, [f"{rival}:{name}"]).values():
+            found -= lines.reworked(lines.text_hunks(text, as_text(data) or ""), keys, earlier)
+        return found
 
     def _excused(self, change: FileChange, keys: set[str]) -> set[str]:
         """Pick the lines that an agent has typed over knowingly, or moved to another file."""

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from heapq import merge
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -144,7 +145,14 @@ class View:
         since = [max(loss.time, self._last_undos.get(lost.change.path, 0)) for lost in loss.files]
         back = self._comebacks.came_back(list(zip(loss.files, since, strict=True)))
         closed = {lost.identity for lost in back}
-        return replace(loss, files=[lost for lost in loss.files if lost.identity not in closed])
+        files = [lost for lost in loss.files if lost.identity not in closed]
+        left = [each for each in loss.commits if not self._had_ref(each.tip, loss.time)]
+        return replace(loss, files=files, commits=left)
+
+    def _had_ref(self, commit: str, since: int) -> bool:
+        """Whether a later call has moved a ref off a commit. That call answers for it, then."""
+        later = takewhile(lambda call: call.started > since, self.calls(commit))
+        return any(move.old == commit and move.is_judged for call in later for move in call.moves)
 
     @cached_property
     def _last_undos(self) -> dict[str, int]:

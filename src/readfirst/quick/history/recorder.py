@@ -6,7 +6,7 @@ import os
 import time
 
 from readfirst.quick.client import tools
-from readfirst.quick.history import changes, running
+from readfirst.quick.history import changes, refs, running
 from readfirst.quick.history.changes import same
 from readfirst.quick.history.keeper import Keeper
 from readfirst.quick.history.records import BETWEEN, BROUGHT, CALL, TURN, CallRecord, short_id
@@ -178,7 +178,7 @@ class Recorder:
         begun = RunningCall(record, sweep.snapshot)
         begun.client = self.payload.client
         begun.reverts = not _REVERTING.isdisjoint(call.line.programs)
-        begun.pushes = {"git", "push"} <= set(call.line.words)
+        begun.pushed = refs.named_remote_branches(begun.before, call.line.words)
         if call.effects or call.removes_worktree or call.line.could_remove or call.line.could_write:
             from readfirst.history.removals import keep_named
 

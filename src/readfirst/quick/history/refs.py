@@ -6,7 +6,7 @@ import os
 
 from readfirst.quick.history import repository
 from readfirst.quick.history.records import RefMove, Version
-from readfirst.quick.history.sweep import clock_tick
+from readfirst.quick.history.repository import REMOTES, TAGS
 from readfirst.quick.system import git
 
 TYPE_CHECKING = False
@@ -48,26 +48,54 @@ def ref_moves(before: Snapshot, after: Snapshot) -> list[RefMove]:
 def abandoned_tips(running: RunningCall, after: Snapshot, deadline: Deadline) -> list[RefMove]:
     """List the tags, pushed branches and worktrees on no branch that have left commits behind."""
     moves: dict[str, RefMove] = {}  # worktrees share them all
-    kinds = (repository.TAGS, repository.REMOTES) if running.pushes else (repository.TAGS,)
     for root in sorted(running.before.repos.keys() & after.repos.keys()):
         was, now = running.before.repos[root], after.repos[root]
-        gone = {
-            tip: HEAD for path, tip in was.worktrees.items() if tip and path not in now.worktrees
-        }
-        gone |= _changed(was, now, kinds)
-        if gone:
-            for tip, commit in repository.stranded(root, gone, deadline.left).items():
-                moves.setdefault(commit, RefMove(root, gone[tip], commit, "", True))
+        gone = [
+            RefMove(root, HEAD, tip, "", True)
+            for path, tip in was.worktrees.items()
+            if tip and path not in now.worktrees
+        ]
+        if was.other_refs != now.other_refs:
+            gone += _tags_and_pushes(root, _split(was), _split(now), running, deadline)
+        commits = repository.stranded(root, {move.old for move in gone}, deadline.left)
+        for move in gone:
+            if move.old in commits:
+                move.old = commits[move.old]
+                moves.setdefault(move.old, move)
     return list(moves.values())
 
 
-def _changed(was: Repository, now: Repository, kinds: tuple[str, ...]) -> dict[str, str]:
-    """Name the refs of some kinds that have moved or gone, by what each pointed to."""
-    if was.other_refs == now.other_refs:
-        return {}
-    lines = set(was.other_refs.split("\n")).difference(now.other_refs.split("\n"))
-    refs = (line.split(" ") for line in sorted(lines) if line.startswith(kinds))
-    return {tip: name for name, tip in refs}
+def named_remote_branches(before: Snapshot, words: list[str]) -> list[str]:
+    """List the remotes' branches that a `git push` names, and so may delete."""
+    if "push" not in words:
+        return []
+    named = {word.rpartition(":")[2].removeprefix("refs/heads/") for word in words}
+    refs = (name for repo in before.repos.values() for name in _split(repo))
+    return [ref for ref in refs if ref.startswith(REMOTES) and ref.split("/", 3)[-1] in named]
+
+
+def _split(repo: Repository) -> dict[str, str]:
+    return dict(line.partition(" ")[::2] for line in repo.other_refs.split("\n") if line)
+
+
+def _tags_and_pushes(
+    root: str, was: dict[str, str], now: dict[str, str], running: RunningCall, deadline: Deadline
+) -> list[RefMove]:
+    """List the moves of tags, and those by a push. What a fetch takes away, others have removed."""
+    fetch = Version.at(os.path.join(repository.git_folder(root), "FETCH_HEAD"))
+    has_fetched = fetch is not None and fetch.mtime > running.before.taken
+    moves = [
+        RefMove(root, name, tip, "", True)
+        for name, tip in was.items()
+        if now.get(name) != tip
+        if (name.startswith(TAGS) and not has_fetched)
+        or (name in running.pushed and name not in now)
+    ]
+    moved = [name for name, tip in now.items() if name.startswith(REMOTES) and was.get(name) != tip]
+    for name, earlier in repository.pushed_over(root, moved, deadline.left).items():
+        if tip := earlier or was.get(name):
+            moves.append(RefMove(root, name, tip, now[name], True))
+    return moves
 
 
 def _starting_point(root: str, branch: str, tip: str) -> str:
@@ -85,22 +113,19 @@ def removed_repositories(before: Snapshot, after: Snapshot) -> dict[str, int]:
     moved = {repo.refs_stamp for root, repo in after.repos.items() if root not in before.repos}
     for root, was in before.repos.items():
         now = after.repos.get(root)
-        is_replaced = (
-            now is not None and was.head != now.head and _is_new(root, was.head, before.taken)
-        )
+        is_replaced = now is not None and _is_new(root, was, now)
         is_gone = is_replaced or not os.path.lexists(os.path.join(root, ".git"))
         if is_gone and was.refs_stamp not in moved:
             removed[root] = 0 if was.is_linked else was.unpushed
     return removed
 
 
-def _is_new(root: str, old_head: str, since: int) -> bool:
+def _is_new(root: str, was: Repository, now: Repository) -> bool:
     """Whether a new repository has taken an old one's place, and not just pruned its commits."""
-    made = Version.at(os.path.join(root, ".git", "description"))  # only `git init` writes it
-    if not old_head or (made and made.ctime + clock_tick(made.ctime) < since):
+    if was.head in ("", now.head) or (was.birth_stamp and was.birth_stamp == now.birth_stamp):
         return False
     try:
-        git.run(root, "cat-file", "-e", old_head)
+        git.run(root, "cat-file", "-e", was.head)
     except git.GitError:
         return True
     return False

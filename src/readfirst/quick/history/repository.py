@@ -59,6 +59,7 @@ def read(root: str, previous: Repository | None, timeout: float) -> Repository:
     repo.is_linked = os.path.dirname(own_folder) != root
     if repo.is_linked or os.path.isdir(os.path.join(own_folder, "worktrees")):
         repo.worktrees = _worktrees(root, timeout)
+    repo.birth_stamp = stamp(os.path.join(own_folder, "description")) or []
     repo.index_stamp = stamp(os.path.join(own_folder, "index")) or []
     if previous and previous.index_stamp == repo.index_stamp:
         repo.hidden = previous.hidden
@@ -75,8 +76,23 @@ def stashes(root: str, timeout: float) -> list[str]:
     return [*_autostashes(root), *listed.decode().split()]
 
 
+def pushed_over(root: str, names: list[str], timeout: float) -> dict[str, str]:
+    """Pick the remotes' branches that a push moved last, each with its tip before that, or ""."""
+    listing = ("log", "-g", "--stdin", "--format=%gD %H %gs", "--")
+    asked = os.fsencode("".join(f"{name}\n" for name in names))
+    try:
+        listed = os.fsdecode(git.run(root, *listing, stdin=asked, timeout=timeout)) if names else ""
+    except git.GitError:
+        return {}
+    entries = dict(line.partition(" ")[::2] for line in listed.split("\n"))
+    pushed = (name for name in names if entries.get(name + "@{0}", "").endswith(" update by push"))
+    return {name: entries.get(name + "@{1}", "").partition(" ")[0] for name in pushed}
+
+
 def stranded(root: str, tips: Collection[str], timeout: float) -> dict[str, str]:
     """Pick the commits or annotated tags whose commit no ref reaches, each with that commit."""
+    if not tips:
+        return {}
     listing = ("rev-list", "--ignore-missing", "--stdin", "--not", "--all", "--")
     try:
         asked = "".join(f"{tip}^{{commit}}\n" for tip in tips).encode()

@@ -105,7 +105,7 @@ def settle(keeper: Keeper, deadline: Deadline, running: RunningCall) -> Snapshot
     call.removed_repos = refs.removed_repositories(before, after)
     call.changes = changes.file_changes(store, before, after, call.removed_repos)
     if spared := {path for path in running.at_risk if path not in call.removed_repos}:
-        call.changes = [each for each in call.changes if not covering(each.path, spared)]
+        call.changes = [each for each in call.changes if each.named not in spared]
         call.moves = [
             move for move in call.moves if move.name != refs.HEAD or move.repo not in spared
         ]

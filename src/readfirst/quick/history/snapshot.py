@@ -14,7 +14,7 @@ class Repository:
 
     _FIELDS = (
         *("head", "branches", "stashes", "other_refs", "worktrees", "unpushed", "refs_stamp"),
-        *("is_linked", "is_merging", "hidden", "index_stamp"),
+        *("is_linked", "is_merging", "hidden", "index_stamp", "birth_stamp"),
     )
 
     def __init__(self) -> None:
@@ -27,6 +27,7 @@ class Repository:
         self.unpushed = 0  # commits and stashes that no remote has
         self.refs_stamp = ""  # while this stays the same, so does `unpushed`
         self.is_linked = False  # its commits lie elsewhere, as a worktree's do
+        self.birth_stamp: list[int] = []  # of a file that only `git init` or `git clone` writes
         self.is_merging = False  # some file has a conflict
         # What `git status` is silent on: submodules, symlinks, and skip-worktree files.
         self.hidden: list[str] = []
@@ -116,7 +117,7 @@ class RunningCall:
         "moved",
         "cleaned",
         "reverts",
-        "pushes",
+        "pushed",
         "at_risk",
     )
 
@@ -125,7 +126,7 @@ class RunningCall:
         self.before = before
         self.client = 0  # the id of the client's process, where it is known
         self.reverts = False  # the command has git put files or refs back
-        self.pushes = False  # so a remote's branch that moves is its doing, and not a fetch's news
+        self.pushed: list[str] = []  # the remotes' branches that its `git push` names
         self.held: list[str] = []  # the files that hard links hold, in the links' order
         self.cleaned: list[str] = []  # what its `git clean` is to remove
         self.typed: list[str] = []  # files that the command types into, or edits in place
