@@ -92,6 +92,7 @@ LOSSES = {
     "a fresh clone's .git": (
         f"{REMOTE} add PRECIOUS",
         ["git clone ../r.git ../fresh", "rm -rf .git && mv ../fresh/.git .git"],
+        "add PRECIOUS",  # the file stays, and its commit does not
     ),
     "a fresh clone's folder": (
         f"{REMOTE} git clone ../r.git lib; (cd lib; git switch -c s; add PRECIOUS)",
