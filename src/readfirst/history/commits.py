@@ -2,10 +2,8 @@
 
 import os
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -24,7 +22,6 @@ _REWRITE = re.compile(
 )
 _ONTO = re.compile(r"\(finish\): \S+ onto (\w+)$")
 _DROPPED_COMMITS = 50  # more are not looked at one by one
-_Survival = Callable[[str, str], Survival]  # from a base and a tip
 
 
 def lost(
@@ -39,16 +36,14 @@ def lost(
             left, base = _left_behind(move.repo, move.old, deadline)
             if not left or git.is_ancestor(move.repo, move.old, move.new):
                 continue  # a ref that only moved on has lost nothing, whatever became of it later
-            survival = partial(
-                Survival, move.repo, provenance=provenance, holdings=holdings, deadline=deadline
-            )
+            net = Survival(move.repo, base, move.old, provenance, holdings, deadline)
             whole = LostCommits(
                 move.repo, "" if move.name == HEAD else move.name, move.old, len(left)
             )
             if move.name.startswith(REMOTES):
-                found += _judge_push(move, whole, base, survival)
+                found += _judge_push(move, whole, net)
             elif not _was_fetched(move.repo, move.old):
-                found += _judge(move, whole, base, survival)
+                found += _judge(move, whole, net)
         except git.GitError as error:
             faults.log(error)
     return found
@@ -126,9 +121,9 @@ def _was_fetched(repo: str, tip: str) -> bool:
     return bool(own) and not any(each.endswith(b"update by push") for each in own)
 
 
-def _judge(move: RefMove, whole: LostCommits, base: str, survival: _Survival) -> list[LostCommits]:
+def _judge(move: RefMove, whole: LostCommits, net: Survival) -> list[LostCommits]:
     """Find what is lost of the commits that a move in this repository has left behind."""
-    (target, reason), net = _departure(move), survival(base, move.old)
+    target, reason = _departure(move)
     action = reason.partition(":")[0]
     if not _REWRITE.match(action):
         return [] if net.is_whole(rival=target) else [whole]
@@ -138,8 +133,8 @@ def _judge(move: RefMove, whole: LostCommits, base: str, survival: _Survival) ->
     if "amend" in action or is_under_way:
         return []
     onto = "".join(_ONTO.findall(reason))
-    missing = _without_successor(move, base)
-    if missing and not net.is_whole(onto) and (dropped := _dropped(whole, missing, survival, onto)):
+    missing = _without_successor(net)
+    if missing and not net.is_whole(onto) and (dropped := _dropped(whole, missing, net, onto)):
         return dropped
     if not (onto and move.new):
         return []
@@ -148,36 +143,33 @@ def _judge(move: RefMove, whole: LostCommits, base: str, survival: _Survival) ->
     return [replace(whole, paths=tuple(paths))] if paths else []
 
 
-def _judge_push(
-    move: RefMove, whole: LostCommits, base: str, survival: _Survival
-) -> list[LostCommits]:
+def _judge_push(move: RefMove, whole: LostCommits, net: Survival) -> list[LostCommits]:
     """Find what a push has taken off a remote. Commits that were once here were rewritten here."""
     if not move.new or git.is_ancestor(move.repo, move.new, move.old):  # nothing took their place
-        return [] if survival(base, move.old).is_whole() else [whole]
+        return [] if net.is_whole() else [whole]
     once_here = git.run(move.repo, "rev-list", "-g", "--ignore-missing", "--branches", HEAD, "--")
     others = b"".join(b"^%s\n" % commit for commit in set(once_here.split()))
     listing = ("rev-list", "--no-merges", "--stdin", move.old, "--not", *LASTING_REFS, "--")
     theirs = git.run(move.repo, *listing, stdin=others).decode().split()
-    if not theirs or survival(base, move.old).is_whole():
+    if not theirs or net.is_whole():
         return []
-    return _dropped(whole, theirs, survival)
+    return _dropped(whole, theirs, net)
 
 
 def _dropped(
-    whole: LostCommits, commits: list[str], survival: _Survival, rival: str = ""
+    whole: LostCommits, commits: list[str], net: Survival, rival: str = ""
 ) -> list[LostCommits]:
     """Judge commits one by one. A single lost one is named itself, so that it can be picked."""
     judged = commits[:_DROPPED_COMMITS]
-    gone = [each for each in judged if not survival(f"{each}^", each).is_whole(rival)]
+    gone = [each for each in judged if not replace(net, base=f"{each}^", tip=each).is_whole(rival)]
     return [replace(whole, tip=whole.tip if gone[1:] else gone[0], count=len(gone))] if gone else []
 
 
-def _without_successor(move: RefMove, base: str) -> list[str]:
+def _without_successor(net: Survival) -> list[str]:
     """List the commits that a rebase squashed or dropped. Any other keeps its date and title."""
-    scope = (f"-{LATER_COMMITS}", *LASTING_REFS, *([f"^{base}"] if base else []), "--")
-    kept = set(git.run(move.repo, "log", "--format=%at %s", *scope).splitlines())
-    left = ("--no-merges", move.old, "--not", *LASTING_REFS, "--")
-    listed = git.run(move.repo, "log", "--format=%H %at %s", *left).splitlines()
+    kept = set(git.run(net.repo, "log", "--format=%at %s", *net.later_commits).splitlines())
+    left = ("--no-merges", net.tip, "--not", *LASTING_REFS, "--")
+    listed = git.run(net.repo, "log", "--format=%H %at %s", *left).splitlines()
     return [line.split()[0].decode() for line in listed if line.partition(b" ")[2] not in kept]
 
 

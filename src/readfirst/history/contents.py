@@ -80,7 +80,7 @@ class Contents:
         """Get the bytes that the file had on disk. Raises `Unavailable`."""
         if not (version.repo and version.is_file):
             return self._raw(version)
-        repo, name = self._repo(version), _name(path, version.repo)
+        repo, name = self._repo(version), git_name(path, version.repo)
         conversion = self._conversion(version.repo, path)
         if conversion == "filter":  # that is a program, which may reach the network
             raise Unavailable("needs one of git's filters, so use `git restore`")
@@ -139,7 +139,7 @@ def _conversions(repo: str, paths: list[str]) -> dict[str, str]:
     config = git.run(repo, "config", "--list").lower()
     converts_all = os.name == "nt" or b"core.autocrlf=" in config or b"core.eol=" in config
     found = dict.fromkeys(paths, "eol" if converts_all else "")
-    names = {_name(path, repo): path for path in paths}
+    names = {git_name(path, repo): path for path in paths}
     stdin = b"".join(os.fsencode(name) + b"\0" for name in names)
     output = git.run(repo, "check-attr", "-z", "--stdin", *_CONVERSIONS, stdin=stdin)
     fields = os.fsdecode(output).split("\0")
@@ -149,5 +149,6 @@ def _conversions(repo: str, paths: list[str]) -> dict[str, str]:
     return found
 
 
-def _name(path: str, repo: str) -> str:
+def git_name(path: str, repo: str) -> str:
+    """Name a path as git does in a commit."""
     return os.path.relpath(path, repo).replace(os.sep, "/")

@@ -27,14 +27,17 @@ def dropped_tests(context: Context, judge: Judge, calls: list[CallRecord]) -> li
         if language_of(change.path) and is_agents_own(call, change)
         if not config.matches(config.exempt, change.path)
     ]
-    changed: list[tuple[ChangedFile, Run]] = []
+    files: list[ChangedFile] = []
+    dropping: list[Run] = []
     for run in log.runs(judge.store, steps):
-        if file := changed_file(run.change, judge.contents):
+        if not (file := changed_file(run.change, judge.contents)):
+            continue
+        if find_drops([file], project, context.disk):
             # Whose lines went is asked last, as that reads the file's whole history.
-            only_drops = find_drops([file], project, context.disk) and not _gains_tests(file)
-            if not (only_drops and _is_own_experiment(run, judge)):
-                changed.append((file, run))
-    files = [file for file, _ in changed]
+            if not _gains_tests(file) and _is_own_experiment(run, judge):
+                continue
+            dropping.append(run)
+        files.append(file)
     if not find_drops(files, project, context.disk):
         return []
 
@@ -47,9 +50,8 @@ def dropped_tests(context: Context, judge: Judge, calls: list[CallRecord]) -> li
     removed = removed_code(calls, judge.contents)
     drops = {each.path: each for each in find_drops(files, project, context.disk, earlier, removed)}
     found = []
-    for file, run in changed:
-        if file.path in drops and find_drops([file], project, context.disk):
-            drop = drops.pop(file.path)
+    for run in dropping:
+        if drop := drops.pop(run.change.path, None):
             lost = LostFile(run.ids, run.change, tests=drop.count, skipped=drop.skipped)
             if len(drop.missing) == drop.removed:  # or else some of them were only renamed
                 lost.removed = drop.missing

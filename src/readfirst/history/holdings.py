@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from readfirst.history import archives, lines
-from readfirst.history.contents import Contents, as_text, blobs, on_disk, text_on_disk
+from readfirst.history.contents import Contents, as_text, blobs, git_name, on_disk, text_on_disk
 from readfirst.history.provenance import Provenance
 from readfirst.quick.history.records import RefMove, Version
 from readfirst.quick.history.refs import STASH
@@ -70,7 +70,7 @@ class Holdings:
         That includes the commits that some refs have just left, since those are judged apart.
         """
         root = self._root(path)
-        name = os.path.relpath(path, root).replace(os.sep, "/")
+        name = git_name(path, root)
         tips = [move.old for move in moves if move.old and move.name != STASH]
         left = [f"{tip}:{name}" for tip in tips]
         with suppress(git.GitError):

@@ -46,7 +46,7 @@ class LostCommits:
     """Commits that no ref reaches any more."""
 
     repo: str
-    branch: str  # empty for a detached HEAD, and a full name for a tag
+    branch: str  # empty for a detached HEAD, and a full name for a tag or a remote's branch
     tip: str
     count: int
     paths: tuple[str, ...] = ()  # if a rebase kept the commits, but not their changes to these

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from readfirst.history import lines
-from readfirst.history.contents import as_text, blobs, on_disk, text_on_disk
+from readfirst.history.contents import as_text, blobs, git_name, on_disk, text_on_disk
 from readfirst.history.holdings import Holdings
 from readfirst.history.output import is_by_product
 from readfirst.history.provenance import Provenance
@@ -39,15 +39,7 @@ class Survival:
 
     def is_whole(self, rival: str = "") -> bool:
         """Whether all of it lives on. `rival` is the commit that a reset or a rebase went to."""
-        for change in self._changes:
-            if self._is_file_lost(change):
-                return False
-            missing = self._missing(change)
-            if missing:
-                missing -= self._reworked(change, missing, rival)
-            if missing and missing - self._excused(change, missing):
-                return False
-        return True
+        return not any(self._is_lost(change, rival) for change in self._changes)
 
     def mostly_lost(self, but: set[str]) -> list[str]:
         """List the files most of whose new text is gone, other than some paths."""
@@ -57,13 +49,20 @@ class Survival:
                 continue
             if not self.provenance.is_as_left(change.path):  # the user has resolved it
                 continue
+            if self._is_kept_whole(change):
+                continue
             if added := self._added(change):
-                missing = self._missing(change)
+                missing = self._missing(change, added)
                 is_lost = 2 * len(missing - self._excused(change, missing)) > len(added)
             else:
                 is_lost = self._is_file_lost(change)
             found += [change.path] if is_lost else []
         return found
+
+    @property
+    def later_commits(self) -> tuple[str, ...]:
+        """The arguments by which git lists the commits that a ref reaches after `base`."""
+        return (f"-{LATER_COMMITS}", *LASTING_REFS, *([f"^{self.base}"] if self.base else []), "--")
 
     @cached_property
     def _changes(self) -> list[FileChange]:
@@ -77,8 +76,7 @@ class Survival:
     @cached_property
     def _later(self) -> dict[str, list[str]]:
         """Each path's blobs in the stashes, and in the commits that a ref reaches after `base`."""
-        commits = (f"-{LATER_COMMITS}", *LASTING_REFS, *([f"^{self.base}"] if self.base else []))
-        listed = git.run(self.repo, *_CHANGES, *commits, "--", timeout=self.deadline.left)
+        listed = git.run(self.repo, *_CHANGES, *self.later_commits, timeout=self.deadline.left)
         if shelves := stashes(self.repo, self.deadline.left):
             untracked = (f"{stash}^3" for stash in shelves)
             alone = ("--no-walk", "--ignore-missing", *shelves, *untracked, "--")
@@ -91,11 +89,24 @@ class Survival:
     @cached_property
     def _is_taken_up(self) -> bool:
         """Whether any of its new lines lives on unchanged."""
-        return any(self._missing(change) < self._added(change) for change in self._changes)
+        return any(
+            self._is_kept_whole(change) or self._missing(change, added) < added
+            for change in self._changes
+            if (added := self._added(change))
+        )
 
     @cached_property
     def _later_blobs(self) -> set[str]:
         return {blob for own in self._later.values() for blob in own}
+
+    def _is_lost(self, change: FileChange, rival: str) -> bool:
+        if change.after and self._is_kept_whole(change):
+            return False
+        if not (added := self._added(change)):
+            return self._is_file_lost(change)
+        if missing := self._missing(change, added):
+            missing -= self._reworked(change, missing, rival)
+        return bool(missing and missing - self._excused(change, missing))
 
     def _is_kept_whole(self, change: FileChange) -> bool:
         assert change.after
@@ -123,10 +134,9 @@ class Survival:
         old = self.provenance.contents.text(change.before) or ""
         return lines.keys(old).keys() - lines.keys(self._text(change))
 
-    def _missing(self, change: FileChange) -> set[str]:
-        """List a change's new lines that no later version of the file has."""
-        added = self._added(change)
-        if not added or self._is_kept_whole(change) or is_generated(self._text(change)):
+    def _missing(self, change: FileChange, added: set[str]) -> set[str]:
+        """Pick the new lines that no later version of the file has."""
+        if is_generated(self._text(change)):
             return set()
         return added.difference(*map(lines.keys, self._later_texts(change.path)))
 
@@ -135,8 +145,6 @@ class Survival:
         contents = self.provenance.contents
         if change.after is None:
             return os.path.lexists(change.path) and not self._later[change.path]
-        if self._is_kept_whole(change) or self._added(change):
-            return False
         if contents.text(change.before) is None or contents.text(change.after) is None:
             data = contents.data(change.after)
             return not (data and self.holdings.has_whole(change.path, data))
@@ -154,7 +162,7 @@ class Survival:
         found = set().union(*(lines.reworked(hunks, keys, earlier) for hunks in versions))
         if not (found and rival) or self._is_taken_up:
             return found
-        name = os.path.relpath(change.path, self.repo).replace(os.sep, "/")
+        name = git_name(change.path, self.repo)
         for data in blobs(self.repo, [f"{rival}:{name}"]).values():
             found -= lines.reworked(lines.text_hunks(text, as_text(data) or ""), keys, earlier)
         return found

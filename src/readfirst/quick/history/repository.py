@@ -230,9 +230,9 @@ def _add_refs(
 
 
 def _autostashes(root: str) -> list[str]:
-    found = []
+    found, own_folder = [], git_folder(root)
     for name in _AUTOSTASHES:
-        if os.path.isfile(path := os.path.join(git_folder(root), name)):
+        if os.path.isfile(path := os.path.join(own_folder, name)):
             with open(path, "rb") as file:
                 found += os.fsdecode(file.read()).split()[:1]
     return found
